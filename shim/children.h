@@ -1,0 +1,21 @@
+/* The environment of the programs that the host starts. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Sets memory aside for PRETALLY_RUN. Where the host was given one, ours takes its place. */
+void children_prepare(char **envp);
+/* Brings PRETALLY_RUN up to date with `self`. */
+void children_update(void);
+
+/* Calls `launch` with `envp`, or with a copy that carries the run on. It uses no malloc, and
+ * changes no memory but its stack. */
+int children_launch(char *const *envp, int (*launch)(char *const *envp, void *context),
+                    void *context);
+
+/* Whether `exe`, started with `envp`, is meant to leave no record in our folder. */
+bool children_left_out(const char *exe, char *const *envp);
+
+/* For system() and popen(), which use `environ` themselves. */
+void children_lend_environ(void);
+void children_return_environ(void);

@@ -1,0 +1,21 @@
+/* The right to use the record, the counters and the arena, which one thread has at a time.
+ * It is no lock that could hang the host: signals are held off, and waiting gives up. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct claim {
+    uint64_t host_signal_mask;
+};
+
+bool claim_take(struct claim *claim);
+void claim_release(const struct claim *claim);
+/* In the child of a fork, where the thread that held it is gone. */
+void claim_reset(void);
+
+/* Blocks every signal in this thread, and returns the mask to restore. */
+uint64_t signal_mask_block_all(void);
+void signal_mask_restore(uint64_t mask);
+
+void sleep_us(uint64_t microseconds);

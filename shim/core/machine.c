@@ -1,0 +1,63 @@
+#include "core/machine.h"
+
+#include "core/files.h"
+#include "core/sys.h"
+
+#include <sys/random.h>
+#include <sys/utsname.h>
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+
+/* Clouds give many generations one brand string, so the family and model follow it. */
+static void add_cpu_model(struct text *model)
+{
+    unsigned brand[13] = {0};
+    for (size_t i = 0; i < 3; i++)
+        __cpuid(0x80000002 + (unsigned)i, brand[4 * i], brand[4 * i + 1], brand[4 * i + 2],
+                brand[4 * i + 3]);
+    text_add_span(model, span_trim(span_of((const char *)brand)));
+
+    unsigned words[4];
+    __cpuid(1, words[0], words[1], words[2], words[3]);
+    unsigned signature = words[0];
+    text_add(model, " (");
+    text_add_decimal(model, (signature >> 8 & 0xF) + (signature >> 20 & 0xFF));
+    text_add_char(model, '/');
+    text_add_decimal(model, (signature >> 4 & 0xF) | (signature >> 12 & 0xF0));
+    text_add_char(model, ')');
+}
+#else
+static void add_cpu_model(struct text *model)
+{
+    TEXT_ON_STACK(midr, 32);
+    text_add(model, "arm64");
+    if (file_read(&midr, "/sys/devices/system/cpu/cpu0/regs/identification/midr_el1") == 0)
+        text_add_all(model, " MIDR ", midr.data);
+}
+#endif
+
+void machine_identify(struct machine *machine)
+{
+    struct utsname system = {0};
+    sys_call(SYS_uname, &system);
+    struct text host = text_over(machine->host, sizeof machine->host);
+    text_add(&host, system.nodename);
+    struct text model = text_over(machine->cpu_model, sizeof machine->cpu_model);
+    add_cpu_model(&model);
+
+    TEXT_ON_STACK(all, 320);
+    text_add_all(&all, system.nodename, system.release, system.version, machine->cpu_model);
+    machine->fingerprint = span_hash(span_of(all.data));
+}
+
+uint64_t machine_new_id(void)
+{
+    uint64_t id = 0;
+    /* Early in boot, and under some seccomp filters, there are no random bytes. */
+    if (sys_call(SYS_getrandom, &id, sizeof id, GRND_NONBLOCK) != sizeof id) {
+        uint64_t seed[] = {sys_clock_us(CLOCK_REALTIME), (uint64_t)sys_getpid(), (uintptr_t)&id};
+        id = span_hash((struct span){(const char *)seed, sizeof seed});
+    }
+    return id ? id : 1;
+}

@@ -1,0 +1,57 @@
+/* A program that changes a test variable through libc gets a reading at that moment. */
+#include "core/sys.h"
+#include "next.h"
+#include "process.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+static void note_variables(void)
+{
+    /* A fork in another thread copies whichever of the two is not being written. */
+    static char snapshots[2][RECORD_MOST_VARIABLE_BYTES];
+    char *unused = snapshots[self.variables == snapshots[0]];
+    struct text variables = text_over(unused, sizeof snapshots[0]);
+    line_add_variables(&variables, environ, &self.settings);
+    if (strcmp(variables.data, self.variables) == 0 || !process_is_recorded())
+        return;
+    atomic_thread_fence(memory_order_release);
+    self.variables = variables.data;
+    process_read((struct reading_line){.reason = REASON_TEST_CHANGE, .variables = variables.data});
+}
+
+/* `entry` is a name, with or without a value; NULL stands for all. */
+static int after_change(int result, const char *entry)
+{
+    static atomic_bool busy;
+    if (result != 0 || !self.pid)
+        return result;
+    struct span rest = span_of(entry);
+    if (entry && !record_is_test_variable(span_take(&rest, '='), &self.settings))
+        return result;
+    if (!atomic_exchange(&busy, true)) {
+        note_variables();
+        atomic_store(&busy, false);
+    }
+    return result;
+}
+
+EXPORTED int setenv(const char *name, const char *value, int replace)
+{
+    return after_change(next()->setenv(name, value, replace), name);
+}
+
+EXPORTED int putenv(char *entry)
+{
+    return after_change(next()->putenv(entry), entry);
+}
+
+EXPORTED int unsetenv(const char *name)
+{
+    return after_change(next()->unsetenv(name), name);
+}
+
+EXPORTED int clearenv(void)
+{
+    return after_change(next()->clearenv(), NULL);
+}

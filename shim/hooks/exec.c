@@ -1,0 +1,189 @@
+/* The ways to start a program. glibc's variants do not call the public execve(), so each has a
+ * hook. vfork() has none: a wrapper would corrupt the stack that its child shares. */
+#include "children.h"
+#include "core/files.h"
+#include "core/sys.h"
+#include "next.h"
+#include "process.h"
+
+#include <stdarg.h>
+
+struct exec_call {
+    enum { BY_PATH, BY_SEARCH, BY_DESCRIPTOR, BY_FOLDER } kind;
+    const char *path;
+    char *const *argv;
+    bool own_environ; /* the caller named no environment */
+    int fd;
+    int flags;
+};
+
+static const char *exe_of(const char *path, char *const *argv)
+{
+    if (!path || !path[0])
+        path = argv && argv[0] ? argv[0] : "";
+    return path_base_name(path);
+}
+
+static int call_next_exec(const struct exec_call *call, char *const *envp)
+{
+    /* Another preload may hook only the variant that the host called. */
+    bool as_called = call->own_environ && envp == environ;
+    switch (call->kind) {
+    case BY_PATH:
+        return as_called ? next()->execv(call->path, call->argv)
+                         : next()->execve(call->path, call->argv, envp);
+    case BY_SEARCH:
+        return as_called ? next()->execvp(call->path, call->argv)
+                         : next()->execvpe(call->path, call->argv, envp);
+    case BY_DESCRIPTOR:
+        return next()->fexecve(call->fd, call->argv, envp);
+    default:
+        if (next()->execveat)
+            return next()->execveat(call->fd, call->path, call->argv, envp, call->flags);
+        errno = (int)-sys_call(SYS_execveat, call->fd, call->path, call->argv, envp, call->flags);
+        return -1;
+    }
+}
+
+static bool is_missing(const struct exec_call *call)
+{
+    return call->kind == BY_PATH && sys_call(SYS_faccessat, AT_FDCWD, call->path, F_OK) == -ENOENT;
+}
+
+static int read_and_exec(char *const *envp, void *context)
+{
+    static uint64_t last_failed;
+    const struct exec_call *call = context;
+    if (!self.pid)
+        return call_next_exec(call, envp);
+    const char *exe = exe_of(call->path, call->argv);
+    bool left_out = children_left_out(exe, envp);
+    if (!process_is_recorded()) {
+        if (!left_out && !is_missing(call))
+            process_note_spawn(sys_getpid(), exe);
+        return call_next_exec(call, envp);
+    }
+    /* Shells try each folder of PATH in turn: one pair of readings stands for all the misses. */
+    if (last_failed == span_hash(span_of(exe)) && is_missing(call))
+        return call_next_exec(call, envp);
+    process_read(
+        (struct reading_line){.reason = REASON_EXEC, .target = exe, .target_excluded = left_out});
+    int result = call_next_exec(call, envp);
+    process_read((struct reading_line){.reason = REASON_FAILED_EXEC, .code = errno, .target = exe});
+    last_failed = span_hash(span_of(exe));
+    return result;
+}
+
+static int exec_with(char *const *envp, struct exec_call call)
+{
+    return children_launch(envp, read_and_exec, &call);
+}
+
+EXPORTED int execve(const char *path, char *const argv[], char *const envp[])
+{
+    return exec_with(envp, (struct exec_call){BY_PATH, path, .argv = argv});
+}
+
+EXPORTED int execv(const char *path, char *const argv[])
+{
+    return exec_with(environ, (struct exec_call){BY_PATH, path, argv, .own_environ = true});
+}
+
+EXPORTED int execvpe(const char *file, char *const argv[], char *const envp[])
+{
+    return exec_with(envp, (struct exec_call){BY_SEARCH, file, .argv = argv});
+}
+
+EXPORTED int execvp(const char *file, char *const argv[])
+{
+    return exec_with(environ, (struct exec_call){BY_SEARCH, file, argv, .own_environ = true});
+}
+
+EXPORTED int fexecve(int fd, char *const argv[], char *const envp[])
+{
+    return exec_with(envp, (struct exec_call){BY_DESCRIPTOR, .argv = argv, .fd = fd});
+}
+
+EXPORTED int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
+{
+    return exec_with(envp, (struct exec_call){BY_FOLDER, path, argv, .fd = fd, .flags = flags});
+}
+
+static int exec_list(struct exec_call call, const char *first, va_list rest)
+{
+    size_t count = 0;
+    va_list counting;
+    va_copy(counting, rest);
+    for (const char *argument = first; argument; argument = va_arg(counting, const char *))
+        count++;
+    va_end(counting);
+    char *argv[count + 1];
+    argv[0] = (char *)first;
+    for (size_t i = 1; i <= count; i++)
+        argv[i] = va_arg(rest, char *);
+    call.argv = argv;
+    return exec_with(call.own_environ ? environ : va_arg(rest, char *const *), call);
+}
+
+#define EXEC_LIST_HOOK(name, call_kind, uses_environ)                             \
+    EXPORTED int name(const char *path, const char *first, ...)                   \
+    {                                                                             \
+        va_list rest;                                                             \
+        va_start(rest, first);                                                    \
+        struct exec_call call = {call_kind, path, .own_environ = (uses_environ)}; \
+        int result = exec_list(call, first, rest);                                \
+        va_end(rest);                                                             \
+        return result;                                                            \
+    }
+
+EXEC_LIST_HOOK(execl, BY_PATH, true)
+EXEC_LIST_HOOK(execlp, BY_SEARCH, true)
+EXEC_LIST_HOOK(execle, BY_PATH, false)
+
+struct spawn_call {
+    __typeof__(posix_spawn) *spawn;
+    pid_t *pid;
+    const char *path;
+    const posix_spawn_file_actions_t *actions;
+    const posix_spawnattr_t *attributes;
+    char *const *argv;
+};
+
+static int spawn_and_note(char *const *envp, void *context)
+{
+    const struct spawn_call *call = context;
+    pid_t unwanted;
+    pid_t *pid = call->pid ? call->pid : &unwanted;
+    int error = call->spawn(pid, call->path, call->actions, call->attributes, call->argv, envp);
+    const char *exe = exe_of(call->path, call->argv);
+    if (!error && self.pid && !children_left_out(exe, envp))
+        process_note_spawn(*pid, exe);
+    return error;
+}
+
+#define SPAWN_HOOK(name)                                                                           \
+    EXPORTED int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,     \
+                      const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]) \
+    {                                                                                              \
+        struct spawn_call call = {next()->name, pid, path, actions, attributes, argv};             \
+        return children_launch(envp, spawn_and_note, &call);                                       \
+    }
+
+SPAWN_HOOK(posix_spawn)
+SPAWN_HOOK(posix_spawnp)
+
+EXPORTED int system(const char *command)
+{
+    children_lend_environ();
+    int status = next()->system(command);
+    children_return_environ();
+    return status;
+}
+
+EXPORTED FILE *popen(const char *command, const char *mode)
+{
+    children_lend_environ();
+    FILE *stream = next()->popen(command, mode);
+    children_return_environ();
+    return stream;
+}

@@ -1,0 +1,97 @@
+/* The ways in which a process ends of its own will, and forks. */
+#include "hooks/exit.h"
+
+#include "core/sys.h"
+#include "next.h"
+#include "process.h"
+
+#include <dlfcn.h>
+
+/* glibc's own; musl has only the standard functions. */
+#pragma weak on_exit
+extern int __cxa_at_quick_exit(void (*handler)(void *), void *library) __attribute__((weak));
+extern int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+                             void *library) __attribute__((weak));
+extern int __cxa_atexit(void (*handler)(void *), void *argument, void *library);
+
+enum { STATUS_BITS = 0xFF };
+
+static int quick_exit_status = -1;
+static pid_t thread_in_daemon;
+
+static void at_exit(int status, void *unused)
+{
+    (void)unused;
+    process_end(REASON_EXIT, status & STATUS_BITS);
+}
+
+static void at_exit_without_status(void *unused)
+{
+    (void)unused;
+    process_end(REASON_EXIT, quick_exit_status);
+}
+
+/* daemon() ends the parent with an _exit() that no hook sees. */
+static void after_fork_in_parent(void)
+{
+    if (thread_in_daemon && thread_in_daemon == sys_call(SYS_gettid))
+        process_end(REASON_EXIT, 0);
+}
+
+/* Handlers run in the reverse of this order, so ours come after every destructor. */
+void exit_hooks_register(void)
+{
+    if (on_exit && __cxa_at_quick_exit && __register_atfork) {
+        on_exit(at_exit, NULL);
+        __cxa_at_quick_exit(at_exit_without_status, NULL);
+        __register_atfork(NULL, after_fork_in_parent, process_restart, NULL);
+        return;
+    }
+    __cxa_atexit(at_exit_without_status, NULL, NULL);
+    __typeof__(pthread_atfork) *register_fork = dlsym(RTLD_NEXT, "pthread_atfork");
+    if (register_fork)
+        register_fork(NULL, after_fork_in_parent, process_restart);
+}
+
+EXPORTED void _exit(int status)
+{
+    at_exit(status, NULL);
+    next()->_exit(status);
+    __builtin_unreachable();
+}
+
+EXPORTED void _Exit(int status)
+{
+    _exit(status);
+}
+
+EXPORTED void quick_exit(int status)
+{
+    quick_exit_status = status & STATUS_BITS;
+    if (!__cxa_at_quick_exit)
+        at_exit(status, NULL);
+    next()->quick_exit(status);
+    __builtin_unreachable();
+}
+
+EXPORTED int daemon(int keep_folder, int keep_descriptors)
+{
+    thread_in_daemon = self.pid ? (pid_t)sys_call(SYS_gettid) : 0;
+    int result = next()->daemon(keep_folder, keep_descriptors);
+    thread_in_daemon = 0;
+    process_resume();
+    return result;
+}
+
+/* The fork that runs no handlers. */
+EXPORTED pid_t _Fork(void)
+{
+    if (!next()->_Fork) {
+        errno = ENOSYS;
+        return -1;
+    }
+    pid_t child = next()->_Fork();
+    if (child == 0)
+        process_restart();
+    return child;
+}

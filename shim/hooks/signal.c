@@ -1,0 +1,53 @@
+/* The host sets and sees its own dispositions, as if our handlers were not there. */
+#include "fatal_signals.h"
+#include "next.h"
+
+EXPORTED int sigaction(int number, const struct sigaction *wanted, struct sigaction *old)
+{
+    /* `old` may be the same object as `wanted`. */
+    bool rearm = wanted && (wanted->sa_handler == SIG_DFL || wanted->sa_flags & (int)SA_RESETHAND);
+    int result = next()->sigaction(number, wanted, old);
+    if (result == 0 && old)
+        fatal_signals_hide(number, old);
+    if (result == 0 && rearm)
+        fatal_signals_rearm(number);
+    return result;
+}
+
+static sighandler_t after_setting(int number, sighandler_t old, bool rearm)
+{
+    struct sigaction action = {.sa_handler = old};
+    fatal_signals_hide(number, &action);
+    if (old != SIG_ERR && rearm)
+        fatal_signals_rearm(number);
+    return action.sa_handler;
+}
+
+EXPORTED sighandler_t signal(int number, sighandler_t handler)
+{
+    return after_setting(number, next()->signal(number, handler), handler == SIG_DFL);
+}
+
+EXPORTED sighandler_t sigset(int number, sighandler_t handler)
+{
+    return after_setting(number, next()->sigset(number, handler), handler == SIG_DFL);
+}
+
+EXPORTED sighandler_t sysv_signal(int number, sighandler_t handler)
+{
+    __typeof__(signal) *set = next()->sysv_signal ? next()->sysv_signal : next()->signal;
+    return after_setting(number, set(number, handler), true);
+}
+
+/* What signal() becomes under other standards' headers. */
+EXPORTED __typeof__(signal) bsd_signal __THROW __attribute__((alias("signal")));
+EXPORTED __typeof__(signal) ssignal __attribute__((alias("signal")));
+EXPORTED __typeof__(signal) __sysv_signal __attribute__((alias("sysv_signal")));
+
+EXPORTED int sigaltstack(const stack_t *wanted, stack_t *old)
+{
+    int result = next()->sigaltstack(wanted, old);
+    if (result == 0 && old)
+        fatal_signals_hide_stack(old);
+    return result;
+}

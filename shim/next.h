@@ -1,0 +1,36 @@
+/* The functions that our hooks stand in front of: libc's, or another preload's. */
+#pragma once
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+/* Every use must also be in exports.map. */
+#define EXPORTED __attribute__((visibility("default")))
+
+// clang-format off
+#define NEXT_FUNCTIONS(X) \
+    X(_exit) X(quick_exit) X(daemon) X(_Fork) \
+    X(execve) X(execv) X(execvp) X(execvpe) X(fexecve) X(execveat) \
+    X(posix_spawn) X(posix_spawnp) X(system) X(popen) \
+    X(sigaction) X(signal) X(sysv_signal) X(sigaltstack) \
+    X(close) X(dup) X(dup2) X(dup3) X(fcntl) X(close_range) X(closefrom) \
+    X(setenv) X(putenv) X(unsetenv) X(clearenv) \
+    X(pthread_create) X(pthread_setname_np) X(prctl)
+// clang-format on
+
+/* A member is NULL where libc is too old to have the function. */
+struct next_functions {
+#define NEXT_MEMBER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
+    NEXT_FUNCTIONS(NEXT_MEMBER)
+    sighandler_t (*sigset)(int, sighandler_t);
+};
+
+/* The constructor calls it first, since dlsym() is not safe in signal handlers or after vfork. */
+const struct next_functions *next(void);

@@ -1,0 +1,48 @@
+/* The process that we are loaded into, and the moments of its life that are recorded. */
+#pragma once
+
+#include "core/record_lines.h"
+
+struct process {
+    /* The pid whose record this is, or 0 for none. A child of vfork sees its parent's. */
+    pid_t pid;
+    /* False in a privileged program: every hook then passes straight through. */
+    bool loaded;
+    /* By the filter. Without it we make no system call, and only pass the run on. */
+    bool admitted;
+    bool forked; /* and has not exec'd since */
+    struct line_owner owner;
+    struct arena arena; /* once we have started, its free space is where lines are composed */
+    struct settings settings;
+    struct handoff handoff;
+    struct machine machine;
+    struct counter_set counters;
+    const char *library;      /* our own path */
+    const char *file_pattern; /* from file_pattern_prepare() */
+    const char *program;      /* from line_add_program() */
+    const char *variables;    /* from line_add_variables() */
+    const char *problem;      /* the first mistake in the settings */
+    struct event_plan plan;   /* last, so that its unused part touches no page */
+};
+
+extern struct process self;
+
+/* Whether the caller is the recorded process, and not a child that shares or copied its memory
+ * behind libc's back. */
+bool process_is_recorded(void);
+
+/* Opens the record and the counters, writes the start line, and starts counting. Returns a
+ * negative errno if there can be no record. */
+int process_start(bool after_exec);
+/* In the child of a fork. */
+void process_restart(void);
+
+/* Fills in the owner, time and usage, and writes the reading. */
+void process_read(struct reading_line reading);
+/* The last reading. It is safe in a signal handler, and in any number of threads at once. */
+void process_end(enum reading_reason reason, int code);
+/* The process goes on after all. */
+void process_resume(void);
+
+/* Tells the record that the child `pid` runs `exe`. The child itself may call it. */
+void process_note_spawn(pid_t pid, const char *exe);

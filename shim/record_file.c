@@ -1,0 +1,149 @@
+#include "record_file.h"
+
+#include "core/file_pattern.h"
+#include "core/files.h"
+#include "core/sys.h"
+#include "descriptors.h"
+#include "process.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static struct {
+    struct owned_fd fd; /* held open, since the host may give up the right to open it */
+    struct text path;
+    size_t folder_length;
+} file;
+
+void record_file_prepare(void)
+{
+    const char *folder = settings_get(&self.settings, SETTING_DIR);
+    file.folder_length = strlen(folder) + 1;
+    size_t size = file.folder_length + NAME_MAX + 1;
+    file.path = text_over(arena_take(&self.arena, size), size);
+    text_add_all(&file.path, folder, "/");
+    file.fd.number = -1;
+    descriptors_watch(&file.fd, 0, 1);
+}
+
+static void name_file(uint64_t date_us, uint64_t suffix)
+{
+    text_truncate(&file.path, file.folder_length);
+    file_pattern_finish(&file.path, self.file_pattern, self.pid, date_us, suffix);
+}
+
+/* O_EXCL follows no symbolic link, and is atomic between the hosts of a shared folder. */
+static int create(uint64_t date_us)
+{
+    const int flags = O_WRONLY | O_APPEND | O_CREAT | O_EXCL;
+    name_file(date_us, 0);
+    int fd = sys_open(file.path.data, flags, 0666);
+    if (fd == -ENOENT) {
+        int error = folder_create(settings_get(&self.settings, SETTING_DIR));
+        fd = error ? error : sys_open(file.path.data, flags, 0666);
+    }
+    if (fd == -EEXIST) {
+        name_file(date_us, self.owner.id + self.owner.program);
+        fd = sys_open(file.path.data, flags, 0666);
+    }
+    return fd;
+}
+
+/* Whatever else has taken the name is left alone. */
+static struct owned_fd reopen(const char *path, uint64_t identity)
+{
+    int fd = sys_open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK, 0);
+    struct owned_fd opened = owned_fd_adopt(fd, false);
+    if (fd >= 0 && (!identity || opened.identity != identity)) {
+        sys_close(fd);
+        opened.number = -1;
+    }
+    return opened;
+}
+
+static bool rename_from(const char *old)
+{
+    return strcmp(old, file.path.data) == 0 ||
+           sys_call(SYS_renameat2, AT_FDCWD, old, AT_FDCWD, file.path.data, RENAME_NOREPLACE) == 0;
+}
+
+static struct owned_fd take_up(uint64_t date_us)
+{
+    struct text old = arena_text(&self.arena);
+    text_add_bytes(&old, file.path.data, file.folder_length);
+    text_add(&old, path_base_name(self.handoff.record));
+    struct owned_fd fd = reopen(old.data, self.handoff.inode);
+    if (fd.number < 0)
+        return fd;
+    name_file(date_us, 0);
+    if (rename_from(old.data))
+        return fd;
+    name_file(date_us, self.owner.id);
+    if (!rename_from(old.data)) {
+        text_truncate(&file.path, 0);
+        text_add(&file.path, old.data);
+    }
+    return fd;
+}
+
+int record_file_open(bool after_exec, uint64_t date_us)
+{
+    struct owned_fd fd = {.number = -1};
+    if (after_exec && self.handoff.record)
+        fd = take_up(date_us);
+    if (fd.number < 0)
+        fd = owned_fd_adopt(create(date_us), false);
+    if (fd.number < 0) {
+        self.handoff.record = NULL;
+        self.handoff.inode = 0;
+        return owned_fd_intact(&file.fd) ? 0 : fd.number;
+    }
+    owned_fd_close(&file.fd);
+    file.fd = fd;
+    if (!descriptors_keep(&file.fd))
+        owned_fd_close(&file.fd);
+    self.handoff.record = file.path.data + file.folder_length;
+    self.handoff.inode = fd.identity;
+    return 0;
+}
+
+/* Writing past the limit would kill the host with SIGXFSZ. */
+static bool fits_size_limit(int fd, size_t length)
+{
+    struct rlimit limit = {0};
+    struct stat status = {0};
+    if (sys_call(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) == 0 &&
+        limit.rlim_cur == RLIM_INFINITY)
+        return true;
+    return sys_call(SYS_fstat, fd, &status) == 0 &&
+           (rlim_t)status.st_size + length <= limit.rlim_cur;
+}
+
+static void append_to(int fd, const struct text *lines)
+{
+    if (!fits_size_limit(fd, lines->length))
+        return;
+    long written = sys_call(SYS_write, fd, lines->data, lines->length);
+    /* On a full disk, end the cut line with its last byte, so that it cannot spoil the next. */
+    if (written > 0 && (size_t)written < lines->length) {
+        sys_call(SYS_ftruncate, fd, sys_call(SYS_lseek, fd, 0, SEEK_CUR) - 1);
+        sys_call(SYS_write, fd, "\n", 1);
+    }
+}
+
+void record_file_append(const struct text *lines)
+{
+    if (lines->overflowed || lines->length == 0)
+        return;
+    if (owned_fd_intact(&file.fd)) {
+        append_to(file.fd.number, lines);
+        return;
+    }
+    struct owned_fd fd = reopen(file.path.data, self.handoff.inode);
+    if (fd.number >= 0) {
+        append_to(fd.number, lines);
+        sys_close(fd.number);
+    }
+}

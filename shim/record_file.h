@@ -1,0 +1,15 @@
+/* The process's file. */
+#pragma once
+
+#include "core/text.h"
+
+/* Sets memory aside for its path. */
+void record_file_prepare(void);
+
+/* Creates it, or after an exec takes it up again under the new program's name. The child of a fork
+ * that cannot create one writes to its parent's. Returns a negative errno on failure. Call it
+ * between descriptors_begin() and descriptors_end(). */
+int record_file_open(bool after_exec, uint64_t date_us);
+
+/* Adds whole lines, or nothing. It changes no memory, so the child of a vfork may call it. */
+void record_file_append(const struct text *lines);

@@ -1,0 +1,171 @@
+/* The constructor: from the environment and the config to a process that is being counted. */
+#include "children.h"
+#include "claim.h"
+#include "core/environment.h"
+#include "core/file_pattern.h"
+#include "core/files.h"
+#include "core/sys.h"
+#include "fatal_signals.h"
+#include "hooks/exit.h"
+#include "next.h"
+#include "process.h"
+#include "record_file.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+/* musl lacks it, and passes its constructors no arguments. */
+extern const char *gnu_get_libc_version(void) __attribute__((weak));
+
+/* gcc's AddressSanitizer refuses to start unless it is the first library. */
+EXPORTED const char *__asan_default_options(void);
+EXPORTED const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}
+
+static const char *find_library(void)
+{
+    Dl_info info;
+    if (!dladdr(&self, &info) || !info.dli_fname)
+        return "libpretally.so";
+    struct text path = arena_text(&self.arena);
+    if (info.dli_fname[0] == '/' || path_add_absolute(&path, info.dli_fname) != 0)
+        return info.dli_fname;
+    return arena_keep(&self.arena, &path);
+}
+
+/* What exec was given: a script's own name, and not the interpreter's or a made-up argv[0]. */
+static const char *find_path(char *const *argv)
+{
+    const char *path = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
+    struct span start = span_of(path);
+    bool nameless = !path || span_skip(&start, "/dev/fd/") || span_skip(&start, "/proc/");
+    if (nameless && argv && argv[0] && argv[0][0])
+        return argv[0];
+    return path ? path : "unknown";
+}
+
+static void load_settings(char *const *envp, struct text *why)
+{
+    struct settings *settings = &self.settings;
+    settings->arena = &self.arena;
+    const char *handed = environment_get(envp, HANDOFF_VARIABLE);
+    if (handed)
+        handoff_decode(handed, &self.handoff, settings);
+    const char *events = settings_get(settings, SETTING_EVENTS);
+    const char *presets = settings_get(settings, SETTING_PRESETS);
+    const char *dir = settings_get(settings, SETTING_DIR);
+    settings_load(settings, &(struct settings_sources){envp, .installation = self.library}, why);
+    if (strcmp(events, settings_get(settings, SETTING_EVENTS)) != 0 ||
+        presets != settings_get(settings, SETTING_PRESETS))
+        self.handoff.plan = NULL;
+    if (strcmp(dir, settings_get(settings, SETTING_DIR)) != 0)
+        self.handoff.topology = 0;
+}
+
+static void plan_events(struct text *why)
+{
+    struct handoff *handoff = &self.handoff;
+    if (handoff->plan && handoff->machine == self.machine.fingerprint) {
+        event_plan_decode(&self.plan, handoff->plan, &self.arena);
+        return;
+    }
+    struct event_sources sources = {&self.arena, settings_get(&self.settings, SETTING_PRESETS),
+                                    "/sys"};
+    TEXT_ON_STACK(unheard, 1);
+    events_resolve(&self.plan, settings_get(&self.settings, SETTING_EVENTS), &sources,
+                   why->length ? &unheard : why);
+    handoff->plan = self.plan.looked_up ? event_plan_encode(&self.plan, &self.arena) : NULL;
+    handoff->machine = self.machine.fingerprint;
+}
+
+static void describe_program(const char *path, char *const *argv, char *const *envp)
+{
+    const char *exe = path_base_name(path);
+    struct text text = arena_text(&self.arena);
+    TEXT_ON_STACK(unheard, 1);
+    file_pattern_prepare(&text, settings_get(&self.settings, SETTING_FILE),
+                         &(struct pattern_facts){exe, self.machine.host, envp}, &unheard);
+    self.file_pattern = arena_keep(&self.arena, &text);
+
+    text = arena_text(&self.arena);
+    line_add_program(&text, &self.machine, exe, path, argv, &self.settings);
+    self.program = arena_keep(&self.arena, &text);
+
+    text = arena_text(&self.arena);
+    text.size = RECORD_MOST_VARIABLE_BYTES;
+    line_add_variables(&text, envp, &self.settings);
+    self.variables = arena_keep(&self.arena, &text);
+}
+
+/* Our line must not kill the host, whatever its stderr is. */
+static void warn(const char *message)
+{
+    struct text line = arena_text(&self.arena);
+    text_add(&line, "pretally: ");
+    for (; *message; message++)
+        text_add_char(&line, (char)((unsigned char)*message < ' ' ? '?' : *message));
+    text_add_char(&line, '\n');
+    uint64_t mask = signal_mask_block_all();
+    long result = sys_call(SYS_write, STDERR_FILENO, line.data, line.length);
+    if (result == -EPIPE || result == -EFBIG) {
+        uint64_t raised = 1UL << ((result == -EPIPE ? SIGPIPE : SIGXFSZ) - 1);
+        sys_call(SYS_rt_sigtimedwait, &raised, NULL, &(struct timespec){0}, sizeof raised);
+    }
+    signal_mask_restore(mask);
+}
+
+static void start(char **argv, char **envp)
+{
+    static char memory[SETTINGS_ARENA_SIZE];
+    self.arena = (struct arena){memory, memory + sizeof memory};
+    self.library = find_library();
+    TEXT_ON_STACK(why, 1024);
+    load_settings(envp, &why);
+    bool is_first = self.handoff.run == 0;
+    if (is_first)
+        self.handoff.run = machine_new_id();
+    int error = settings_anchor_dir(&self.settings, envp);
+    const char *path = find_path(argv);
+    self.admitted = !error && settings_admit(&self.settings, path_base_name(path), envp);
+    if (self.admitted) {
+        machine_identify(&self.machine);
+        plan_events(&why);
+        describe_program(path, argv, envp);
+        record_file_prepare();
+    }
+    self.problem = why.length ? arena_copy(&self.arena, span_of(why.data)) : NULL;
+    children_prepare(envp);
+    self.loaded = true;
+    exit_hooks_register();
+
+    bool speaks = is_first && !settings_on(&self.settings, SETTING_QUIET);
+    if (speaks && self.problem)
+        warn(self.problem);
+    uint64_t pid = self.admitted ? (uint64_t)sys_getpid() : 0;
+    if (self.admitted)
+        fatal_signals_arm();
+    if (self.admitted && pid != self.handoff.counted_outside)
+        error = process_start(pid == self.handoff.pid);
+    bool is_a_limit = error == -EMFILE || error == -ENFILE || error == -ENOMEM;
+    if (speaks && !self.problem && error && !is_a_limit) {
+        text_add_all(&why, "cannot write records to ", settings_get(&self.settings, SETTING_DIR),
+                     ": ", error_words(error), "; set PRETALLY_DIR to a writable folder");
+        warn(why.data);
+    }
+}
+
+/* With -z initfirst this runs before libc has set `environ`, and before any other constructor. */
+__attribute__((constructor)) static void on_load(int argc, char **argv, char **envp)
+{
+    (void)argc;
+    int host_errno = errno;
+    next();
+    if (!getauxval(AT_SECURE))
+        start(gnu_get_libc_version ? argv : NULL,
+              gnu_get_libc_version && !environ ? envp : environ);
+    errno = host_errno;
+}
