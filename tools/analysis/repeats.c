@@ -1,0 +1,77 @@
+#include "analysis/repeats.h"
+
+void repeats_count(struct table *table)
+{
+    table->repeat_count = 1;
+    for (size_t i = 0; i < table->grouping->count; i++)
+        if (table->grouping->keys[i].key->is_one_off)
+            return;
+    /* Only repeated runs are listed: there can be a million others. */
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    size_t most = 1;
+    bool has_unrepeated = false;
+    for (guint i = 0; i < table->dataset->programs->len; i++) {
+        const struct program *program = table->dataset->programs->pdata[i];
+        gpointer run = GSIZE_TO_POINTER(program->run);
+        has_unrepeated |= program->repeat == 0;
+        most = MAX(most, program->repeat);
+        if (program->repeat > GPOINTER_TO_SIZE(g_hash_table_lookup(counts, run)))
+            g_hash_table_insert(counts, run, GSIZE_TO_POINTER(program->repeat));
+    }
+    g_autoptr(GList) each = g_hash_table_get_values(counts);
+    table->repeats_differ = most > MOST_REPEATS || (most > 1 && has_unrepeated);
+    for (const GList *count = each; count; count = count->next)
+        table->repeats_differ |= GPOINTER_TO_SIZE(count->data) != most;
+    if (!table->repeats_differ)
+        table->repeat_count = most;
+}
+
+static uint64_t mean(uint64_t sum, size_t count)
+{
+    return sum == RECORD_UNKNOWN || count == 0 ? sum : (sum + count / 2) / count;
+}
+
+/* A repeat in which the row did no work counts as 0; one whose count is absent is left out. */
+static void average_cell(const struct table *table, struct row *row, size_t event)
+{
+    struct cell *cell = &row->sums.cells[event];
+    size_t known = 0;
+    for (const struct sums *repeat = row->repeats; repeat < row->repeats + table->repeat_count;
+         repeat++) {
+        const struct cell *part = &repeat->cells[event];
+        known += repeat->processes == 0 || status_has_value(part->status);
+        cell->missing += part->missing;
+        cell_add(cell,
+                 &(struct amount){part->status, part->value, part->enabled_ns, part->running_ns});
+    }
+    cell->value = mean(cell->value, known);
+    cell->enabled_ns = mean(cell->enabled_ns, known);
+    cell->running_ns = mean(cell->running_ns, known);
+}
+
+static void average_row(const struct table *table, struct row *row)
+{
+    struct sums *sums = &row->sums;
+    size_t count = table->repeat_count;
+    for (const struct sums *repeat = row->repeats; repeat < row->repeats + count; repeat++) {
+        sums->processes += repeat->processes;
+        sums->incomplete += repeat->incomplete;
+        sums->wall_us += repeat->wall_us;
+        sums->samples += repeat->samples;
+        usage_add(&sums->usage, &repeat->usage);
+    }
+    sums->wall_us = mean(sums->wall_us, count);
+    for (size_t i = 0; i < USAGE_PEAK_RSS_BYTES; i++)
+        sums->usage.fields[i] = mean(sums->usage.fields[i], count);
+    for (guint i = 0; i < table->events->len; i++)
+        average_cell(table, row, i);
+}
+
+void repeats_average(struct table *table)
+{
+    if (table->repeat_count == 1)
+        return;
+    average_row(table, &table->total);
+    for (guint i = 0; i < table->rows->len; i++)
+        average_row(table, table->rows->pdata[i]);
+}

@@ -1,0 +1,17 @@
+/* The repeats of `run -r`: a row is their mean. */
+#pragma once
+
+#include "analysis/table.h"
+
+enum { MOST_REPEATS = 10000 };
+
+/* Repeats are numbered from 1. A run that was not repeated has 0. */
+static inline size_t repeats_index(const struct program *program)
+{
+    return program->repeat ? program->repeat - 1 : 0;
+}
+
+/* Sets the table's `repeat_count` and `repeats_differ`. */
+void repeats_count(struct table *table);
+/* Sets each row's sums from its repeats. */
+void repeats_average(struct table *table);

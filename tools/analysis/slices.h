@@ -1,0 +1,39 @@
+/* A program's counts, cut into the smallest parts that a report can tell apart. */
+#pragma once
+
+#include "records/model.h"
+
+/* Scaled, and no longer cumulative. */
+struct amount {
+    enum count_status status;
+    uint64_t value;
+    uint64_t enabled_ns, running_ns;
+};
+
+static inline bool status_has_value(enum count_status status)
+{
+    return status == STATUS_COUNTED || status == STATUS_SCALED;
+}
+
+enum split { SPLIT_NONE, SPLIT_CPU, SPLIT_THREAD };
+
+/* The work between two readings, or one CPU's or one thread's part of it. */
+struct slice {
+    const struct program *program;
+    const struct reading *reading; /* that ends it; NULL for what an incomplete program did last */
+    uint64_t begin_us, end_us;     /* monotonic */
+    const struct variable *variables;
+    int cpu, tid; /* -1 where it is not known */
+    const char *thread;
+    const struct amount *amounts; /* one for each of the program's events */
+    const struct usage *usage;    /* NULL for a part */
+    uint64_t samples;
+    const struct code_place *place; /* where they fell */
+};
+
+typedef void slice_visitor(const struct slice *slice, void *context);
+
+/* In the order of time. Whatever the split, the slices add up to the same totals. A program that
+ * was not recorded with that split gives whole slices. */
+void slices_each(const struct program *program, enum split split, slice_visitor *visit,
+                 void *context);

@@ -1,0 +1,76 @@
+#include "records/merge.h"
+#include "commands/command.h"
+#include "core/files.h"
+#include "core/record.h"
+#include "support/whole_file.h"
+
+enum { OUTPUT, STRICT };
+
+static const struct option_spec merge_options[] = {
+    {"output", 'o', "FILE", "the merged file; - for standard output", OUTPUT},
+    {"strict", 0, NULL, "end with status 1 if a file or a line cannot be read", STRICT},
+    {0},
+};
+
+static const struct usage_spec usage = {
+    "pretally merge -o FILE PATH...",
+    "Writes the records of folders, process files and merged files to one file, each once.\n"
+    "FILE appears whole or not at all, and gives the same reports as its inputs.",
+    "  pretally merge -o build.jsonl pretally.out\n"
+    "  pretally merge -o job.jsonl node*.jsonl\n",
+    (const struct option_spec *const[]){merge_options, NULL},
+    .stops_at_operand = false,
+};
+
+struct merge_flags {
+    const char *output;
+    bool strict;
+};
+
+static void take_option(const struct option_spec *option, const char *value, void *context)
+{
+    struct merge_flags *flags = context;
+    if (option->tag == OUTPUT)
+        flags->output = value;
+    else
+        flags->strict = true;
+}
+
+/* With the name after -o forgotten, a glob puts the first record in its place. */
+static void protect_record(const char *output)
+{
+    TEXT_ON_STACK(start, 32);
+    if (g_file_test(output, G_FILE_TEST_IS_REGULAR) && file_read(&start, output) == 0 &&
+        g_str_has_prefix(start.data, "{\"type\":\"" LINE_START "\""))
+        fail("%s is a process's record, and would be replaced; name another file with -o", output);
+}
+
+static int merge(char **argv)
+{
+    struct merge_flags flags = {0};
+    const char *const *paths =
+        (const char *const *)options_parse(&usage, argv, take_option, &flags);
+    if (!flags.output || !paths[0])
+        fail("merge needs %s\nusage: %s", flags.output ? "a PATH" : "-o FILE", usage.synopsis);
+    protect_record(flags.output);
+    g_autoptr(GError) error = NULL;
+    struct whole_file file;
+    if (!whole_file_open(&file, flags.output, &error))
+        fail_on(error);
+    struct merge_result result;
+    if (merge_paths(paths, file.stream, &result, &error) && result.starts == 0)
+        refuse(&error, "no records in %s%s\nto make some: pretally run -o DIR -- COMMAND", paths[0],
+               paths[1] ? " or the other paths" : "");
+    if (error)
+        whole_file_discard(&file);
+    else
+        whole_file_finish(&file, &error);
+    g_autoptr(GPtrArray) damage = result.damage;
+    for (guint i = 0; i < damage->len; i++)
+        notice("%s", (char *)damage->pdata[i]);
+    fail_on(error);
+    return flags.strict && damage->len > 0 ? EXIT_GAP : 0;
+}
+
+static const struct command merge_command = {"merge", "join records into one file", 40, merge};
+REGISTER(command, merge_command);

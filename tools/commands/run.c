@@ -1,0 +1,104 @@
+#include "analysis/repeats.h"
+#include "commands/command.h"
+#include "launch/session.h"
+#include "render/format.h"
+
+#include <signal.h>
+
+enum { SUMMARY_ROWS = 12 };
+enum { REPEAT = SETUP_FIRST_FREE_TAG, WARMUP, APPEND, SUMMARY_KEYS, QUIET };
+
+static const struct option_spec run_options[] = {
+    {"repeat", 'r', "N", "run it N times; reports give the mean and the spread", REPEAT},
+    {"warmup", 0, "N", "run it N times first, without counting", WARMUP},
+    {"append", 0, NULL, "add to the folder, and do not move its records aside", APPEND},
+    {"by", 0, "KEY,...", "group the summary by these keys (exe)", SUMMARY_KEYS},
+    {"quiet", 'q', NULL, "print no summary", QUIET},
+    {0},
+};
+
+static const struct usage_spec usage = {
+    "pretally run [OPTION]... -- COMMAND [ARGUMENT]...",
+    "Counts every process of COMMAND, writes a record for each, and prints a summary on stderr.\n"
+    "It ends as COMMAND did. Earlier records in DIR are first moved to DIR.1, DIR.2 and so on.",
+    "  pretally run -- make -j8\n"
+    "  pretally run -o base -r 5 -e instructions,page-faults -- ctest\n"
+    "  pretally run --sample --by symbol -- ./benchmark\n",
+    (const struct option_spec *const[]){setup_options, run_options, NULL},
+    .stops_at_operand = true,
+};
+
+struct run_flags {
+    struct setup_flags setup;
+    struct session_plan plan;
+    char *keys;
+    bool quiet;
+};
+
+static void take_option(const struct option_spec *option, const char *value, void *context)
+{
+    struct run_flags *flags = context;
+    switch (option->tag) {
+    case REPEAT:
+        flags->plan.repeats = (unsigned)option_number(option, value, 1, MOST_REPEATS);
+        break;
+    case WARMUP:
+        flags->plan.warmups = (unsigned)option_number(option, value, 0, MOST_REPEATS);
+        break;
+    case APPEND:
+        flags->plan.append = true;
+        break;
+    case SUMMARY_KEYS:
+        option_append(&flags->keys, value);
+        break;
+    case QUIET:
+        flags->quiet = true;
+        break;
+    default:
+        setup_take_option(option, value, &flags->setup);
+    }
+}
+
+static gboolean summarise(const struct setup *setup, struct grouping *grouping, GError **error)
+{
+    const char *const paths[] = {settings_get(&setup->settings, SETTING_DIR), NULL};
+    g_autoptr(Dataset) dataset = dataset_read(paths, grouping->needs, setup->handoff.run, error);
+    if (!dataset)
+        return FALSE;
+    if (dataset->processes->len == 0)
+        return refuse(error,
+                      "no process left a record in %s\n"
+                      "check include and exclude, or try `pretally doctor COMMAND`",
+                      paths[0]);
+    g_autoptr(Report) report =
+        report_build(dataset, grouping, &(struct report_choices){.top = SUMMARY_ROWS}, error);
+    if (!report)
+        return FALSE;
+    fputc('\n', stderr);
+    format_find("text", NULL)->write(stderr, report, NULL);
+    g_autofree char *folder = printable(paths[0]);
+    fprintf(stderr, "records: %s\n", folder);
+    return TRUE;
+}
+
+static int run(char **argv)
+{
+    struct run_flags flags = {0};
+    flags.plan.command = options_parse(&usage, argv, take_option, &flags);
+    if (!flags.plan.command[0])
+        fail("no command to run\nusage: %s", usage.synopsis);
+    g_autoptr(GError) error = NULL;
+    struct grouping grouping;
+    grouping_parse(&grouping, flags.keys ? flags.keys : "exe", &error);
+    fail_on(error);
+    struct setup *setup = setup_for_run(&flags.setup);
+    int status = session_run(setup, &flags.plan);
+    /* Whatever has become of stderr, we end as the command did. */
+    signal(SIGPIPE, SIG_IGN);
+    if (!flags.quiet && !summarise(setup, &grouping, &error))
+        notice("%s", error->message);
+    exit_like(status);
+}
+
+static const struct command run_command = {"run", "count every process of a command", 10, run};
+REGISTER(command, run_command);

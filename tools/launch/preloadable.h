@@ -1,0 +1,12 @@
+/* Whether the loader will put the shim into a program. */
+#pragma once
+
+enum preload_obstacle {
+    PRELOAD_WORKS,
+    PRELOAD_STATIC,
+    PRELOAD_PRIVILEGED,    /* setuid, setgid, or with file capabilities */
+    PRELOAD_OTHER_MACHINE, /* 32-bit, or for another CPU */
+};
+
+/* For a script, it is the interpreter that counts. */
+enum preload_obstacle preload_obstacle_of(const char *path);

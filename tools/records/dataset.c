@@ -1,0 +1,141 @@
+#include "records/dataset.h"
+
+#include "records/process_tree.h"
+#include "records/scan.h"
+#include "support/messages.h"
+
+#include <string.h>
+
+struct gathering {
+    struct dataset *dataset;
+    struct pool *pool;
+    unsigned needs;
+    GPtrArray *spawns;
+};
+
+static void gather(const struct parsed_line *line, struct span text, void *context)
+{
+    struct gathering *gathering = context;
+    struct dataset *dataset = gathering->dataset;
+    if (line->kind == KIND_START) {
+        g_ptr_array_add(dataset->programs, line->object);
+    } else if (line->kind == KIND_READING) {
+        g_ptr_array_add(dataset->readings, line->object);
+    } else if (line->kind == KIND_SPAWN) {
+        g_ptr_array_add(gathering->spawns, line->object);
+    } else if (!line->id || gathering->needs & NEEDS_PROCESS_FACTS) {
+        struct fact fact = {line->type, line->id,
+                            pool_copy(gathering->pool, text.start, text.length)};
+        g_array_append_val(dataset->facts, fact);
+    }
+}
+
+static int compare_facts(gconstpointer a, gconstpointer b)
+{
+    const struct fact *left = a, *right = b;
+    int order = strcmp(left->type, right->type);
+    if (!order)
+        order = COMPARE(left->id, right->id);
+    return order ? order : strcmp(left->text, right->text);
+}
+
+struct dataset *dataset_read(const char *const *paths, unsigned needs, uint64_t run, GError **error)
+{
+    g_autoptr(Dataset) dataset = g_new(struct dataset, 1);
+    *dataset = (struct dataset){pool_new(NULL),
+                                g_ptr_array_new(),
+                                g_ptr_array_new(),
+                                g_array_new(FALSE, FALSE, sizeof(struct process)),
+                                g_array_new(FALSE, FALSE, sizeof(struct fact)),
+                                run};
+    g_autoptr(GPtrArray) spawns = g_ptr_array_new();
+    struct gathering gathering = {dataset, pool_new(dataset->pool), needs, spawns};
+    struct scan scan = {dataset->pool,
+                        needs & NEEDS_ARGUMENTS ? PARSE_OBJECTS_AND_ARGUMENTS : PARSE_OBJECTS,
+                        .take = gather, .context = &gathering};
+    if (!scan_paths(&scan, paths, error))
+        return NULL;
+    g_array_sort(dataset->facts, compare_facts);
+    process_tree_build(dataset, spawns);
+    return g_steal_pointer(&dataset);
+}
+
+void dataset_free(struct dataset *dataset)
+{
+    g_ptr_array_unref(dataset->programs);
+    g_ptr_array_unref(dataset->readings);
+    g_array_unref(dataset->processes);
+    g_array_unref(dataset->facts);
+    pool_free(dataset->pool);
+    g_free(dataset);
+}
+
+gboolean dataset_require_processes(const struct dataset *dataset, const char *const *paths,
+                                   GError **error)
+{
+    if (dataset->processes->len > 0)
+        return TRUE;
+    g_autoptr(json_t) damage = dataset_facts(dataset, LINE_DAMAGE, 0);
+    g_autoptr(GString) held = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(json_array_size(damage), 5); i++) {
+        g_autofree char *description = damage_describe(json_array_get(damage, i));
+        g_string_append_printf(held, "\n%s", description);
+    }
+    return refuse(error, "no records in %s%s%s\nto make some: pretally run -o DIR -- COMMAND",
+                  paths[0], paths[1] ? " or the other paths" : "", held->str);
+}
+
+size_t dataset_count_incomplete(const struct dataset *dataset)
+{
+    size_t count = 0;
+    for (guint i = 0; i < dataset->processes->len; i++)
+        count += g_array_index(dataset->processes, struct process, i).incomplete;
+    return count;
+}
+
+static int compare_id_with_process(const void *id, const void *process)
+{
+    return COMPARE(*(const uint64_t *)id, ((const struct process *)process)->id);
+}
+
+const struct process *dataset_find_process(const struct dataset *dataset, uint64_t id)
+{
+    if (dataset->processes->len == 0)
+        return NULL;
+    return bsearch(&id, dataset->processes->data, dataset->processes->len, sizeof(struct process),
+                   compare_id_with_process);
+}
+
+json_t *dataset_facts(const struct dataset *dataset, const char *type, uint64_t id)
+{
+    const struct fact *facts = (const struct fact *)dataset->facts->data;
+    const struct fact before_all = {type, id, ""};
+    size_t first = 0;
+    for (size_t end = dataset->facts->len; first < end;) {
+        size_t middle = (first + end) / 2;
+        if (compare_facts(&facts[middle], &before_all) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    json_t *found = json_array();
+    for (size_t i = first;
+         i < dataset->facts->len && facts[i].id == id && strcmp(facts[i].type, type) == 0; i++)
+        json_array_append_new(found, json_loads(facts[i].text, JSON_ALLOW_NUL, NULL));
+    return found;
+}
+
+uint64_t fact_id(const json_t *fact, const char *key)
+{
+    uint64_t id = 0;
+    return span_number(span_of(json_string_value(json_object_get(fact, key))), 16, &id) ? id : 0;
+}
+
+char *damage_describe(const json_t *damage)
+{
+    const char *file = span_of(json_string_value(json_object_get(damage, "file"))).start;
+    const char *problem = span_of(json_string_value(json_object_get(damage, "problem"))).start;
+    json_int_t line = json_integer_value(json_object_get(damage, "line"));
+    return line ? g_strdup_printf("%s: line %lld %s", file, line, problem)
+                : g_strdup_printf("%s %s", file, problem);
+}

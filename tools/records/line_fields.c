@@ -1,0 +1,346 @@
+#include "records/line_fields.h"
+
+#include <string.h>
+#include <yajl/yajl_parse.h>
+
+enum place {
+    IN_LINE,
+    IN_ARGUMENTS,
+    IN_VARIABLES,
+    IN_USAGE,
+    IN_EVENTS,
+    IN_COUNTS,
+    IN_ITEM,
+    IN_OTHER
+};
+enum shape { NUMBER, ID, STRING, FLAG, OBJECT, ARRAY };
+
+struct field {
+    char key[20];
+    enum shape shape;
+    size_t target; /* an offset, or for an object or array the place inside it */
+};
+
+/* An element of "events" or "counts". */
+struct item {
+    const char *event, *status, *why;
+    uint64_t value, enabled_ns, running_ns;
+    bool one_core_type;
+};
+
+struct field_walk {
+    yajl_handle json;
+    struct pool *pool;
+    enum parse_depth parse_depth;
+    int depth;
+    int values; /* at the top of this line */
+    enum place places[LINE_DEEPEST_NESTING + 1];
+    const struct field *field; /* of the last key; NULL to skip its value */
+    struct field usage_field;
+    const char *variable;
+    struct item item;
+};
+
+#define LINE(member) offsetof(struct line_fields, member)
+#define ITEM(member) offsetof(struct item, member)
+
+static const struct field line_keys[] = {
+    {"type", STRING, LINE(type)},
+    {"id", ID, LINE(id)},
+    {"program", NUMBER, LINE(program)},
+    {"time_us", NUMBER, LINE(start.time_us)},
+    {"usage", OBJECT, IN_USAGE},
+    {"reason", STRING, LINE(reason)},
+    {"counts", ARRAY, IN_COUNTS},
+    {"status", NUMBER, LINE(code)},
+    {"version", NUMBER, LINE(version)},
+    {"parent", ID, LINE(parent)},
+    {"run", ID, LINE(run)},
+    {"repeat", NUMBER, LINE(repeat)},
+    {"pid", NUMBER, LINE(pid)},
+    {"ppid", NUMBER, LINE(ppid)},
+    {"origin", STRING, LINE(start.origin)},
+    {"exe", STRING, LINE(start.exe)},
+    {"path", STRING, LINE(start.path)},
+    {"args", ARRAY, IN_ARGUMENTS},
+    {"host", STRING, LINE(start.host)},
+    {"cpu_model", STRING, LINE(start.cpu_model)},
+    {"vars", OBJECT, IN_VARIABLES},
+    {"date_us", NUMBER, LINE(start.date_us)},
+    {"events", ARRAY, IN_EVENTS},
+    {"label", STRING, LINE(start.label)},
+    {"test", STRING, LINE(start.test)},
+    {"test_variables", STRING, LINE(start.test_variables)},
+    {"split", STRING, LINE(start.split)},
+    {"problem", STRING, LINE(start.problem)},
+    {"interval_ms", NUMBER, LINE(interval_ms)},
+    {"epoch_us", NUMBER, LINE(start.epoch_us)},
+    {"first_thread_only", FLAG, LINE(start.first_thread_only)},
+    {"signal", NUMBER, LINE(code)},
+    {"errno", NUMBER, LINE(code)},
+    {"target", STRING, LINE(name)},
+    {"excluded", FLAG, LINE(excluded)},
+    {"cpu", NUMBER, LINE(cpu)},
+    {"tid", NUMBER, LINE(tid)},
+    {"thread", STRING, LINE(name)},
+    {.key = ""},
+};
+
+static const struct field item_keys[] = {
+    {"event", STRING, ITEM(event)},
+    {"value", NUMBER, ITEM(value)},
+    {"enabled_ns", NUMBER, ITEM(enabled_ns)},
+    {"running_ns", NUMBER, ITEM(running_ns)},
+    {"status", STRING, ITEM(status)},
+    {"why", STRING, ITEM(why)},
+    {"one_core_type", FLAG, ITEM(one_core_type)},
+    {.key = ""},
+};
+
+static enum place place_of(const struct field_reader *reader)
+{
+    return reader->walk->places[reader->walk->depth];
+}
+
+static bool key_is(const char *known, size_t room, const unsigned char *key, size_t length)
+{
+    return length > 0 && length < room && known[0] == (char)key[0] && known[length] == '\0' &&
+           memcmp(known, key, length) == 0;
+}
+
+static const char *keep_string(struct field_walk *walk, const unsigned char *text, size_t length,
+                               bool interned)
+{
+    g_autofree char *mended = NULL;
+    /* JSON can spell a NUL or half a surrogate pair; a C string in UTF-8 cannot. */
+    if (!g_utf8_validate_len((const char *)text, length, NULL)) {
+        mended = g_utf8_make_valid((const char *)text, (gssize)length);
+        text = (const unsigned char *)mended;
+        length = strlen(mended);
+    }
+    return interned ? pool_intern(walk->pool, text, length) : pool_copy(walk->pool, text, length);
+}
+
+static int on_key(void *context, const unsigned char *key, size_t length)
+{
+    struct field_reader *reader = context;
+    struct field_walk *walk = reader->walk;
+    enum place place = place_of(reader);
+    walk->field = NULL;
+    if (place == IN_VARIABLES)
+        walk->variable = keep_string(walk, key, length, true);
+    for (size_t i = 0; place == IN_USAGE && !walk->field && i < USAGE_FIELD_COUNT; i++) {
+        walk->usage_field.target = LINE(start.usage) + i * sizeof(uint64_t);
+        if (key_is(record_usage_names[i], sizeof record_usage_names[i], key, length))
+            walk->field = &walk->usage_field;
+    }
+    const struct field *field = place == IN_LINE ? line_keys : place == IN_ITEM ? item_keys : NULL;
+    for (; field && field->key[0] && !walk->field; field++)
+        if (key_is(field->key, sizeof field->key, key, length))
+            walk->field = field;
+    return 1;
+}
+
+/* The field that the value is for, if it has this shape. */
+static const struct field *take_field(struct field_reader *reader, enum shape shape)
+{
+    const struct field *field = g_steal_pointer(&reader->walk->field);
+    if (!field || field->shape == shape || (field->shape == ID && shape == STRING))
+        return field;
+    reader->fields.misshapen = true;
+    return NULL;
+}
+
+static void *target_of(struct field_reader *reader, const struct field *field)
+{
+    return (place_of(reader) == IN_ITEM ? (char *)&reader->walk->item : (char *)&reader->fields) +
+           field->target;
+}
+
+static int on_null(void *context)
+{
+    ((struct field_reader *)context)->walk->field = NULL;
+    return 1;
+}
+
+static int on_boolean(void *context, int value)
+{
+    const struct field *field = take_field(context, FLAG);
+    if (field)
+        *(bool *)target_of(context, field) = value;
+    return 1;
+}
+
+static int on_number(void *context, const char *digits, size_t length)
+{
+    struct field_reader *reader = context;
+    const struct field *field = take_field(reader, NUMBER);
+    uint64_t number;
+    if (field && span_number((struct span){digits, length}, 10, &number) && number <= INT64_MAX)
+        *(uint64_t *)target_of(reader, field) = number;
+    else if (field)
+        reader->fields.misshapen = true;
+    return 1;
+}
+
+static int on_string(void *context, const unsigned char *text, size_t length)
+{
+    struct field_reader *reader = context;
+    struct field_walk *walk = reader->walk;
+    if (place_of(reader) == IN_ARGUMENTS && walk->parse_depth == PARSE_OBJECTS_AND_ARGUMENTS) {
+        const char *argument = keep_string(walk, text, length, false);
+        g_array_append_val(reader->arguments, argument);
+    } else if (place_of(reader) == IN_VARIABLES) {
+        struct variable variable = {walk->variable, keep_string(walk, text, length, true)};
+        g_array_append_val(reader->variables, variable);
+    }
+    const struct field *field = take_field(reader, STRING);
+    if (field && field->shape == ID)
+        reader->fields.misshapen |=
+            !span_number((struct span){(const char *)text, length}, 16, target_of(reader, field));
+    else if (field)
+        *(const char **)target_of(reader, field) = keep_string(walk, text, length, true);
+    return 1;
+}
+
+static int enter(struct field_reader *reader, enum shape shape)
+{
+    struct field_walk *walk = reader->walk;
+    enum place outer = place_of(reader);
+    const struct field *field = take_field(reader, shape);
+    enum place inner = field ? (enum place)field->target : IN_OTHER;
+    if (walk->depth == 0) {
+        inner = IN_LINE;
+        walk->values++;
+    } else if (shape == OBJECT && (outer == IN_EVENTS || outer == IN_COUNTS)) {
+        inner = IN_ITEM;
+        walk->item = (struct item){.value = RECORD_UNKNOWN};
+    }
+    if (walk->depth == LINE_DEEPEST_NESTING)
+        return 0;
+    walk->places[++walk->depth] = inner;
+    reader->fields.has_arguments |= inner == IN_ARGUMENTS;
+    reader->fields.has_variables |= inner == IN_VARIABLES;
+    reader->fields.has_usage |= inner == IN_USAGE;
+    return 1;
+}
+
+static void add_event(GArray *events, const struct item *item)
+{
+    struct event event = {item->event, item->why,
+                          item->status ? STATUS_NOT_COUNTED : STATUS_COUNTED, item->one_core_type};
+    for (int i = 0; item->status && i < STATUS_COUNT; i++)
+        if (strcmp(item->status, record_status_names[i]) == 0)
+            event.status = (enum count_status)i;
+    g_array_append_val(events, event);
+}
+
+static uint64_t add_known(uint64_t left, uint64_t right)
+{
+    return left == RECORD_UNKNOWN || right == RECORD_UNKNOWN ? RECORD_UNKNOWN
+                                                             : MIN(left + right, INT64_MAX);
+}
+
+static void add_count(GArray *counts, const struct item *item)
+{
+    struct count count = {item->event, item->value, item->enabled_ns, item->running_ns};
+    struct count *last = counts->len ? &g_array_index(counts, struct count, counts->len - 1) : NULL;
+    if (!last || last->event != count.event) {
+        g_array_append_val(counts, count);
+        return;
+    }
+    last->value = add_known(last->value, count.value);
+    last->running_ns = add_known(last->running_ns, count.running_ns);
+    last->enabled_ns = MIN(last->enabled_ns, count.enabled_ns);
+}
+
+static int on_end(void *context)
+{
+    struct field_reader *reader = context;
+    const struct item *item = &reader->walk->item;
+    bool was_item = place_of(reader) == IN_ITEM;
+    reader->walk->depth--;
+    if (was_item && !item->event)
+        reader->fields.misshapen = true;
+    else if (was_item && place_of(reader) == IN_EVENTS)
+        add_event(reader->events, item);
+    else if (was_item)
+        add_count(reader->counts, item);
+    return 1;
+}
+
+static int on_object(void *context)
+{
+    return enter(context, OBJECT);
+}
+
+static int on_array(void *context)
+{
+    return enter(context, ARRAY);
+}
+
+/* One parser serves line after line, until one of them leaves it in the middle of a value. */
+static void restart(struct field_reader *reader)
+{
+    static const yajl_callbacks callbacks = {.yajl_null = on_null,
+                                             .yajl_boolean = on_boolean,
+                                             .yajl_number = on_number,
+                                             .yajl_string = on_string,
+                                             .yajl_start_map = on_object,
+                                             .yajl_map_key = on_key,
+                                             .yajl_end_map = on_end,
+                                             .yajl_start_array = on_array,
+                                             .yajl_end_array = on_end};
+    struct field_walk *walk = reader->walk;
+    g_clear_pointer(&walk->json, yajl_free);
+    walk->json = yajl_alloc(&callbacks, NULL, reader);
+    yajl_config(walk->json, yajl_allow_multiple_values, 1);
+    walk->depth = 0;
+    walk->places[0] = IN_OTHER;
+    walk->field = NULL;
+}
+
+void field_reader_init(struct field_reader *reader, struct pool *pool, enum parse_depth depth)
+{
+    reader->arguments = g_array_new(FALSE, FALSE, sizeof(const char *));
+    reader->variables = g_array_new(FALSE, FALSE, sizeof(struct variable));
+    reader->events = g_array_new(FALSE, FALSE, sizeof(struct event));
+    reader->counts = g_array_new(FALSE, FALSE, sizeof(struct count));
+    reader->walk = g_new0(struct field_walk, 1);
+    reader->walk->pool = pool;
+    reader->walk->parse_depth = depth;
+    restart(reader);
+}
+
+void field_reader_clear(struct field_reader *reader)
+{
+    g_array_unref(reader->arguments);
+    g_array_unref(reader->variables);
+    g_array_unref(reader->events);
+    g_array_unref(reader->counts);
+    yajl_free(reader->walk->json);
+    g_free(reader->walk);
+}
+
+const char *field_reader_read(struct field_reader *reader, struct span line)
+{
+    struct field_walk *walk = reader->walk;
+    reader->fields =
+        (struct line_fields){.cpu = RECORD_UNKNOWN, .tid = RECORD_UNKNOWN, .code = RECORD_UNKNOWN};
+    for (size_t i = 0; i < USAGE_FIELD_COUNT; i++)
+        reader->fields.start.usage.fields[i] = RECORD_UNKNOWN;
+    reader->arguments->len = reader->variables->len = reader->events->len = reader->counts->len = 0;
+    walk->values = 0;
+    if (line.length == 0 || line.start[0] != '{')
+        return "is not a JSON object";
+
+    yajl_status status = yajl_parse(walk->json, (const unsigned char *)line.start, line.length);
+    bool closed = walk->depth == 0;
+    if (status == yajl_status_ok && closed && walk->values == 1 &&
+        line.start[line.length - 1] == '}' && yajl_complete_parse(walk->json) == yajl_status_ok)
+        return NULL;
+    restart(reader);
+    if (status == yajl_status_client_canceled)
+        return "is nested more than 64 deep";
+    return status == yajl_status_ok && !closed ? "is cut short" : "is not valid JSON";
+}

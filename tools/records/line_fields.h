@@ -1,0 +1,25 @@
+/* The keys of a line that we know, gathered as the JSON goes by. For line_parser.c alone. */
+#pragma once
+
+#include "records/line_parser.h"
+
+struct line_fields {
+    const char *type;
+    uint64_t version, id, parent, run, program, repeat, pid, ppid, interval_ms;
+    uint64_t cpu, tid, code;
+    const char *reason, *name;
+    bool excluded, has_arguments, has_variables, has_usage;
+    bool misshapen; /* a key that we know holds the wrong kind of value */
+    struct program start;
+};
+
+struct field_reader {
+    struct line_fields fields;
+    GArray *arguments, *variables, *events, *counts;
+    struct field_walk *walk;
+};
+
+void field_reader_init(struct field_reader *reader, struct pool *pool, enum parse_depth depth);
+void field_reader_clear(struct field_reader *reader);
+/* NULL, or what is wrong with the line. */
+const char *field_reader_read(struct field_reader *reader, struct span line);

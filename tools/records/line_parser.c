@@ -1,0 +1,136 @@
+#include "records/line_parser.h"
+
+#include "records/line_fields.h"
+
+#include <string.h>
+
+/* Four times what the shim can write, since each line's events are matched with its start's. */
+enum { MOST_EVENTS_IN_LINE = 1024 };
+
+struct line_parser {
+    struct field_reader reader;
+    struct pool *pool;
+    enum parse_depth depth;
+};
+
+struct line_parser *line_parser_new(struct pool *pool, enum parse_depth depth)
+{
+    struct line_parser *parser = g_new0(struct line_parser, 1);
+    parser->pool = pool;
+    parser->depth = depth;
+    field_reader_init(&parser->reader, pool, depth);
+    return parser;
+}
+
+void line_parser_free(struct line_parser *parser)
+{
+    field_reader_clear(&parser->reader);
+    g_free(parser);
+}
+
+static const void *intern_list(struct pool *pool, GArray *list)
+{
+    return pool_intern(pool, list->data, (size_t)list->len * g_array_get_element_size(list));
+}
+
+static int small_number(uint64_t number)
+{
+    return number == RECORD_UNKNOWN ? -1 : (int)MIN(number, INT32_MAX);
+}
+
+static struct program *make_program(struct line_parser *parser)
+{
+    const struct field_reader *reader = &parser->reader;
+    const struct line_fields *fields = &reader->fields;
+    struct program *program = pool_take(parser->pool, sizeof *program);
+    *program = fields->start;
+    program->id = fields->id;
+    program->parent_id = fields->parent;
+    program->run = fields->run;
+    program->number = (uint32_t)small_number(fields->program);
+    program->repeat = (uint32_t)small_number(fields->repeat);
+    program->interval_ms = (uint32_t)small_number(fields->interval_ms);
+    program->pid = small_number(fields->pid);
+    program->ppid = small_number(fields->ppid);
+    program->variables = intern_list(parser->pool, reader->variables);
+    program->events = intern_list(parser->pool, reader->events);
+    if (fields->has_arguments && parser->depth == PARSE_OBJECTS_AND_ARGUMENTS)
+        program->arguments = pool_copy(parser->pool, reader->arguments->data,
+                                       reader->arguments->len * sizeof(const char *));
+    return program;
+}
+
+static struct reading *make_reading(struct line_parser *parser)
+{
+    const struct field_reader *reader = &parser->reader;
+    const struct line_fields *fields = &reader->fields;
+    size_t counts_size = reader->counts->len * sizeof(struct count);
+    struct reading *reading = pool_take(parser->pool, sizeof *reading + counts_size);
+    *reading = (struct reading){.id = fields->id,
+                                .time_us = fields->start.time_us,
+                                .name = fields->name,
+                                .program = (uint32_t)small_number(fields->program),
+                                .cpu = small_number(fields->cpu),
+                                .tid = small_number(fields->tid),
+                                .code = small_number(fields->code),
+                                .target_excluded = fields->excluded,
+                                .count_count = (uint16_t)reader->counts->len};
+    while (reading->reason < REASON_COUNT &&
+           strcmp(record_reason_names[reading->reason], fields->reason) != 0)
+        reading->reason++;
+    if (counts_size)
+        memcpy(reading->counts, reader->counts->data, counts_size);
+    if (fields->has_variables)
+        reading->variables = intern_list(parser->pool, reader->variables);
+    if (fields->has_usage)
+        reading->usage = memcpy(pool_take(parser->pool, sizeof(struct usage)), &fields->start.usage,
+                                sizeof(struct usage));
+    return reading;
+}
+
+static struct spawn *make_spawn(struct line_parser *parser)
+{
+    const struct line_fields *fields = &parser->reader.fields;
+    struct spawn *spawn = pool_take(parser->pool, sizeof *spawn);
+    *spawn = (struct spawn){fields->id, fields->start.time_us, fields->start.exe,
+                            (uint32_t)small_number(fields->program), small_number(fields->pid)};
+    return spawn;
+}
+
+static struct parsed_line bad(const char *problem)
+{
+    return (struct parsed_line){.kind = KIND_BAD, .type = problem};
+}
+
+struct parsed_line line_parse(struct line_parser *parser, struct span line)
+{
+    const struct line_fields *fields = &parser->reader.fields;
+    const char *problem = field_reader_read(&parser->reader, line);
+    if (problem || !fields->type)
+        return bad(problem ? problem : "has no type");
+    struct parsed_line parsed = {KIND_FACT, fields->type, fields->id, NULL};
+    if (strcmp(fields->type, LINE_START) == 0)
+        parsed.kind = KIND_START;
+    else if (strcmp(fields->type, LINE_READING) == 0)
+        parsed.kind = KIND_READING;
+    else if (strcmp(fields->type, LINE_SPAWN) == 0)
+        parsed.kind = KIND_SPAWN;
+    bool has_our_version = parsed.kind == KIND_START || strcmp(fields->type, LINE_RUN) == 0 ||
+                           strcmp(fields->type, LINE_MERGED) == 0;
+    if (has_our_version && fields->version > RECORD_VERSION)
+        return (struct parsed_line){KIND_NEWER, fields->type, fields->version, NULL};
+    if (parsed.kind == KIND_FACT)
+        return parsed;
+
+    if (fields->misshapen)
+        return bad("has a value of the wrong kind");
+    if (!fields->id || !(parsed.kind == KIND_READING ? fields->reason : fields->start.exe))
+        return bad("lacks a key that it needs");
+    if (MAX(parser->reader.events->len, parser->reader.counts->len) > MOST_EVENTS_IN_LINE)
+        return bad("has more than 1,024 events");
+    if (parser->depth != PARSE_CHECK_ONLY)
+        parsed.object = parsed.kind == KIND_START     ? (void *)make_program(parser)
+                        : parsed.kind == KIND_READING ? (void *)make_reading(parser)
+                                                      : (void *)make_spawn(parser);
+    return parsed;
+}

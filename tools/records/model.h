@@ -1,0 +1,104 @@
+/* Records in memory. Every string is valid UTF-8, and interned: equal strings are equal pointers.
+ * A string that the record lacks is NULL, and a number RECORD_UNKNOWN. */
+#pragma once
+
+#include "core/record.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Lists of these two end with a NULL name, and are interned too. */
+struct variable {
+    const char *name;
+    const char *value;
+};
+
+struct event {
+    const char *name;
+    const char *why;
+    enum count_status status; /* STATUS_COUNTED if it opened */
+    int one_core_type;
+};
+
+/* Cumulative. The parts of a hybrid CPU's event are already added. */
+struct count {
+    const char *event;
+    uint64_t value; /* RECORD_UNKNOWN when it was lost */
+    uint64_t enabled_ns;
+    uint64_t running_ns;
+};
+
+struct reading {
+    uint64_t id;
+    uint64_t time_us;
+    const char *name;                 /* an exec's target, or the thread's */
+    const struct variable *variables; /* after a test change */
+    const struct usage *usage;
+    uint32_t program;
+    int cpu, tid;   /* both -1 in a reading of the totals */
+    int code;       /* the exit status, the signal or the errno; -1 if unknown */
+    uint8_t reason; /* REASON_COUNT for one that we do not know */
+    bool target_excluded;
+    uint16_t count_count;
+    struct count counts[];
+};
+
+struct spawn {
+    uint64_t id;
+    uint64_t time_us;
+    const char *exe;
+    uint32_t program;
+    int pid;
+};
+
+/* What a process ran from its start or an exec, to its end or the next exec. */
+struct program {
+    uint64_t id, parent_id, run;
+    uint32_t number, repeat, interval_ms;
+    int pid, ppid;
+    bool first_thread_only;
+    bool unrecorded; /* known only from what others' lines say of it */
+    const char *origin, *exe, *path, *host, *cpu_model, *label, *test, *test_variables;
+    const char *split, *problem;
+    const char *const *arguments; /* only with NEEDS_ARGUMENTS; not interned */
+    const struct variable *variables;
+    const struct event *events;
+    uint64_t epoch_us, date_us, time_us;
+    struct usage usage;
+
+    struct process *process;
+    const struct reading *const *readings; /* by time; a CPU's or thread's precede the totals */
+    size_t reading_count;
+    const struct reading *end;        /* its exit, signal or exec; NULL if that is missing */
+    const struct usage *usage_before; /* the part of its usage that is not its own; may be NULL */
+};
+
+struct process {
+    uint64_t id;
+    const struct process *parent; /* the nearest recorded ancestor, or NULL */
+    struct program *const *programs;
+    uint32_t program_count;
+    bool incomplete;
+};
+
+/* For sorting numbers. */
+#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
+
+static inline bool reading_is_total(const struct reading *reading)
+{
+    return reading->cpu < 0 && reading->tid < 0;
+}
+
+/* A monotonic time of the program's, as a date. */
+static inline uint64_t program_date_us(const struct program *program, uint64_t time_us)
+{
+    return program->date_us + time_us - program->time_us;
+}
+
+static inline const char *variable_value(const struct variable *variables, const char *name)
+{
+    for (; variables && variables->name; variables++)
+        if (__builtin_strcmp(variables->name, name) == 0)
+            return variables->value;
+    return NULL;
+}

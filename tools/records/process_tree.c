@@ -1,0 +1,251 @@
+#include "records/process_tree.h"
+
+#include <stdlib.h>
+
+static int compare_programs(const void *a, const void *b)
+{
+    const struct program *left = *(struct program *const *)a, *right = *(struct program *const *)b;
+    int order = COMPARE(left->id, right->id);
+    return order ? order : COMPARE(left->number, right->number);
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+    int order = compare_programs(a, b);
+    return order ? order
+                 : COMPARE((*(struct program *const *)a)->date_us,
+                           (*(struct program *const *)b)->date_us);
+}
+
+static int compare_readings(const void *a, const void *b)
+{
+    const struct reading *left = *(struct reading *const *)a, *right = *(struct reading *const *)b;
+    if (left->id != right->id)
+        return COMPARE(left->id, right->id);
+    /* As unsigned numbers, the -1 of the totals comes last. */
+    const int orders[] = {
+        COMPARE(left->program, right->program), COMPARE(left->time_us, right->time_us),
+        COMPARE((unsigned)left->cpu, (unsigned)right->cpu),
+        COMPARE((unsigned)left->tid, (unsigned)right->tid), COMPARE(left->reason, right->reason)};
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return 0;
+}
+
+static int compare_spawns(const void *a, const void *b)
+{
+    const struct spawn *left = *(struct spawn *const *)a, *right = *(struct spawn *const *)b;
+    int order = COMPARE(left->id, right->id);
+    return order ? order : COMPARE(left->pid, right->pid);
+}
+
+static int compare_spawn_times(const void *a, const void *b)
+{
+    int order = compare_spawns(a, b);
+    return order ? order
+                 : COMPARE((*(struct spawn *const *)b)->time_us,
+                           (*(struct spawn *const *)a)->time_us);
+}
+
+/* Sorts by `order`, and keeps the first of those that `identity` finds equal. */
+static void sort_distinct(GPtrArray *array, GCompareFunc order, GCompareFunc identity)
+{
+    g_ptr_array_sort(array, order);
+    guint kept = 0;
+    for (guint i = 0; i < array->len; i++)
+        if (kept == 0 || identity(&array->pdata[kept - 1], &array->pdata[i]) != 0)
+            array->pdata[kept++] = array->pdata[i];
+    g_ptr_array_set_size(array, (gint)kept);
+}
+
+/* Among the first `sorted` programs. */
+static struct program *find_program(const struct dataset *dataset, guint sorted, uint64_t id,
+                                    uint32_t number)
+{
+    const struct program *wanted = &(struct program){.id = id, .number = number};
+    struct program **found = sorted ? bsearch(&wanted, dataset->programs->pdata, sorted,
+                                              sizeof(void *), compare_programs)
+                                    : NULL;
+    return found ? *found : NULL;
+}
+
+/* A program without a start line, of which we know what its `starter` passed on to it. */
+static struct program *add_unrecorded(struct dataset *dataset, const struct program *starter,
+                                      const char *exe, uint64_t time_us)
+{
+    struct program *program = pool_take(dataset->pool, sizeof *program);
+    *program = *starter;
+    program->unrecorded = true;
+    program->exe = exe;
+    program->origin = program->path = program->problem = NULL;
+    program->arguments = NULL;
+    program->date_us = program_date_us(starter, time_us);
+    program->time_us = time_us;
+    program->readings = NULL;
+    program->reading_count = 0;
+    program->end = NULL;
+    for (size_t i = 0; i < USAGE_FIELD_COUNT; i++)
+        program->usage.fields[i] = RECORD_UNKNOWN;
+    for (size_t i = 0; i < starter->reading_count && starter->readings[i]->time_us <= time_us; i++)
+        if (starter->readings[i]->variables)
+            program->variables = starter->readings[i]->variables;
+    g_ptr_array_add(dataset->programs, program);
+    return program;
+}
+
+static struct program *add_startless(struct dataset *dataset, const struct reading *reading)
+{
+    struct event *events = pool_take(dataset->pool, (reading->count_count + 1U) * sizeof *events);
+    for (size_t i = 0; i < reading->count_count; i++)
+        events[i].name = reading->counts[i].event;
+    struct program stand_in = {.id = reading->id, .number = reading->program, .events = events};
+    return add_unrecorded(dataset, &stand_in, NULL, reading->time_us);
+}
+
+static void add_reading(struct program *program, const struct reading *const *reading)
+{
+    if (program->reading_count++ == 0)
+        program->readings = reading;
+    enum reading_reason reason = (*reading)->reason;
+    if (!reading_is_total(*reading))
+        return;
+    if (reason == REASON_EXIT || reason == REASON_SIGNAL || reason == REASON_EXEC)
+        program->end = *reading;
+    else if (reason == REASON_FAILED_EXEC)
+        program->end = NULL;
+}
+
+static void attach_readings(struct dataset *dataset, guint sorted)
+{
+    const struct reading *const *readings = (const struct reading *const *)dataset->readings->pdata;
+    struct program *const *programs = (struct program *const *)dataset->programs->pdata;
+    struct program *program = NULL;
+    for (guint i = 0, next = 0; i < dataset->readings->len; i++) {
+        const struct reading *reading = readings[i];
+        if (!program || program->id != reading->id || program->number != reading->program) {
+            const struct program *wanted =
+                &(struct program){.id = reading->id, .number = reading->program};
+            while (next < sorted && compare_programs(&programs[next], &wanted) < 0)
+                next++;
+            bool found = next < sorted && compare_programs(&programs[next], &wanted) == 0;
+            program = found ? programs[next] : add_startless(dataset, reading);
+            programs = (struct program *const *)dataset->programs->pdata;
+        }
+        add_reading(program, &readings[i]);
+    }
+}
+
+static void add_unrecorded_execs(struct dataset *dataset, guint sorted)
+{
+    for (guint i = 0; i < sorted; i++) {
+        const struct program *program = dataset->programs->pdata[i];
+        const struct program *following = i + 1 < sorted ? dataset->programs->pdata[i + 1] : NULL;
+        const struct reading *end = program->end;
+        if (end && end->reason == REASON_EXEC && !end->target_excluded &&
+            !(following && following->id == program->id))
+            add_unrecorded(dataset, program, end->name, end->time_us)->number++;
+    }
+}
+
+/* A spawn is kept as one line for each pid: a search of PATH writes several. */
+static void add_unrecorded_children(struct dataset *dataset, guint sorted, GPtrArray *spawns)
+{
+    sort_distinct(spawns, compare_spawn_times, compare_spawns);
+    g_autofree bool *answered = g_new0(bool, spawns->len);
+    for (guint i = 0; spawns->len > 0 && i < sorted; i++) {
+        const struct program *program = dataset->programs->pdata[i];
+        const struct spawn *wanted = &(struct spawn){.id = program->parent_id, .pid = program->pid};
+        void **found = bsearch(&wanted, spawns->pdata, spawns->len, sizeof(void *), compare_spawns);
+        if (found)
+            answered[found - spawns->pdata] = true;
+    }
+    for (guint i = 0; i < spawns->len; i++) {
+        const struct spawn *spawn = spawns->pdata[i];
+        const struct program *parent =
+            answered[i] ? NULL : find_program(dataset, sorted, spawn->id, spawn->program);
+        if (!parent)
+            continue;
+        struct program *child = add_unrecorded(dataset, parent, spawn->exe, spawn->time_us);
+        child->id = parent->id * 0x9E3779B97F4A7C15 + (uint64_t)spawn->pid;
+        child->number = 0;
+        child->parent_id = parent->id;
+        child->pid = spawn->pid;
+        child->ppid = parent->pid;
+    }
+}
+
+static void keep_run(GPtrArray *programs, uint64_t run)
+{
+    guint kept = 0;
+    for (guint i = 0; i < programs->len; i++)
+        if (((struct program *)programs->pdata[i])->run == run)
+            programs->pdata[kept++] = programs->pdata[i];
+    g_ptr_array_set_size(programs, (gint)kept);
+}
+
+/* Usage carries over an exec. The loader's share goes to the new program, where we can tell it. */
+static const struct usage *usage_before(const struct program *program,
+                                        const struct program *previous)
+{
+    if (program->number == 0)
+        return NULL;
+    bool follows = previous && previous->number + 1 == program->number && previous->end &&
+                   previous->end->usage && !previous->end->target_excluded;
+    return follows ? previous->end->usage : &program->usage;
+}
+
+static void gather_processes(struct dataset *dataset)
+{
+    struct program *const *programs = (struct program *const *)dataset->programs->pdata;
+    for (guint i = 0; i < dataset->programs->len;) {
+        struct process process = {.id = programs[i]->id, .programs = &programs[i]};
+        for (; i < dataset->programs->len && programs[i]->id == process.id; i++) {
+            programs[i]->usage_before =
+                usage_before(programs[i], process.program_count++ ? programs[i - 1] : NULL);
+            process.incomplete |= !programs[i]->end || programs[i]->unrecorded;
+        }
+        g_array_append_val(dataset->processes, process);
+    }
+}
+
+/* Only damaged records can make a process its own ancestor; walking up must still end. */
+static void cut_cycles(GArray *processes)
+{
+    struct process *first = (struct process *)processes->data;
+    g_autofree guint *walked_by = g_new0(guint, processes->len);
+    for (guint i = 0; i < processes->len; i++) {
+        for (struct process *process = first + i; process && !walked_by[process - first];) {
+            walked_by[process - first] = i + 1;
+            if (process->parent && walked_by[process->parent - first] == i + 1)
+                process->parent = NULL;
+            process = (struct process *)process->parent;
+        }
+    }
+}
+
+void process_tree_build(struct dataset *dataset, GPtrArray *spawns)
+{
+    sort_distinct(dataset->programs, compare_starts, compare_programs);
+    sort_distinct(dataset->readings, compare_readings, compare_readings);
+    guint recorded = dataset->programs->len;
+    attach_readings(dataset, recorded);
+    if (dataset->programs->len > recorded)
+        g_ptr_array_sort(dataset->programs, compare_programs);
+    guint sorted = dataset->programs->len;
+    add_unrecorded_execs(dataset, sorted);
+    add_unrecorded_children(dataset, sorted, spawns);
+    if (dataset->programs->len > sorted)
+        g_ptr_array_sort(dataset->programs, compare_programs);
+    if (dataset->run)
+        keep_run(dataset->programs, dataset->run);
+
+    gather_processes(dataset);
+    for (guint i = 0; i < dataset->processes->len; i++) {
+        struct process *process = &g_array_index(dataset->processes, struct process, i);
+        process->parent = dataset_find_process(dataset, process->programs[0]->parent_id);
+        for (uint32_t j = 0; j < process->program_count; j++)
+            process->programs[j]->process = process;
+    }
+    cut_cycles(dataset->processes);
+}

@@ -1,0 +1,18 @@
+/* The ways to write a report. A format is a `struct format` that is registered with REGISTER(). */
+#pragma once
+
+#include "analysis/report.h"
+
+#include <stdio.h>
+
+struct format {
+    const char *name;
+    const char *default_keys; /* NULL for "exe" */
+    unsigned needs;           /* enum dataset_needs */
+    bool includes_notes;      /* if not, the gaps are told on stderr */
+    gboolean (*write)(FILE *output, const struct report *report, GError **error);
+};
+
+DECLARE_REGISTRY(format);
+
+const struct format *format_find(const char *name, GError **error);

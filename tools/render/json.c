@@ -1,0 +1,151 @@
+#include "render/json.h"
+
+#include "analysis/attribution.h"
+#include "render/format.h"
+
+#include <math.h>
+
+enum { REPORT_VERSION = 1 };
+
+json_t *json_of_value(double value, enum unit unit)
+{
+    if (!isfinite(value))
+        return json_null();
+    bool counts = unit != UNIT_RATIO && unit != UNIT_FRACTION && fabs(value) < 0x1p63;
+    return counts ? json_integer(llround(value)) : json_real(value);
+}
+
+json_t *json_of_key(const struct table *table, const struct key_value *key)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < table->field_count; i++)
+        json_object_set_new(object, table->fields[i].name,
+                            key[i].kind == VALUE_TEXT      ? json_string(key[i].text)
+                            : key[i].kind == VALUE_NUMBER  ? json_integer(key[i].number)
+                            : key[i].kind == VALUE_SECONDS ? json_real((double)key[i].number / 1e6)
+                                                           : json_null());
+    return object;
+}
+
+static json_t *json_of_spread(struct spread spread)
+{
+    return json_pack("{s:I, s:o, s:o}", "repeats", (json_int_t)spread.count, "deviation",
+                     json_of_value(spread.deviation, UNIT_RATIO), "mean_error",
+                     json_of_value(spread.mean_error, UNIT_FRACTION));
+}
+
+static json_t *json_of_event(const struct table *table, const struct measure *measure,
+                             const struct row *row)
+{
+    const struct cell *cell = &row->sums.cells[measure->index];
+    bool has_value = status_has_value(cell->status);
+    json_t *event = json_pack("{s:s, s:o}", "status", record_status_names[cell->status], "value",
+                              has_value ? json_integer((json_int_t)cell->value) : json_null());
+    if (has_value && cell->missing)
+        json_object_set_new(event, "missing", json_integer(cell->missing));
+    if (cell->status == STATUS_SCALED)
+        json_object_set_new(
+            event, "running_share",
+            json_of_value((double)cell->running_ns / (double)cell->enabled_ns, UNIT_FRACTION));
+    if (has_value && table->repeat_count > 1)
+        json_object_set_new(event, "spread", json_of_spread(measure_spread(measure, table, row)));
+    return event;
+}
+
+static json_t *json_of_processes(size_t total, size_t incomplete)
+{
+    return json_pack("{s:I, s:I}", "total", (json_int_t)total, "incomplete",
+                     (json_int_t)incomplete);
+}
+
+json_t *json_of_row(const struct report *report, const struct row *row)
+{
+    json_t *events = json_object(), *usage = json_object(), *metrics = json_object();
+    json_t *object =
+        json_pack("{s:o, s:o, s:o, s:o, s:o}", "key",
+                  row->key ? json_of_key(report->table, row->key) : json_object(), "processes",
+                  json_of_processes(row->sums.processes, row->sums.incomplete), "events", events,
+                  "usage", usage, "metrics", metrics);
+    for (guint i = 0; i < report->measures->len; i++) {
+        const struct measure *measure = &g_array_index(report->measures, struct measure, i);
+        double value = measure_value(measure, &row->sums);
+        if (measure->kind == OF_EVENT)
+            json_object_set_new(events, measure->name, json_of_event(report->table, measure, row));
+        else if (measure->kind != OF_PROCESSES && !(measure->kind == OF_METRIC && isnan(value)))
+            json_object_set_new(measure->kind == OF_METRIC    ? metrics
+                                : measure->kind == OF_SAMPLES ? object
+                                                              : usage,
+                                measure->name, json_of_value(value, measure->unit));
+    }
+    return object;
+}
+
+json_t *json_of_notes(const struct report *report)
+{
+    json_t *notes = json_array();
+    for (guint i = 0; i < report->notes->len; i++) {
+        const struct note *note = &g_array_index(report->notes, struct note, i);
+        json_array_append_new(notes, json_pack("{s:s, s:b, s:s}", "kind", note->kind, "gap",
+                                               note->is_gap, "text", note->text));
+    }
+    return notes;
+}
+
+static json_t *json_of_balances(const struct report *report)
+{
+    json_t *balances = json_object();
+    for (guint i = 0; i < report->balances->len; i++) {
+        const struct balance *balance = &g_array_index(report->balances, struct balance, i);
+        enum unit unit = balance->measure->unit;
+        json_object_set_new(balances, balance->measure->name,
+                            json_pack("{s:o, s:o, s:o, s:o}", "minimum",
+                                      json_of_value(balance->least, unit), "mean",
+                                      json_of_value(balance->mean, UNIT_RATIO), "maximum",
+                                      json_of_value(balance->most, unit), "imbalance",
+                                      json_of_value(balance->imbalance, UNIT_FRACTION)));
+    }
+    return balances;
+}
+
+void json_write_new(FILE *output, json_t *value)
+{
+    json_dumpf(value, output, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
+    json_decref(value);
+}
+
+static void write_member(FILE *output, const char *key, json_t *value)
+{
+    fprintf(output, " \"%s\": ", key);
+    json_write_new(output, value);
+    fputs(",\n", output);
+}
+
+/* Row by row: a tree of a million would take gigabytes. */
+static gboolean write_json(FILE *output, const struct report *report, GError **error)
+{
+    (void)error;
+    const struct table *table = report->table;
+    fprintf(output, "{\"version\": %d,\n", REPORT_VERSION);
+    write_member(output, "processes",
+                 json_of_processes(table->dataset->processes->len,
+                                   dataset_count_incomplete(table->dataset)));
+    write_member(output, "repeats", json_integer((json_int_t)table->repeat_count));
+    write_member(output, "notes", json_of_notes(report));
+    struct attribution attribution;
+    if (attribution_measure(table->dataset, &attribution))
+        write_member(output, "unattributed_share",
+                     json_real(attribution_missing_share(&attribution)));
+    if (report->balances->len > 0)
+        write_member(output, "balance", json_of_balances(report));
+    write_member(output, "total", json_of_row(report, &table->total));
+    fputs(" \"rows\": [", output);
+    for (size_t i = 0; i < report->row_count; i++) {
+        fputs(i == 0 ? "\n  " : ",\n  ", output);
+        json_write_new(output, json_of_row(report, table->rows->pdata[i]));
+    }
+    fputs("]}\n", output);
+    return TRUE;
+}
+
+static const struct format json = {"json", .includes_notes = true, .write = write_json};
+REGISTER(format, json);

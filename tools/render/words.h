@@ -1,0 +1,13 @@
+/* Numbers and keys as people read them. Each function returns a new string. */
+#pragma once
+
+#include "analysis/measures.h"
+
+/* "1,234.5" */
+char *words_grouped(double number, int decimals);
+/* "1,234", "1,234.5 ms", "12.3 MiB", "0.98" or "3.21%"; "-" for NAN. */
+char *words_for_value(double value, enum unit unit);
+/* Not yet made safe for any output: it is the user's own text. */
+char *words_for_key(const struct key_field *field, const struct key_value *value);
+/* Whether a table of these rows has a column for the field. */
+bool field_is_shown(const struct table *table, size_t field);
