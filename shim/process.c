@@ -96,7 +96,8 @@ void process_restart(void)
     }
     uint64_t mask = signal_mask_block_all();
     claim_reset();
-    life.in_exec = life.dying_of_signal = false;
+    life.in_exec = false;
+    life.dying_of_signal = false;
     life.ended_by = 0;
     self.forked = true;
     counters_close(&self.counters);

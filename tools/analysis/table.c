@@ -237,7 +237,7 @@ static void add_wall_times(GArray *lifetimes)
     struct lifetime covered = {0};
     for (guint i = 0; i < lifetimes->len; i++) {
         const struct lifetime *lifetime = &g_array_index(lifetimes, struct lifetime, i);
-        if (lifetime->sums != covered.sums || lifetime->begin_us > covered.end_us)
+        if (i == 0 || lifetime->sums != covered.sums || lifetime->begin_us > covered.end_us)
             covered = (struct lifetime){0, lifetime->begin_us, lifetime->sums};
         if (lifetime->end_us > covered.end_us) {
             lifetime->sums->wall_us += lifetime->end_us - covered.end_us;
