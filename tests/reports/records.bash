@@ -1,0 +1,30 @@
+# Records with known numbers, for the tests of the formats.
+# shellcheck source=../e2e/helpers.bash disable=SC2034
+source "$(dirname "${BASH_SOURCE[0]}")/../e2e/helpers.bash"
+
+# Each of these would act somewhere, if it were not kept as text.
+# shellcheck disable=SC2016
+HOSTILE_NAMES=('<img src=x onerror=alert(1)>' '</script><script>document.title="ran"</script>'
+    '<!--<script>' '=1+1' '@octocat' '+SUM(A1)' '-2' ' =A1' 'a|b\|c' '`x`@y`` |' '**bold** _it_'
+    '[link](http://example.invalid)' 'www.example.invalid' ':smile:' '#12' '$x$' '~~gone~~' '&amp;'
+    'say "hi", then; =go' '__proto__' '漢字')
+
+# process_lines NUMBER EXE FAULTS [JQ FILTER FOR THE START]: it runs from NUMBER ms, for 10 ms.
+process_lines() {
+    jq -nc --argjson n "$1" --arg exe "$2" --argjson faults "$3" '
+        {id: ($n | tostring), program: 0} as $who
+        | ({type: "start"} + $who + {version: 1, pid: (100 + $n), exe: $exe, args: [$exe, $exe],
+            host: "alpha", date_us: (1700000000000000 + $n * 1000), time_us: 0,
+            events: [{event: "page-faults"}, {event: "cycles", status: "not supported"}]}
+          | '"${4:-.}"'),
+          {type: "reading"} + $who + {reason: "exit", status: 0, time_us: 10000,
+            counts: [{event: "page-faults", value: $faults, enabled_ns: 5, running_ns: 5}]}'
+}
+
+# In the order of HOSTILE_NAMES, when sorted by cost.
+hostile_lines() {
+    local i
+    for i in "${!HOSTILE_NAMES[@]}"; do
+        process_lines $((i + 1)) "${HOSTILE_NAMES[i]}" $((1000 - i))
+    done
+}

@@ -1,0 +1,79 @@
+#!/usr/bin/env bats
+# CSV and Markdown, read back by Python's csv module and by GitHub's own parser.
+# shellcheck source=records.bash
+source "$BATS_TEST_DIRNAME/records.bash"
+
+setup_file() {
+    hostile_lines >"$BATS_FILE_TMPDIR/hostile.jsonl"
+}
+
+csv_as_json() {
+    "$PYTHON" -c 'import csv, json, sys
+print(json.dumps(list(csv.DictReader(sys.stdin, strict=True))))'
+}
+
+render() {
+    cmark-gfm --unsafe -e table -e autolink -e strikethrough
+}
+
+first_column() {
+    "$PYTHON" -c 'import sys, xml.etree.ElementTree as xml
+for row in xml.fromstring(f"<p>{sys.stdin.read()}</p>").iterfind("*/tbody/tr"):
+    print("".join(row[0].itertext()))'
+}
+
+@test "csv has raw numbers, an empty field for an absent one, and the reason" {
+    { process_lines 1 cc 1234567 && process_lines 2 cc 1 && process_lines 3 ld 7; } >in.jsonl
+    pretally report --format csv in.jsonl >out.csv
+    assert_equal "$(csv_as_json <out.csv |
+        jq -c 'map([.exe, .processes, .["page-faults"], .cycles, .wall_ns, .remarks])')" \
+        '[["cc","2","1234568","","11000000","cycles: not supported"],["ld","1","7","","10000000","cycles: not supported"]]'
+    assert_equal "$(grep -c $'\r$' out.csv)" 3
+}
+
+@test "csv keeps every digit of a count that a double cannot hold" {
+    process_lines 1 cc 42 | sed 's/"value":42/"value":9007199254740993/' >in.jsonl
+    assert_contains "$(pretally report --format csv --by total in.jsonl)" $'\n1,9007199254740993,'
+}
+
+@test "csv marks a partial sum, and tells the gap on stderr" {
+    { process_lines 1 cc 5 && process_lines 2 cc 5 | sed 1q; } >in.jsonl
+    run -0 --separate-stderr pretally report --format csv in.jsonl
+    assert_contains "$output" "1 incomplete; page-faults: 1 missing"
+    # shellcheck disable=SC2154
+    assert_contains "$stderr" "gap: 1 incomplete"
+}
+
+@test "csv gives names back whole, and none as a formula" {
+    names=$(pretally report --format csv "$BATS_FILE_TMPDIR/hostile.jsonl" | csv_as_json |
+        jq -r '.[].exe')
+    assert_equal "$names" "$(printf '%s\n' "${HOSTILE_NAMES[@]}" | sed -E "s/^ *[-=+@]/'&/")"
+}
+
+@test "markdown is a table with a bold total, below its gaps" {
+    { process_lines 1 cc 1234 && process_lines 2 ld 5 | sed 1q; } >in.jsonl
+    html=$(pretally report --format markdown in.jsonl | render)
+    assert_equal "$(first_column <<<"$html" | xargs)" "cc ld total"
+    assert_contains "$html" '<td align="right">1,234</td>'
+    assert_contains "$html" '<td align="right"><strong>&gt;1,234</strong></td>'
+    assert_contains "${html%%<table>*}" "<strong>Gap:</strong> 1 incomplete"
+    assert_contains "$html" "<li>&gt; marks a sum"
+}
+
+@test "markdown gives names back whole, and none as markup" {
+    html=$(pretally report --format markdown "$BATS_FILE_TMPDIR/hostile.jsonl" | render)
+    assert_equal "$(first_column <<<"$html")" "$(printf '%s\n' "${HOSTILE_NAMES[@]# }" total)"
+    assert_equal "$(grep -oE '<[a-z!]+' <<<"$html" | sort -u | xargs)" \
+        "<code <li <p <strong <table <tbody <td <th <thead <tr <ul"
+    for word in @octocat '#12' :smile: "\$x\$"; do
+        assert_contains "$html" "<code>$word</code>"
+    done
+}
+
+@test "no table holds a control character of a name" {
+    process_lines 1 $'a\e[31m\nb\r\xc2\x9b' 1 >in.jsonl
+    assert_contains "$(pretally report in.jsonl)" 'a\x1b[31m\x0ab\x0d\xc2\x9b'
+    assert_contains "$(pretally report --format csv in.jsonl)" 'a\x1b[31m\x0ab\x0d\xc2\x9b'
+    assert_contains "$(pretally report --format markdown in.jsonl | render)" \
+        'a\x1b[31m\x0ab\x0d\xc2\x9b'
+}

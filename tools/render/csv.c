@@ -1,0 +1,89 @@
+/* RFC 4180: the names and the raw numbers of the JSON report, and no row of totals. */
+#include "render/format.h"
+#include "render/words.h"
+#include "support/messages.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* A spreadsheet runs what starts like a formula, quoted or not; an apostrophe makes it text. Some
+ * locales split at a semicolon, where another formula could start. */
+static void add_text(GString *line, const char *text)
+{
+    g_autofree char *safe = printable(text);
+    g_autoptr(GString) field = g_string_new(safe);
+    char first = safe[strspn(safe, " ")];
+    if (first && strchr("=+-@", first))
+        g_string_prepend_c(field, '\'');
+    const char *quote = strpbrk(safe, "\",;") ? "\"" : "";
+    g_string_replace(field, "\"", "\"\"", 0);
+    g_string_append_printf(line, "%s%s%s,", quote, field->str, quote);
+}
+
+static void add_key(GString *line, const struct key_field *field, const struct key_value *value)
+{
+    g_autofree char *words = value->kind == VALUE_NULL ? g_strdup("") : words_for_key(field, value);
+    add_text(line, words);
+}
+
+static void add_number(GString *line, const struct measure *measure, const struct sums *sums)
+{
+    double value = measure_value(measure, sums);
+    bool counts = measure->unit != UNIT_RATIO && measure->unit != UNIT_FRACTION;
+    if (isfinite(value) && measure->kind == OF_EVENT)
+        g_string_append_printf(line, "%" PRIu64, sums->cells[measure->index].value);
+    else if (isfinite(value))
+        g_string_append_printf(line, counts ? "%.0f" : "%.12g", value);
+    g_string_append_c(line, ',');
+}
+
+/* Why a number is absent, partial or an estimate. */
+static void add_remarks(GString *line, const struct table *table, const struct sums *sums)
+{
+    g_autoptr(GString) remarks = g_string_new(NULL);
+    if (sums->incomplete)
+        g_string_append_printf(remarks, "; %" PRIu32 " incomplete", sums->incomplete);
+    for (guint i = 0; i < table->events->len; i++) {
+        const struct cell *cell = &sums->cells[i];
+        const char *event = table->events->pdata[i];
+        if (cell->status != STATUS_COUNTED)
+            g_string_append_printf(remarks, "; %s: %s", event, record_status_names[cell->status]);
+        if (status_has_value(cell->status) && cell->missing)
+            g_string_append_printf(remarks, "; %s: %" PRIu32 " missing", event, cell->missing);
+    }
+    add_text(line, remarks->str + MIN(remarks->len, strlen("; ")));
+}
+
+/* Every field ends with a comma, which the last one loses here. */
+static void write_line(FILE *output, GString *line)
+{
+    fprintf(output, "%s\r\n", g_string_truncate(line, line->len - 1)->str);
+    g_string_truncate(line, 0);
+}
+
+static gboolean write_csv(FILE *output, const struct report *report, GError **error)
+{
+    (void)error;
+    const struct table *table = report->table;
+    const struct measure *measures = (const struct measure *)report->measures->data;
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (size_t i = 0; i < table->field_count; i++)
+        add_text(line, table->fields[i].name);
+    for (guint i = 0; i < report->measures->len; i++)
+        add_text(line, measures[i].name);
+    add_text(line, "remarks");
+    write_line(output, line);
+    for (size_t r = 0; r < report->row_count; r++) {
+        const struct row *row = table->rows->pdata[r];
+        for (size_t i = 0; i < table->field_count; i++)
+            add_key(line, &table->fields[i], &row->key[i]);
+        for (guint i = 0; i < report->measures->len; i++)
+            add_number(line, &measures[i], &row->sums);
+        add_remarks(line, table, &row->sums);
+        write_line(output, line);
+    }
+    return TRUE;
+}
+
+static const struct format csv = {"csv", .write = write_csv};
+REGISTER(format, csv);
