@@ -52,6 +52,11 @@ gboolean grouping_parse(struct grouping *grouping, const char *list, GError **er
     for (char **word = words; *word; word++)
         if (g_strstrip(*word)[0] && !add_key(grouping, *word, error))
             return FALSE;
+    bool of_samples = false;
+    for (size_t i = 0; i < grouping->count; i++)
+        of_samples |= grouping->keys[i].key->each_slice != NULL;
+    for (size_t i = 0; i < grouping->count; i++)
+        grouping->keys[i].of_samples = of_samples;
     return grouping->count > 0 || refuse(error, "no key is named; try --by exe");
 }
 
@@ -76,7 +81,7 @@ gboolean key_require_split(struct key_use *use, GError **error)
     const char *problem = NULL;
     for (guint i = 0; i < use->dataset->programs->len; i++) {
         const struct program *program = use->dataset->programs->pdata[i];
-        if (g_strcmp0(program->split, wanted) == 0)
+        if (use->of_samples || g_strcmp0(program->split, wanted) == 0)
             return TRUE;
         problem = problem ? problem : program->problem;
     }

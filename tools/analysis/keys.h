@@ -34,7 +34,8 @@ struct key_field {
 /* What a key keeps while one table is built. */
 struct key_use {
     const struct key *key;
-    char *argument; /* "L2" in "cache=L2", or NULL */
+    char *argument;  /* "L2" in "cache=L2", or NULL */
+    bool of_samples; /* which know their CPU and thread without any split */
     const struct dataset *dataset;
     void *state;
     GDestroyNotify free_state;

@@ -28,6 +28,7 @@ struct slice {
     const struct amount *amounts; /* one for each of the program's events */
     const struct usage *usage;    /* NULL for a part */
     uint64_t samples;
+    uint64_t weight;                /* the events that the samples stand for */
     const struct code_place *place; /* where they fell */
 };
 

@@ -15,7 +15,7 @@ struct cell {
 struct sums {
     uint32_t processes, incomplete;
     uint64_t wall_us; /* during which at least one of the processes was alive */
-    uint64_t samples;
+    uint64_t samples, weight;
     struct usage usage;    /* the peak is the highest of any one program */
     struct cell *cells;    /* one for each of the table's events */
     uint32_t last_process; /* the builder's own */
