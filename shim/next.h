@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdbool.h>
@@ -16,13 +17,13 @@
 
 // clang-format off
 #define NEXT_FUNCTIONS(X) \
-    X(_exit) X(quick_exit) X(daemon) X(_Fork) \
+    X(_exit) X(quick_exit) X(daemon) X(fork) X(_Fork) \
     X(execve) X(execv) X(execvp) X(execvpe) X(fexecve) X(execveat) \
     X(posix_spawn) X(posix_spawnp) X(system) X(popen) \
     X(sigaction) X(signal) X(sysv_signal) X(sigaltstack) \
     X(close) X(dup) X(dup2) X(dup3) X(fcntl) X(close_range) X(closefrom) \
     X(setenv) X(putenv) X(unsetenv) X(clearenv) \
-    X(pthread_create) X(pthread_setname_np) X(prctl)
+    X(pthread_create) X(pthread_setname_np) X(prctl) X(unshare) X(setns)
 // clang-format on
 
 /* A member is NULL where libc is too old to have the function. */

@@ -3,16 +3,22 @@
 #include "children.h"
 #include "claim.h"
 #include "core/sys.h"
+#include "cpu_split.h"
 #include "descriptors.h"
+#include "host_threads.h"
 #include "record_file.h"
+#include "sampler.h"
+#include "ticker.h"
 #include "usage.h"
 
-#include <stdatomic.h>
+#include <string.h>
 
 struct process self;
 
 static struct {
     struct counter *storage;
+    size_t storage_count;
+    atomic_bool started;
     bool in_exec;
     pid_t ended_by; /* the thread that wrote the last reading */
     atomic_bool dying_of_signal;
@@ -40,16 +46,63 @@ static struct start_line describe_start(struct line_owner owner, uint64_t parent
                                .time_us = sys_clock_us(CLOCK_MONOTONIC)};
 }
 
-static void open_counters(bool have_room)
+static bool splits_by(const char *what)
 {
-    if (!life.storage)
-        life.storage = arena_take(&self.arena, self.plan.count * sizeof *life.storage);
-    struct counter_target target = {.scope = SCOPE_PROCESS, .keep = descriptors_keep};
+    return strcmp(settings_get(&self.settings, SETTING_SPLIT), what) == 0;
+}
+
+static void note_problem(struct start_line *start, const char *problem)
+{
+    if (!start->problem)
+        start->problem = problem;
+}
+
+static void open_counters(const struct counter_target *target, bool have_room)
+{
+    size_t count = counters_needed(&self.plan, target);
+    if (count > life.storage_count) {
+        life.storage = arena_take(&self.arena, count * sizeof *life.storage);
+        life.storage_count = count;
+    }
     if (have_room)
-        counters_open(&self.counters, life.storage, &self.plan, &target);
+        counters_open(&self.counters, life.storage, &self.plan, target);
     else
         counters_decline(&self.counters, life.storage, &self.plan, -EMFILE);
-    descriptors_watch(&life.storage->fd, sizeof *life.storage, self.plan.count);
+    descriptors_watch(&life.storage->fd, sizeof *life.storage, count);
+}
+
+/* The record comes first, since growing the table of descriptors is slow once there are two
+ * threads; then our thread, so that the counters do not follow it. */
+static int open_all(struct start_line *start, bool after_exec)
+{
+    /* The record, and one more for a fork's moment with two. */
+    size_t others = 2 + sampler_descriptors();
+    struct counter_target target = {.scope = SCOPE_PROCESS, .keep = descriptors_keep};
+    if (splits_by("cpu"))
+        note_problem(start, cpu_split_plan(&target, others));
+    bool by_thread = splits_by("thread");
+    bool have_room =
+        descriptors_begin((by_thread ? 2 : 1) * counters_needed(&self.plan, &target) + others);
+    int error = record_file_open(after_exec, start->date_us);
+    if (!error) {
+        bool ticks = ticker_is_wanted();
+        if (ticks && !ticker_start(start))
+            note_problem(start, "no thread could be started for intervals or samples");
+        open_counters(&target, have_room);
+        if (ticks || by_thread)
+            threads_start(by_thread && have_room);
+        sampler_open();
+        start->split = target.cpus ? "cpu" : by_thread ? "thread" : NULL;
+    }
+    descriptors_end();
+    return error;
+}
+
+void process_enable(void)
+{
+    sampler_enable();
+    counters_enable(&self.counters);
+    threads_enable_own();
 }
 
 int process_start(bool after_exec)
@@ -64,13 +117,12 @@ int process_start(bool after_exec)
     self.owner = (struct line_owner){handoff->id, handoff->next_program++};
     handoff->pid = (uint64_t)self.pid;
     struct start_line start = describe_start(self.owner, handoff->parent, self.pid, self.forked);
+    if (settings_number(&self.settings, SETTING_INTERVAL)) {
+        handoff->epoch_us = handoff->epoch_us ? handoff->epoch_us : start.date_us;
+        start.epoch_us = handoff->epoch_us;
+    }
 
-    /* One more for a fork's moment with two records. */
-    bool have_room = descriptors_begin(self.plan.count + 2);
-    int error = record_file_open(after_exec, start.date_us);
-    if (!error)
-        open_counters(have_room);
-    descriptors_end();
+    int error = open_all(&start, after_exec);
     children_update();
     if (error) {
         self.pid = 0;
@@ -81,13 +133,16 @@ int process_start(bool after_exec)
     struct text line = arena_text(&self.arena);
     line_add_start(&line, &start, &self.counters);
     record_file_append(&line);
-    counters_enable(&self.counters);
+    if (self.counters.cpus)
+        cpu_split_write_topology();
+    process_enable();
+    life.started = true;
     return 0;
 }
 
 void process_restart(void)
 {
-    if (!self.loaded)
+    if (!self.loaded || self.restarts_put_off)
         return;
     if (!self.admitted) {
         self.handoff.pid = 0;
@@ -96,10 +151,15 @@ void process_restart(void)
     }
     uint64_t mask = signal_mask_block_all();
     claim_reset();
+    /* Another thread may have had the limit raised. */
+    descriptors_end();
+    life.started = false;
     life.in_exec = false;
     life.dying_of_signal = false;
     life.ended_by = 0;
     self.forked = true;
+    sampler_forget();
+    threads_forget();
     counters_close(&self.counters);
     process_start(false);
     signal_mask_restore(mask);
@@ -107,16 +167,36 @@ void process_restart(void)
 
 static void write_reading(struct reading_line *reading)
 {
+    threads_read();
     counters_read(&self.counters);
     reading->owner = self.owner;
     reading->time_us = sys_clock_us(CLOCK_MONOTONIC);
+    sampler_drain();
     struct text lines = arena_text(&self.arena);
     bool is_last = reading->reason == REASON_EXIT || reading->reason == REASON_SIGNAL ||
                    reading->reason == REASON_EXEC;
     reading->usage = usage_now(is_last ? &lines : NULL);
     text_truncate(&lines, 0);
+    threads_add_readings(&lines, reading);
     line_add_reading(&lines, reading, &self.counters);
     record_file_append(&lines);
+}
+
+bool process_may_write(void)
+{
+    return life.started && !life.ended_by && !life.in_exec;
+}
+
+void process_tick(bool with_reading)
+{
+    struct claim claim;
+    if (!claim_take(&claim))
+        return;
+    if (process_may_write() && with_reading)
+        write_reading(&(struct reading_line){.reason = REASON_INTERVAL});
+    else if (process_may_write())
+        sampler_drain();
+    claim_release(&claim);
 }
 
 void process_read(struct reading_line reading)
@@ -124,9 +204,7 @@ void process_read(struct reading_line reading)
     struct claim claim;
     if (!claim_take(&claim))
         return;
-    /* An exec or an exit kills the other threads, and would cut a line that one is writing. */
-    bool cut_short = life.ended_by || (life.in_exec && reading.reason == REASON_INTERVAL);
-    if (!cut_short)
+    if (!life.ended_by)
         write_reading(&reading);
     if (reading.reason == REASON_EXEC || reading.reason == REASON_FAILED_EXEC)
         life.in_exec = reading.reason == REASON_EXEC;

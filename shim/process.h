@@ -3,6 +3,8 @@
 
 #include "core/record_lines.h"
 
+#include <stdatomic.h>
+
 struct process {
     /* The pid whose record this is, or 0 for none. A child of vfork sees its parent's. */
     pid_t pid;
@@ -10,7 +12,8 @@ struct process {
     bool loaded;
     /* By the filter. Without it we make no system call, and only pass the run on. */
     bool admitted;
-    bool forked; /* and has not exec'd since */
+    bool forked;                 /* and has not exec'd since */
+    atomic_int restarts_put_off; /* by the fork() hook, which calls process_restart() itself */
     struct line_owner owner;
     struct arena arena; /* once we have started, its free space is where lines are composed */
     struct settings settings;
@@ -37,6 +40,13 @@ int process_start(bool after_exec);
 /* In the child of a fork. */
 void process_restart(void);
 
+/* Starts the counters that the calling thread opened. */
+void process_enable(void);
+
+/* With the claim held. An exec or an exit kills the other threads, and would cut their lines. */
+bool process_may_write(void);
+/* From our own thread: empties the sampler's buffers, and may take an interval's reading. */
+void process_tick(bool with_reading);
 /* Fills in the owner, time and usage, and writes the reading. */
 void process_read(struct reading_line reading);
 /* The last reading. It is safe in a signal handler, and in any number of threads at once. */

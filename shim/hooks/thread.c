@@ -1,20 +1,80 @@
-/* What a host does to its threads. */
+/* What a host does to its threads, and the calls that a thread of ours would disturb. */
+#include "core/sys.h"
+#include "host_threads.h"
 #include "next.h"
 #include "process.h"
+#include "ticker.h"
 
 #include <stdarg.h>
+
+EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                            void *(*routine)(void *), void *argument)
+{
+    return threads_create(handle, attributes, routine, argument);
+}
+
+EXPORTED int pthread_setname_np(pthread_t handle, const char *name)
+{
+    int error = next()->pthread_setname_np(handle, name);
+    if (!error)
+        threads_rename(handle, name);
+    return error;
+}
 
 EXPORTED int prctl(int option, ...)
 {
     va_list rest;
     va_start(rest, option);
-    unsigned long arguments[4];
+    void *arguments[4];
     for (size_t i = 0; i < 4; i++)
-        arguments[i] = va_arg(rest, unsigned long);
+        arguments[i] = va_arg(rest, void *);
     va_end(rest);
+    /* Once threads differ in their capabilities, glibc aborts a setgid() that fails in only some.
+     */
+    if ((option == PR_SET_KEEPCAPS || option == PR_SET_SECUREBITS) && arguments[0])
+        ticker_stop();
     int result = next()->prctl(option, arguments[0], arguments[1], arguments[2], arguments[3]);
+    if (option == PR_SET_NAME && result == 0)
+        threads_rename(pthread_self(), arguments[0]);
     /* The host means its own counters. */
     if (option == PR_TASK_PERF_EVENTS_DISABLE && process_is_recorded())
-        counters_enable(&self.counters);
+        process_enable();
     return result;
+}
+
+EXPORTED int unshare(int flags)
+{
+    const int needs_one_thread = CLONE_NEWUSER | CLONE_THREAD | CLONE_SIGHAND | CLONE_VM;
+    /* With the old table of descriptors, our thread would keep the host's files open. */
+    if (flags & (needs_one_thread | CLONE_FILES))
+        ticker_stop();
+    return next()->unshare(flags);
+}
+
+/* Whether it needs a process with one thread depends on the kind of namespace. */
+EXPORTED int setns(int fd, int kind)
+{
+    int host_errno = errno;
+    int result = next()->setns(fd, kind);
+    if (result == 0 || (errno != EINVAL && errno != EUSERS) || !ticker_stop())
+        return result;
+    errno = host_errno;
+    return next()->setns(fd, kind);
+}
+
+/* Starting a thread may call malloc, which another library's fork handler has yet to unlock when
+ * ours runs. */
+EXPORTED pid_t fork(void)
+{
+    if (!self.pid || !ticker_is_wanted())
+        return next()->fork();
+    atomic_fetch_add(&self.restarts_put_off, 1);
+    pid_t child = next()->fork();
+    if (child != 0) {
+        atomic_fetch_sub(&self.restarts_put_off, 1);
+        return child;
+    }
+    self.restarts_put_off = 0;
+    process_restart();
+    return 0;
 }

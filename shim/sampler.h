@@ -1,0 +1,19 @@
+/* Samples on counter overflow. With sampling off, each of these returns at once. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* How many descriptors sampler_open() will keep. */
+size_t sampler_descriptors(void);
+/* How often the buffers must be emptied; 0 when sampling is off. */
+uint64_t sampler_period_us(void);
+
+/* Between descriptors_begin() and descriptors_end(), before the start line. */
+void sampler_open(void);
+/* After the start line, and again if the host has disabled its perf events. */
+void sampler_enable(void);
+/* With the claim held, in any thread or signal handler. */
+void sampler_drain(void);
+/* In the child of a fork. */
+void sampler_forget(void);

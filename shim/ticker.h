@@ -1,0 +1,12 @@
+/* The shim's only thread, which takes interval readings and empties the sampler's buffers. */
+#pragma once
+
+#include "core/record_lines.h"
+
+bool ticker_is_wanted(void);
+
+/* Call it before the counters are opened, so that they do not follow it. */
+bool ticker_start(const struct start_line *start);
+
+/* Returns once the kernel has forgotten the thread. False if there was none. */
+bool ticker_stop(void);
