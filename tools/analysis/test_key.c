@@ -1,0 +1,78 @@
+#include "analysis/test_key.h"
+
+#include "analysis/report.h"
+#include "records/test_lists.h"
+#include "records/test_names.h"
+#include "support/messages.h"
+
+static gboolean prepare(struct key_use *use, GError **error)
+{
+    bool inner = g_strcmp0(use->argument, "inner") == 0;
+    if (use->argument && !inner && strcmp(use->argument, "outer") != 0)
+        return refuse(error, "the key 'test' has no form '%s'; try test=outer or test=inner",
+                      use->argument);
+    use->state = test_names_new(use->dataset, inner ? TEST_INNERMOST : TEST_OUTERMOST);
+    use->free_state = (GDestroyNotify)test_names_free;
+    return TRUE;
+}
+
+static void find(const struct key_use *use, const struct slice *slice, struct key_value *values)
+{
+    values[0] = value_of_text(test_names_find(use->state, slice->program, slice->variables));
+}
+
+static const struct key test_key = {"test",
+                                    {{"test", .null_text = "(harness)"}},
+                                    .needs = NEEDS_ARGUMENTS,
+                                    .takes_argument = true,
+                                    .prepare = prepare,
+                                    .find = find};
+REGISTER(key, test_key);
+
+bool key_is_harness(const struct table *table, const struct key_value *key)
+{
+    for (size_t i = 0; i < table->field_count; i++)
+        if (strcmp(table->fields[i].name, test_key.name) == 0)
+            return key[i].kind == VALUE_NULL;
+    return false;
+}
+
+bool table_names_a_test(const struct table *table)
+{
+    for (guint i = 0; grouping_has(table->grouping, test_key.name) && i < table->rows->len; i++)
+        if (!key_is_harness(table, ((const struct row *)table->rows->pdata[i])->key))
+            return true;
+    return false;
+}
+
+static bool has_arguments(const struct dataset *dataset)
+{
+    for (guint i = 0; i < dataset->programs->len; i++)
+        if (((const struct program *)dataset->programs->pdata[i])->arguments)
+            return true;
+    return false;
+}
+
+static void inspect(struct report *report)
+{
+    const struct table *table = report->table;
+    if (!grouping_has(table->grouping, "test") || table_names_a_test(table))
+        return;
+    enum listing_runner unlisted = test_lists_lacking(table->dataset);
+    if (!has_arguments(table->dataset))
+        report_add_note(report, "test", false,
+                        "no test was recognised: many runners show it only in the arguments, so "
+                        "record with args = on");
+    else if (unlisted)
+        report_add_note(report, "test", true,
+                        "%s names no tests, and its list is not stored; add it with "
+                        "`pretally tests DIR`",
+                        listing_runner_names[unlisted]);
+    else
+        report_add_note(report, "test", false,
+                        "no test was recognised; set PRETALLY_TEST, or name your runner's "
+                        "variable in test_variables");
+}
+
+static const struct inspection unnamed_tests = {inspect};
+REGISTER(inspection, unnamed_tests);

@@ -1,0 +1,133 @@
+#include "records/test_lists.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Records keep 4 KiB of arguments, of which an interpreter or a wrapper may take some. */
+enum { COMPARED_BYTES = 3072, MOST_SHARED_NAMES = 4 };
+
+const char *const listing_runner_names[RUNNER_COUNT] = {NULL, "ctest", "meson"};
+
+struct test_lists {
+    struct pool *pool;
+    GHashTable *names;       /* for each command's key, a sorted list of them */
+    GHashTable *runner_runs; /* in which a runner itself was recorded */
+};
+
+enum listing_runner listing_runner_named(const char *exe)
+{
+    if (g_strcmp0(exe, "ctest") == 0)
+        return RUNNER_CTEST;
+    return g_strcmp0(exe, "meson") == 0 || g_strcmp0(exe, "meson.py") == 0 ? RUNNER_MESON
+                                                                           : RUNNER_NONE;
+}
+
+enum listing_runner listing_runner_of(const struct program *program)
+{
+    enum listing_runner runner = listing_runner_named(program->exe);
+    if (g_strcmp0(program->origin, "fork") == 0 || (runner == RUNNER_MESON && program->arguments &&
+                                                    !g_strv_contains(program->arguments, "test")))
+        return RUNNER_NONE;
+    return runner;
+}
+
+static char *command_key(uint64_t run, const char *const *words)
+{
+    GString *key = g_string_new(NULL);
+    g_string_printf(key, "%016" PRIx64, run);
+    for (; *words && key->len < COMPARED_BYTES; words++)
+        g_string_append(g_string_append_c(key, '\x1f'), *words);
+    return g_string_free(g_string_truncate(key, COMPARED_BYTES), FALSE);
+}
+
+static void add_test(struct test_lists *lists, uint64_t run, const json_t *test)
+{
+    const char *name = json_string_value(json_object_get(test, "name"));
+    const json_t *command = json_object_get(test, "command");
+    g_autofree const char **words = g_new0(const char *, json_array_size(command) + 1);
+    for (size_t i = 0; i < json_array_size(command); i++)
+        words[i] = json_string_value(json_array_get(command, i));
+    if (!name || !words[0])
+        return;
+    g_autofree char *key = command_key(run, words);
+    GTree *names = g_hash_table_lookup(lists->names, key);
+    if (!names)
+        g_hash_table_insert(lists->names, g_steal_pointer(&key),
+                            names = g_tree_new((GCompareFunc)strcmp));
+    g_tree_insert(names, (gpointer)pool_intern_string(lists->pool, name), NULL);
+}
+
+struct test_lists *test_lists_new(const struct dataset *dataset)
+{
+    struct test_lists *lists = g_new(struct test_lists, 1);
+    *lists = (struct test_lists){
+        dataset->pool,
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_tree_unref),
+        g_hash_table_new(NULL, NULL)};
+    g_autoptr(json_t) facts = dataset_facts(dataset, LINE_TESTS, 0);
+    for (size_t i = 0; i < json_array_size(facts); i++) {
+        const json_t *fact = json_array_get(facts, i), *tests = json_object_get(fact, "tests");
+        for (size_t j = 0; j < json_array_size(tests); j++)
+            add_test(lists, fact_id(fact, "run"), json_array_get(tests, j));
+    }
+    for (guint i = 0; json_array_size(facts) > 0 && i < dataset->programs->len; i++) {
+        const struct program *program = dataset->programs->pdata[i];
+        if (listing_runner_of(program))
+            g_hash_table_add(lists->runner_runs, GSIZE_TO_POINTER(program->run));
+    }
+    return lists;
+}
+
+void test_lists_free(struct test_lists *lists)
+{
+    g_hash_table_unref(lists->names);
+    g_hash_table_unref(lists->runner_runs);
+    g_free(lists);
+}
+
+static const char *shared_name(struct pool *pool, GTree *names)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+    GTreeNode *node = g_tree_node_first(names);
+    for (int i = 0; node && i < MOST_SHARED_NAMES; i++, node = g_tree_node_next(node))
+        g_string_append_printf(name, "%s%s", i ? " | " : "", (char *)g_tree_node_key(node));
+    return pool_intern_string(pool, g_string_append(name, node ? " | ..." : "")->str);
+}
+
+const char *test_lists_match(const struct test_lists *lists, const struct program *program,
+                             const struct program *launcher)
+{
+    /* A build step or a test's own child may have a test's command, and be no test. */
+    if (g_hash_table_size(lists->names) == 0 ||
+        (g_hash_table_contains(lists->runner_runs, GSIZE_TO_POINTER(program->run)) &&
+         !(launcher && listing_runner_named(launcher->exe))))
+        return NULL;
+    /* The kernel puts a script's interpreter in front of the command. */
+    for (const char *const *words = program->arguments; *words; words++) {
+        const uint64_t runs[] = {program->run, 0};
+        for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
+            g_autofree char *key = command_key(runs[i], words);
+            GTree *names = g_hash_table_lookup(lists->names, key);
+            if (names)
+                return shared_name(lists->pool, names);
+        }
+    }
+    return NULL;
+}
+
+enum listing_runner test_lists_lacking(const struct dataset *dataset)
+{
+    g_autoptr(json_t) facts = dataset_facts(dataset, LINE_TESTS, 0);
+    for (guint i = 0; i < dataset->programs->len; i++) {
+        const struct program *program = dataset->programs->pdata[i];
+        enum listing_runner runner = listing_runner_of(program);
+        for (size_t j = 0; runner && j < json_array_size(facts); j++) {
+            uint64_t run = fact_id(json_array_get(facts, j), "run");
+            if (run == 0 || run == program->run)
+                runner = RUNNER_NONE;
+        }
+        if (runner)
+            return runner;
+    }
+    return RUNNER_NONE;
+}
