@@ -1,0 +1,28 @@
+/* Which events `compare` judges, and by how much each may rise. */
+#pragma once
+
+#include "analysis/report.h"
+
+struct gate {
+    const struct measure *base, *new; /* `new` is NULL where NEW has no value for it */
+    double threshold;                 /* a fraction */
+    bool is_judged;                   /* otherwise NEW only has to have it */
+};
+
+struct gate_choices {
+    const char *events; /* a comma list; NULL for the steadiest */
+    /* Both are "name=2%" lines, in which "default" names all the other events. May be NULL. */
+    const char *flag_thresholds, *config_thresholds;
+};
+
+/* A new array of struct gate. */
+GArray *gates_choose(const struct report *base, const struct report *new,
+                     const struct gate_choices *choices, GError **error);
+
+/* "2%" or "2" gives 0.02. */
+gboolean threshold_parse(const char *text, double *fraction, GError **error);
+
+/* How much a near-deterministic count usually differs between runs of the same work. 0 for any
+ * other measure, and for a count that was scaled. */
+double usual_deviation(const struct measure *measure, const struct table *table,
+                       const struct row *row);
