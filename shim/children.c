@@ -143,6 +143,22 @@ bool children_left_out(const char *exe, char *const *envp)
            !settings_admit(&self.settings, exe, envp);
 }
 
+void children_note_fork(pid_t child)
+{
+    if (child > 0 && self.pid)
+        process_note_spawn(child, "");
+}
+
+void children_note_shell(void)
+{
+    if (!self.pid)
+        return;
+    bool loads_us = settings_on(&self.settings, SETTING_FOLLOW) ||
+                    names_us(environment_get(environ, PRELOAD_VARIABLE));
+    if (!loads_us && !children_left_out("sh", environ))
+        process_note_spawn(0, "sh");
+}
+
 /* Another thread may still be reading a copy, so none is ever unmapped; the last is reused. */
 static struct {
     atomic_int borrowers;

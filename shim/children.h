@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 /* Sets memory aside for PRETALLY_RUN. Where the host was given one, ours takes its place. */
 void children_prepare(char **envp);
@@ -15,6 +16,11 @@ int children_launch(char *const *envp, int (*launch)(char *const *envp, void *co
 
 /* Whether `exe`, started with `envp`, is meant to leave no record in our folder. */
 bool children_left_out(const char *exe, char *const *envp);
+
+/* So that a child that is killed before its start line is still known. Its program is ours. */
+void children_note_fork(pid_t child);
+/* For the shell of system() or popen(), whose pid we do not learn. */
+void children_note_shell(void);
 
 /* For system() and popen(), which use `environ` themselves. */
 void children_lend_environ(void);

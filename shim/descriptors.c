@@ -4,8 +4,9 @@
 #include "core/sys.h"
 #include "process.h"
 
-/* select() ends at 1024, and the kernel's table, which each fork copies, grows with the number. */
-enum { USUAL_BASE = 1024, HIGHEST_BASE = 4096, MOST_POOLS = 8 };
+/* Ours end at TABLE_SIZE if they can: the kernel's table, which each fork copies, grows with the
+ * highest number. */
+enum { USUAL_LIMIT = 1024, TABLE_SIZE = 4096, MOST_POOLS = 8 };
 
 static struct {
     struct rlimit host_limit;
@@ -32,26 +33,29 @@ size_t descriptors_budget(void)
     return quarter < DESCRIPTORS_MOST ? quarter : DESCRIPTORS_MOST;
 }
 
+/* The highest base that leaves room for `count` below `limit`, but none below `floor`. */
+static unsigned choose_base(rlim_t floor, rlim_t limit, size_t count)
+{
+    rlim_t top = limit < TABLE_SIZE ? limit : TABLE_SIZE;
+    return (unsigned)(top > floor + count ? top - count : floor);
+}
+
 bool descriptors_begin(size_t count)
 {
     range.host_limit = read_limit();
     rlim_t soft = range.host_limit.rlim_cur;
     rlim_t hard = range.host_limit.rlim_max;
-    rlim_t above = soft < USUAL_BASE && hard >= USUAL_BASE + count ? USUAL_BASE : soft;
-    if (soft <= HIGHEST_BASE && hard >= above + count) {
+    if (soft <= TABLE_SIZE && hard >= soft + count) {
         struct rlimit raised = {hard, hard};
         range.limit_raised = sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, &raised, NULL) == 0;
-        range.base = (unsigned)above;
+        range.base = choose_base(soft, hard, count);
         if (range.limit_raised)
             return true;
     }
     /* A limit this low was set on purpose, and the program may need all of it. */
-    if (soft < USUAL_BASE || count > soft / 2) {
-        range.base = 0;
-        return false;
-    }
-    range.base = (unsigned)(soft >= USUAL_BASE + count ? USUAL_BASE : soft - count);
-    return true;
+    bool has_room = soft >= USUAL_LIMIT && count <= soft / 2;
+    range.base = has_room ? choose_base(USUAL_LIMIT / 2, soft, count) : 0;
+    return has_room;
 }
 
 void descriptors_end(void)
@@ -113,13 +117,21 @@ struct owned_fd *descriptors_find(unsigned first, unsigned last)
     return NULL;
 }
 
+static size_t count_watched(void)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < range.pool_count; i++)
+        count += range.pools[i].count;
+    return count;
+}
+
 void descriptors_vacate(int number)
 {
     struct owned_fd *fd = descriptors_find((unsigned)number, (unsigned)number);
     struct claim claim;
     if (!fd || !process_is_recorded() || !claim_take(&claim))
         return;
-    descriptors_begin(2 * self.plan.count + 2);
+    descriptors_begin(count_watched() + 1);
     if (fd->number == number && !descriptors_keep(fd))
         owned_fd_close(fd);
     descriptors_end();

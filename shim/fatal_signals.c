@@ -3,11 +3,13 @@
 #include "claim.h"
 #include "core/sys.h"
 #include "process.h"
+#include "signal_frames.h"
 
 #include <string.h>
+#include <sys/auxv.h>
 #include <ucontext.h>
 
-enum { LAST_SIGNAL = 64, SPARE_STACK_SIZE = 256 * 1024 };
+enum { LAST_SIGNAL = 64, SPARE_STACK_SIZE = 256 * 1024, HANDLER_STACK_BYTES = 1024 };
 
 /* As the system call takes it. */
 struct disposition {
@@ -22,19 +24,11 @@ struct disposition {
 
 static bool armed;
 static void *spare_stack;
+static size_t frame_size; /* what the kernel puts on the stack for a signal */
 /* What the host would see, for each signal whose handler is ours. */
 static struct disposition shown[LAST_SIGNAL + 1];
-
-#if defined(__x86_64__)
-/* Debuggers know a signal frame by exactly these instructions. */
-void return_from_handler(void) __attribute__((visibility("hidden")));
-__asm__(".text\n nop\n .globl return_from_handler\n .hidden return_from_handler\n"
-        "return_from_handler: movq $15, %rax\n syscall");
-#define RESTORER_FLAG 0x04000000UL
-#else
-#define return_from_handler NULL
-#define RESTORER_FLAG 0UL
-#endif
+/* Apart from `shown`, since a signal may be on its way while the host restores the default. */
+static void (*hosts_actions[LAST_SIGNAL + 1])(int, siginfo_t *, void *);
 
 static uint64_t bit(int number)
 {
@@ -55,18 +49,35 @@ static void exchange(int number, const struct disposition *wanted, struct dispos
     sys_call(SYS_rt_sigaction, number, wanted, old, sizeof(uint64_t));
 }
 
+static void restore_default(int number)
+{
+    exchange(number, &(struct disposition){.handler = SIG_DFL}, NULL);
+}
+
+static void record_death(int number)
+{
+    process_end(REASON_SIGNAL, number);
+}
+
+/* A later reading, if there is one, takes this one's place. */
+static void record_likely_death(int number)
+{
+    if (process_is_recorded())
+        process_read((struct reading_line){.reason = REASON_SIGNAL, .code = number});
+}
+
 /* The signal is sent again, and arrives as the handler returns: a core dump then shows the
  * registers and the sender of the first. */
 static void on_fatal(int number, siginfo_t *info, void *context)
 {
     pid_t pid = sys_getpid();
-    /* The child of a fork can be the init of a new namespace, which such signals do not end. */
+    /* The child of a clone can be the init of a new namespace, which such signals do not end. */
     if (pid != 1 || info->si_code > 0)
-        process_end(REASON_SIGNAL, number);
-    exchange(number, &(struct disposition){.handler = SIG_DFL}, NULL);
-    long thread = sys_call(SYS_gettid);
-    if (sys_call(SYS_rt_tgsigqueueinfo, pid, thread, number, info) != 0)
-        sys_call(SYS_tgkill, pid, thread, number);
+        call_on_fresh_stack(record_death, number);
+    restore_default(number);
+    /* kill() works even where RLIMIT_SIGPENDING lets nothing be queued. */
+    if (sys_call(SYS_rt_tgsigqueueinfo, pid, sys_call(SYS_gettid), number, info) != 0)
+        sys_call(SYS_kill, pid, number);
     /* sigsuspend() and ppoll() would block it again, and no other may get in first. */
     uint64_t only_this = ~bit(number);
     if (pid != 1)
@@ -82,12 +93,17 @@ static struct disposition fatal_disposition(int number)
                                 .mask = UINT64_MAX};
 }
 
-/* The kernel has just gone back to the default for SA_RESETHAND, and no hook saw it. */
-static void on_one_shot(int number, siginfo_t *info, void *context)
+/* Two things bring the default back, and no hook sees them: SA_RESETHAND, and abort() once its
+ * handler has returned. The host's handler comes last, so that no frame of ours is in its
+ * backtraces. */
+static void before_hosts_handler(int number, siginfo_t *info, void *context)
 {
-    struct disposition hosts = shown[number];
-    fatal_signals_rearm(number);
-    hosts.action(number, info, context);
+    void (*action)(int, siginfo_t *, void *) = hosts_actions[number];
+    if (number == SIGABRT && info->si_code == SI_TKILL && info->si_pid == self.pid)
+        call_on_fresh_stack(record_likely_death, number);
+    if (shown[number].flags & SA_RESETHAND)
+        fatal_signals_rearm(number);
+    action(number, info, context);
 }
 
 void fatal_signals_arm(void)
@@ -108,6 +124,7 @@ void fatal_signals_arm(void)
     armed = true;
     signal_mask_restore(mask);
 
+    frame_size = getauxval(AT_MINSIGSTKSZ);
     /* A stack overflow leaves no room for a handler. */
     stack_t old = {0};
     spare_stack = sys_map(SPARE_STACK_SIZE);
@@ -118,19 +135,54 @@ void fatal_signals_arm(void)
         sys_call(SYS_sigaltstack, &old, NULL);
 }
 
+void fatal_signals_after_fork(void)
+{
+    if (!armed || sys_getpid() != 1)
+        return;
+    for (int number = 1; number <= LAST_SIGNAL; number++) {
+        struct disposition now = {0};
+        exchange(number, NULL, &now);
+        if (now.action == on_fatal)
+            exchange(number, &shown[number], NULL);
+    }
+}
+
+/* Whether the signal, if it were raised now, would overflow the host's signal stack. */
+static bool lacks_room_for(int number)
+{
+    stack_t stack = {0};
+    sys_call(SYS_sigaltstack, NULL, &stack);
+    size_t room = (size_t)((char *)&stack - (char *)stack.ss_sp);
+    if (!(stack.ss_flags & SS_ONSTACK) || room >= frame_size + HANDLER_STACK_BYTES)
+        return false;
+    uint64_t blocked = 0;
+    sys_call(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof blocked);
+    return !(blocked & bit(number));
+}
+
+bool fatal_signals_concern(int number, sighandler_t handler, unsigned long flags)
+{
+    return handler == SIG_DFL ||
+           (handler != SIG_IGN && (flags & SA_RESETHAND || number == SIGABRT));
+}
+
 void fatal_signals_rearm(int number)
 {
     if (!armed || !ends_process(number) || !process_is_recorded() || self.pid == 1)
         return;
     struct disposition hosts = {0};
     exchange(number, NULL, &hosts);
+    if (!fatal_signals_concern(number, hosts.handler, hosts.flags) ||
+        hosts.action == before_hosts_handler || hosts.action == on_fatal)
+        return;
     struct disposition ours = fatal_disposition(number);
     if (hosts.handler != SIG_DFL) {
-        if (hosts.handler == SIG_IGN || !(hosts.flags & SA_RESETHAND) ||
-            hosts.action == on_one_shot)
-            return;
+        hosts_actions[number] = hosts.action;
         ours = hosts;
-        ours.action = on_one_shot;
+        ours.action = before_hosts_handler;
+        ours.flags |= number == SIGABRT ? SA_SIGINFO : 0;
+    } else if (lacks_room_for(number)) {
+        return;
     }
     shown[number] = hosts;
     struct disposition replaced = {0};
@@ -140,12 +192,23 @@ void fatal_signals_rearm(int number)
         exchange(number, &replaced, NULL);
 }
 
+void fatal_signals_before_abort(void)
+{
+    struct disposition now = {0};
+    if (armed)
+        exchange(SIGABRT, NULL, &now);
+    if (now.action != on_fatal && now.handler != SIG_IGN)
+        return;
+    call_on_fresh_stack(record_death, SIGABRT);
+    restore_default(SIGABRT);
+}
+
 void fatal_signals_hide(int number, struct sigaction *action)
 {
-    if (action->sa_sigaction != on_fatal && action->sa_sigaction != on_one_shot)
+    if (action->sa_sigaction != on_fatal && action->sa_sigaction != before_hosts_handler)
         return;
     const struct disposition *hosts = &shown[number];
-    action->sa_handler = action->sa_sigaction == on_fatal ? SIG_DFL : hosts->handler;
+    action->sa_sigaction = action->sa_sigaction == on_fatal ? NULL : hosts_actions[number];
     action->sa_flags = (int)hosts->flags;
     action->sa_restorer = hosts->restorer;
     memcpy(&action->sa_mask, &hosts->mask, sizeof hosts->mask);

@@ -6,9 +6,16 @@
 #include <stdbool.h>
 
 void fatal_signals_arm(void);
+/* The child may be the init of a new namespace, which is deaf to signals without a handler. */
+void fatal_signals_after_fork(void);
 
-/* After the host has set a disposition that is the default, or that will return to it. */
+/* Whether a disposition is the default, or may return to it unseen. */
+bool fatal_signals_concern(int number, sighandler_t handler, unsigned long flags);
+/* After the host has set such a one. */
 void fatal_signals_rearm(int number);
+
+/* Takes the last reading without a handler, for which a host's signal stack may have no room. */
+void fatal_signals_before_abort(void);
 
 /* Turns a disposition of ours, just read from the kernel, into the host's own. */
 void fatal_signals_hide(int number, struct sigaction *action);

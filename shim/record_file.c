@@ -34,13 +34,22 @@ static void name_file(uint64_t date_us, uint64_t suffix)
     file_pattern_finish(&file.path, self.file_pattern, self.pid, date_us, suffix);
 }
 
+static bool still_has_a_name(const struct owned_fd *fd)
+{
+    struct stat status = {0};
+    return owned_fd_intact(fd) && sys_call(SYS_fstat, fd->number, &status) == 0 &&
+           status.st_nlink > 0;
+}
+
 /* O_EXCL follows no symbolic link, and is atomic between the hosts of a shared folder. */
 static int create(uint64_t date_us)
 {
     const int flags = O_WRONLY | O_APPEND | O_CREAT | O_EXCL;
     name_file(date_us, 0);
     int fd = sys_open(file.path.data, flags, 0666);
-    if (fd == -ENOENT) {
+    /* If the parent's record lives on, a chroot or a mount hides the folder: leave no other there.
+     */
+    if (fd == -ENOENT && !still_has_a_name(&file.fd)) {
         int error = folder_create(settings_get(&self.settings, SETTING_DIR));
         fd = error ? error : sys_open(file.path.data, flags, 0666);
     }

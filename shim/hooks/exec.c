@@ -50,6 +50,22 @@ static bool is_missing(const struct exec_call *call)
     return call->kind == BY_PATH && sys_call(SYS_faccessat, AT_FDCWD, call->path, F_OK) == -ENOENT;
 }
 
+/* One line stands for all the tries of a search of PATH. The child of a vfork has the variables of
+ * the thread that waits for it. */
+static int note_and_exec(const struct exec_call *call, char *const *envp, const char *exe)
+{
+    static __thread pid_t noted __attribute__((tls_model("initial-exec")));
+    pid_t pid = sys_getpid();
+    if (noted != pid && is_missing(call))
+        return call_next_exec(call, envp);
+    if (noted != pid)
+        process_note_spawn(pid, exe);
+    noted = 0;
+    int result = call_next_exec(call, envp);
+    noted = pid;
+    return result;
+}
+
 static int read_and_exec(char *const *envp, void *context)
 {
     static uint64_t last_failed;
@@ -58,11 +74,8 @@ static int read_and_exec(char *const *envp, void *context)
         return call_next_exec(call, envp);
     const char *exe = exe_of(call->path, call->argv);
     bool left_out = children_left_out(exe, envp);
-    if (!process_is_recorded()) {
-        if (!left_out && !is_missing(call))
-            process_note_spawn(sys_getpid(), exe);
-        return call_next_exec(call, envp);
-    }
+    if (!process_is_recorded())
+        return left_out ? call_next_exec(call, envp) : note_and_exec(call, envp, exe);
     /* Shells try each folder of PATH in turn: one pair of readings stands for all the misses. */
     if (last_failed == span_hash(span_of(exe)) && is_missing(call))
         return call_next_exec(call, envp);
@@ -174,6 +187,7 @@ SPAWN_HOOK(posix_spawnp)
 
 EXPORTED int system(const char *command)
 {
+    children_note_shell();
     children_lend_environ();
     int status = next()->system(command);
     children_return_environ();
@@ -182,6 +196,7 @@ EXPORTED int system(const char *command)
 
 EXPORTED FILE *popen(const char *command, const char *mode)
 {
+    children_note_shell();
     children_lend_environ();
     FILE *stream = next()->popen(command, mode);
     children_return_environ();

@@ -1,18 +1,27 @@
 /* The ways in which a process ends of its own will, and forks. */
 #include "hooks/exit.h"
 
+#include "children.h"
 #include "core/sys.h"
+#include "fatal_signals.h"
 #include "next.h"
 #include "process.h"
+#include "sanitizers.h"
 
 #include <dlfcn.h>
 
 /* glibc's own; musl has only the standard functions. */
-#pragma weak on_exit
+#pragma weak dlvsym
 extern int __cxa_at_quick_exit(void (*handler)(void *), void *library) __attribute__((weak));
 extern int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
                              void *library) __attribute__((weak));
 extern int __cxa_atexit(void (*handler)(void *), void *argument, void *library);
+
+#if defined(__x86_64__)
+#define FIRST_GLIBC "GLIBC_2.2.5"
+#else
+#define FIRST_GLIBC "GLIBC_2.17"
+#endif
 
 enum { STATUS_BITS = 0xFF };
 
@@ -38,19 +47,33 @@ static void after_fork_in_parent(void)
         process_end(REASON_EXIT, 0);
 }
 
+static void after_fork_in_child(void)
+{
+    fatal_signals_after_fork();
+    process_restart();
+}
+
+static void on_sanitizer_death(void)
+{
+    process_end(REASON_EXIT, -1);
+}
+
 /* Handlers run in the reverse of this order, so ours come after every destructor. */
 void exit_hooks_register(void)
 {
-    if (on_exit && __cxa_at_quick_exit && __register_atfork) {
-        on_exit(at_exit, NULL);
+    sanitizers_on_death(on_sanitizer_death);
+    /* The version passes by ThreadSanitizer's on_exit(), which is not ready yet. */
+    __typeof__(on_exit) *register_exit = dlvsym ? dlvsym(RTLD_NEXT, "on_exit", FIRST_GLIBC) : NULL;
+    if (register_exit && __cxa_at_quick_exit && __register_atfork) {
+        register_exit(at_exit, NULL);
         __cxa_at_quick_exit(at_exit_without_status, NULL);
-        __register_atfork(NULL, after_fork_in_parent, process_restart, NULL);
+        __register_atfork(NULL, after_fork_in_parent, after_fork_in_child, NULL);
         return;
     }
     __cxa_atexit(at_exit_without_status, NULL, NULL);
     __typeof__(pthread_atfork) *register_fork = dlsym(RTLD_NEXT, "pthread_atfork");
     if (register_fork)
-        register_fork(NULL, after_fork_in_parent, process_restart);
+        register_fork(NULL, after_fork_in_parent, after_fork_in_child);
 }
 
 EXPORTED void _exit(int status)
@@ -92,6 +115,8 @@ EXPORTED pid_t _Fork(void)
     }
     pid_t child = next()->_Fork();
     if (child == 0)
-        process_restart();
+        after_fork_in_child();
+    else
+        children_note_fork(child);
     return child;
 }

@@ -5,7 +5,8 @@
 EXPORTED int sigaction(int number, const struct sigaction *wanted, struct sigaction *old)
 {
     /* `old` may be the same object as `wanted`. */
-    bool rearm = wanted && (wanted->sa_handler == SIG_DFL || wanted->sa_flags & (int)SA_RESETHAND);
+    bool rearm =
+        wanted && fatal_signals_concern(number, wanted->sa_handler, (unsigned)wanted->sa_flags);
     int result = next()->sigaction(number, wanted, old);
     if (result == 0 && old)
         fatal_signals_hide(number, old);
@@ -25,12 +26,14 @@ static sighandler_t after_setting(int number, sighandler_t old, bool rearm)
 
 EXPORTED sighandler_t signal(int number, sighandler_t handler)
 {
-    return after_setting(number, next()->signal(number, handler), handler == SIG_DFL);
+    return after_setting(number, next()->signal(number, handler),
+                         fatal_signals_concern(number, handler, 0));
 }
 
 EXPORTED sighandler_t sigset(int number, sighandler_t handler)
 {
-    return after_setting(number, next()->sigset(number, handler), handler == SIG_DFL);
+    return after_setting(number, next()->sigset(number, handler),
+                         fatal_signals_concern(number, handler, 0));
 }
 
 EXPORTED sighandler_t sysv_signal(int number, sighandler_t handler)

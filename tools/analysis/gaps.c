@@ -46,9 +46,10 @@ static void note_incomplete(struct report *report)
             tally_add(program->unrecorded ? unrecorded : killed,
                       program->exe ? program->exe : "(unknown)");
     }
-    note_names(report, killed, "killed outright or still running");
+    note_names(report, killed, "killed outright, still running, or unable to write");
     note_names(report, unrecorded,
-               "started without leaving a record (static, setuid, or without LD_PRELOAD)");
+               "started without leaving a record (static, setuid, without LD_PRELOAD, killed at "
+               "once, or unable to write)");
 }
 
 static void note_damage(struct report *report)

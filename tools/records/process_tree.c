@@ -33,19 +33,17 @@ static int compare_readings(const void *a, const void *b)
     return 0;
 }
 
-static int compare_spawns(const void *a, const void *b)
+static int compare_spawned_pids(const struct spawn *left, const struct spawn *right)
 {
-    const struct spawn *left = *(struct spawn *const *)a, *right = *(struct spawn *const *)b;
     int order = COMPARE(left->id, right->id);
     return order ? order : COMPARE(left->pid, right->pid);
 }
 
-static int compare_spawn_times(const void *a, const void *b)
+static int compare_spawns(const void *a, const void *b)
 {
-    int order = compare_spawns(a, b);
-    return order ? order
-                 : COMPARE((*(struct spawn *const *)b)->time_us,
-                           (*(struct spawn *const *)a)->time_us);
+    const struct spawn *left = *(struct spawn *const *)a, *right = *(struct spawn *const *)b;
+    int order = compare_spawned_pids(left, right);
+    return order ? order : COMPARE(left->time_us, right->time_us);
 }
 
 /* Sorts by `order`, and keeps the first of those that `identity` finds equal. */
@@ -103,6 +101,7 @@ static struct program *add_startless(struct dataset *dataset, const struct readi
     return add_unrecorded(dataset, &stand_in, NULL, reading->time_us);
 }
 
+/* A process can outlive an exec that failed, and a SIGABRT that it handled. */
 static void add_reading(struct program *program, const struct reading *const *reading)
 {
     if (program->reading_count++ == 0)
@@ -112,7 +111,8 @@ static void add_reading(struct program *program, const struct reading *const *re
         return;
     if (reason == REASON_EXIT || reason == REASON_SIGNAL || reason == REASON_EXEC)
         program->end = *reading;
-    else if (reason == REASON_FAILED_EXEC)
+    else if (reason == REASON_FAILED_EXEC ||
+             (program->end && program->end->reason == REASON_SIGNAL))
         program->end = NULL;
 }
 
@@ -148,29 +148,76 @@ static void add_unrecorded_execs(struct dataset *dataset, guint sorted)
     }
 }
 
-/* A spawn is kept as one line for each pid: a search of PATH writes several. */
+/* Of the sorted spawns with this child's parent and pid, the nearest in time; -1 for none. */
+static gssize find_spawn(const GPtrArray *spawns, const struct program *child)
+{
+    const struct spawn *const *all = (const struct spawn *const *)spawns->pdata;
+    const struct spawn *wanted =
+        &(struct spawn){.id = child->parent_id, .pid = child->pid, .time_us = child->time_us};
+    guint later = 0;
+    for (guint end = spawns->len; later < end;) {
+        guint middle = (later + end) / 2;
+        if (compare_spawns(&all[middle], &wanted) < 0)
+            later = middle + 1;
+        else
+            end = middle;
+    }
+    bool has_later = later < spawns->len && compare_spawned_pids(all[later], wanted) == 0;
+    bool has_earlier = later > 0 && compare_spawned_pids(all[later - 1], wanted) == 0;
+    if (has_earlier && (!has_later || wanted->time_us - all[later - 1]->time_us <
+                                          all[later]->time_us - wanted->time_us))
+        return later - 1;
+    return has_later ? (gssize)later : -1;
+}
+
+/* Returns, by parent, the number of children that surely have a spawn line, but not one that we can
+ * name: their pid came up twice, or they see it in another namespace than their parent does. */
+static GHashTable *answer_spawns(const struct dataset *dataset, guint sorted,
+                                 const GPtrArray *spawns, bool *answered)
+{
+    GHashTable *unmatched = g_hash_table_new(NULL, NULL);
+    struct program *const *programs = (struct program *const *)dataset->programs->pdata;
+    for (guint i = 0; i < sorted; i++) {
+        if (i > 0 && programs[i - 1]->id == programs[i]->id)
+            continue;
+        gssize found = find_spawn(spawns, programs[i]);
+        gpointer parent = GSIZE_TO_POINTER(programs[i]->parent_id);
+        if (found >= 0 && !answered[found])
+            answered[found] = true;
+        else if (found >= 0 || programs[i]->ppid == 0)
+            g_hash_table_insert(
+                unmatched, parent,
+                GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(unmatched, parent)) + 1));
+    }
+    return unmatched;
+}
+
+static bool take_unmatched(GHashTable *unmatched, uint64_t parent)
+{
+    gsize count = GPOINTER_TO_SIZE(g_hash_table_lookup(unmatched, GSIZE_TO_POINTER(parent)));
+    if (count > 0)
+        g_hash_table_insert(unmatched, GSIZE_TO_POINTER(parent), GSIZE_TO_POINTER(count - 1));
+    return count > 0;
+}
+
+/* A fork's spawn line names no program, and that of system() has no pid. */
 static void add_unrecorded_children(struct dataset *dataset, guint sorted, GPtrArray *spawns)
 {
-    sort_distinct(spawns, compare_spawn_times, compare_spawns);
+    sort_distinct(spawns, compare_spawns, compare_spawns);
     g_autofree bool *answered = g_new0(bool, spawns->len);
-    for (guint i = 0; spawns->len > 0 && i < sorted; i++) {
-        const struct program *program = dataset->programs->pdata[i];
-        const struct spawn *wanted = &(struct spawn){.id = program->parent_id, .pid = program->pid};
-        void **found = bsearch(&wanted, spawns->pdata, spawns->len, sizeof(void *), compare_spawns);
-        if (found)
-            answered[found - spawns->pdata] = true;
-    }
+    g_autoptr(GHashTable) unmatched = answer_spawns(dataset, sorted, spawns, answered);
     for (guint i = 0; i < spawns->len; i++) {
         const struct spawn *spawn = spawns->pdata[i];
         const struct program *parent =
             answered[i] ? NULL : find_program(dataset, sorted, spawn->id, spawn->program);
-        if (!parent)
+        if (!parent || take_unmatched(unmatched, spawn->id))
             continue;
-        struct program *child = add_unrecorded(dataset, parent, spawn->exe, spawn->time_us);
-        child->id = parent->id * 0x9E3779B97F4A7C15 + (uint64_t)spawn->pid;
+        struct program *child = add_unrecorded(
+            dataset, parent, spawn->exe[0] ? spawn->exe : parent->exe, spawn->time_us);
+        child->id = (parent->id + spawn->time_us) * 0x9E3779B97F4A7C15 + (uint64_t)spawn->pid;
         child->number = 0;
         child->parent_id = parent->id;
-        child->pid = spawn->pid;
+        child->pid = spawn->pid ? spawn->pid : -1;
         child->ppid = parent->pid;
     }
 }
