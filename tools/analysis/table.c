@@ -190,6 +190,7 @@ static void add_slice(struct builder *builder, struct row *row, const struct sli
         }
     }
     sums->samples += slice->samples;
+    sums->weight += slice->weight;
     if (slice->usage)
         usage_add(&sums->usage, slice->usage);
     add_lifetime(lifetimes, slice, sums);

@@ -1,5 +1,6 @@
 #include "records/dataset.h"
 
+#include "records/id_order.h"
 #include "records/process_tree.h"
 #include "records/scan.h"
 #include "support/messages.h"
@@ -56,6 +57,7 @@ struct dataset *dataset_read(const char *const *paths, unsigned needs, uint64_t 
     if (!scan_paths(&scan, paths, error))
         return NULL;
     g_array_sort(dataset->facts, compare_facts);
+    id_order_arrange(dataset->programs, dataset->readings);
     process_tree_build(dataset, spawns);
     return g_steal_pointer(&dataset);
 }

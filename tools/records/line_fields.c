@@ -16,7 +16,7 @@ enum place {
 enum shape { NUMBER, ID, STRING, FLAG, OBJECT, ARRAY };
 
 struct field {
-    char key[20];
+    char key[sizeof record_usage_names[0]];
     enum shape shape;
     size_t target; /* an offset, or for an object or array the place inside it */
 };
@@ -36,7 +36,8 @@ struct field_walk {
     int values; /* at the top of this line */
     enum place places[LINE_DEEPEST_NESTING + 1];
     const struct field *field; /* of the last key; NULL to skip its value */
-    struct field usage_field;
+    struct field usage_keys[USAGE_FIELD_COUNT + 1];
+    const struct field *guesses[IN_OTHER][256]; /* what a key that looked like this was before */
     const char *variable;
     struct item item;
 };
@@ -62,6 +63,7 @@ static const struct field line_keys[] = {
     {"origin", STRING, LINE(start.origin)},
     {"exe", STRING, LINE(start.exe)},
     {"path", STRING, LINE(start.path)},
+    {"cwd", STRING, LINE(start.cwd)},
     {"args", ARRAY, IN_ARGUMENTS},
     {"host", STRING, LINE(start.host)},
     {"cpu_model", STRING, LINE(start.cpu_model)},
@@ -102,10 +104,28 @@ static enum place place_of(const struct field_reader *reader)
     return reader->walk->places[reader->walk->depth];
 }
 
-static bool key_is(const char *known, size_t room, const unsigned char *key, size_t length)
+static bool key_is(const struct field *field, const unsigned char *key, size_t length)
 {
-    return length > 0 && length < room && known[0] == (char)key[0] && known[length] == '\0' &&
-           memcmp(known, key, length) == 0;
+    return field->key[length] == '\0' && memcmp(field->key, key, length) == 0;
+}
+
+static const struct field *find_field(struct field_walk *walk, enum place place,
+                                      const unsigned char *key, size_t length)
+{
+    const struct field *field = place == IN_LINE    ? line_keys
+                                : place == IN_ITEM  ? item_keys
+                                : place == IN_USAGE ? walk->usage_keys
+                                                    : NULL;
+    if (!field || length == 0 || length >= sizeof field->key || key[length - 1] == '\0')
+        return NULL;
+    const struct field **guess =
+        &walk->guesses[place][(uint8_t)(key[0] * 5U + key[length / 2] * 3U + length * 37)];
+    if (*guess && key_is(*guess, key, length))
+        return *guess;
+    for (; field->key[0]; field++)
+        if (key_is(field, key, length))
+            return *guess = field;
+    return NULL;
 }
 
 static const char *keep_string(struct field_walk *walk, const unsigned char *text, size_t length,
@@ -126,18 +146,9 @@ static int on_key(void *context, const unsigned char *key, size_t length)
     struct field_reader *reader = context;
     struct field_walk *walk = reader->walk;
     enum place place = place_of(reader);
-    walk->field = NULL;
+    walk->field = find_field(walk, place, key, length);
     if (place == IN_VARIABLES)
         walk->variable = keep_string(walk, key, length, true);
-    for (size_t i = 0; place == IN_USAGE && !walk->field && i < USAGE_FIELD_COUNT; i++) {
-        walk->usage_field.target = LINE(start.usage) + i * sizeof(uint64_t);
-        if (key_is(record_usage_names[i], sizeof record_usage_names[i], key, length))
-            walk->field = &walk->usage_field;
-    }
-    const struct field *field = place == IN_LINE ? line_keys : place == IN_ITEM ? item_keys : NULL;
-    for (; field && field->key[0] && !walk->field; field++)
-        if (key_is(field->key, sizeof field->key, key, length))
-            walk->field = field;
     return 1;
 }
 
@@ -171,14 +182,27 @@ static int on_boolean(void *context, int value)
     return 1;
 }
 
+/* Most of a record is numbers, and span_number() takes several times as long. */
+static bool read_count(const char *digits, size_t length, uint64_t *count)
+{
+    uint64_t number = 0;
+    bool fits = length < sizeof "18446744073709551615" - 1;
+    for (size_t i = 0; i < length; i++) {
+        unsigned digit = (unsigned)digits[i] - '0';
+        fits &= digit < 10;
+        number = number * 10 + digit;
+    }
+    if (!fits || number > INT64_MAX)
+        return false;
+    *count = number;
+    return true;
+}
+
 static int on_number(void *context, const char *digits, size_t length)
 {
     struct field_reader *reader = context;
     const struct field *field = take_field(reader, NUMBER);
-    uint64_t number;
-    if (field && span_number((struct span){digits, length}, 10, &number) && number <= INT64_MAX)
-        *(uint64_t *)target_of(reader, field) = number;
-    else if (field)
+    if (field && !read_count(digits, length, target_of(reader, field)))
         reader->fields.misshapen = true;
     return 1;
 }
@@ -309,6 +333,11 @@ void field_reader_init(struct field_reader *reader, struct pool *pool, enum pars
     reader->walk = g_new0(struct field_walk, 1);
     reader->walk->pool = pool;
     reader->walk->parse_depth = depth;
+    for (size_t i = 0; i < USAGE_FIELD_COUNT; i++) {
+        struct field *field = &reader->walk->usage_keys[i];
+        *field = (struct field){.shape = NUMBER, LINE(start.usage) + i * sizeof(uint64_t)};
+        memcpy(field->key, record_usage_names[i], sizeof field->key);
+    }
     restart(reader);
 }
 

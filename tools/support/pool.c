@@ -1,10 +1,17 @@
 #include "support/pool.h"
 
 #include <string.h>
+#include <sys/mman.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { BLOCK_SIZE = 256 * 1024, ALIGNMENT = 8 };
+enum {
+    BLOCK_SIZE = 256 * 1024,
+    HUGE_PAGE_SIZE = 2 * 1024 * 1024,
+    BLOCKS_BEFORE_HUGE_PAGES = 16,
+    ALIGNMENT = 8,
+    RECENT_ENTRIES = 1024,
+};
 
 struct pool {
     struct pool *shared;
@@ -12,6 +19,7 @@ struct pool {
     GPtrArray *blocks;
     GPtrArray *members;
     GHashTable *interned;
+    const struct entry *recent[RECENT_ENTRIES]; /* by hash: a few names come on every line */
     char *next;
     size_t room;
 };
@@ -37,7 +45,7 @@ struct pool *pool_new(struct pool *shared)
 {
     struct pool *pool = g_new0(struct pool, 1);
     pool->shared = shared;
-    pool->blocks = g_ptr_array_new_with_free_func(g_free);
+    pool->blocks = g_ptr_array_new_with_free_func(free);
     pool->members = g_ptr_array_new_with_free_func((GDestroyNotify)pool_free);
     pool->interned = g_hash_table_new(hash_entry, entries_equal);
     g_mutex_init(&pool->lock);
@@ -55,14 +63,26 @@ void pool_free(struct pool *pool)
     g_free(pool);
 }
 
+/* A large dataset is walked in no order of its addresses, and small pages would miss the TLB. */
+static void add_block(struct pool *pool, size_t size)
+{
+    if (pool->blocks->len < BLOCKS_BEFORE_HUGE_PAGES || size > BLOCK_SIZE) {
+        pool->room = MAX(size, BLOCK_SIZE);
+        pool->next = g_malloc0(pool->room);
+    } else {
+        pool->room = HUGE_PAGE_SIZE;
+        pool->next = g_aligned_alloc(1, pool->room, HUGE_PAGE_SIZE);
+        madvise(pool->next, pool->room, MADV_HUGEPAGE);
+        memset(pool->next, 0, pool->room);
+    }
+    g_ptr_array_add(pool->blocks, pool->next);
+}
+
 void *pool_take(struct pool *pool, size_t size)
 {
     size = (MAX(size, 1) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (size > pool->room) {
-        pool->room = MAX(size, BLOCK_SIZE);
-        pool->next = g_malloc0(pool->room);
-        g_ptr_array_add(pool->blocks, pool->next);
-    }
+    if (size > pool->room)
+        add_block(pool, size);
     pool->next += size;
     pool->room -= size;
     return pool->next - size;
@@ -93,7 +113,11 @@ static struct entry *find_or_add(struct pool *pool, const struct entry *wanted)
 
 const void *pool_intern(struct pool *pool, const void *bytes, size_t size)
 {
-    return find_or_add(pool, &(struct entry){size ? bytes : "", size})->bytes;
+    const struct entry wanted = {size ? bytes : "", size};
+    const struct entry **recent = &pool->recent[hash_entry(&wanted) % RECENT_ENTRIES];
+    if (!*recent || !entries_equal(*recent, &wanted))
+        *recent = find_or_add(pool, &wanted);
+    return (*recent)->bytes;
 }
 
 const char *pool_intern_string(struct pool *pool, const char *string)
