@@ -89,9 +89,9 @@ static void note_unjudged(struct comparison *comparison)
     for (guint i = 0; i < comparison->gates->len; i++) {
         const struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
         note_privilege(comparison, gate);
-        GString *list = needs_repeats(comparison, gate) ? single : gate->is_judged ? NULL : noisy;
-        if (!gate->new || !list)
+        if (!gate->new || (gate->is_judged && !needs_repeats(comparison, gate)))
             continue;
+        GString *list = needs_repeats(comparison, gate) ? single : noisy;
         g_string_append_printf(list, "%s%s", list->len ? ", " : "", gate->base->name);
         double ratio = measure_value(gate->new, &comparison->new->table->total.sums) /
                        measure_value(gate->base, &comparison->base->table->total.sums);

@@ -58,6 +58,7 @@ static void average_row(const struct table *table, struct row *row)
         sums->incomplete += repeat->incomplete;
         sums->wall_us += repeat->wall_us;
         sums->samples += repeat->samples;
+        sums->weight += repeat->weight;
         usage_add(&sums->usage, &repeat->usage);
     }
     sums->wall_us = mean(sums->wall_us, count);

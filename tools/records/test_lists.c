@@ -14,6 +14,22 @@ struct test_lists {
     GHashTable *runner_runs; /* in which a runner itself was recorded */
 };
 
+const char *argument_after(const char *const *arguments, const char *option)
+{
+    const char *value = NULL;
+    size_t length = strlen(option);
+    for (; arguments && *arguments; arguments++) {
+        if (strncmp(*arguments, option, length) != 0)
+            continue;
+        const char *rest = *arguments + length;
+        if (!rest[0])
+            value = arguments[1];
+        else if (rest[0] == '=' || length == strlen("-C"))
+            value = rest + (rest[0] == '=');
+    }
+    return value;
+}
+
 enum listing_runner listing_runner_named(const char *exe)
 {
     if (g_strcmp0(exe, "ctest") == 0)

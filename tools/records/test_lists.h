@@ -10,6 +10,9 @@
 enum listing_runner { RUNNER_NONE, RUNNER_CTEST, RUNNER_MESON, RUNNER_COUNT };
 extern const char *const listing_runner_names[RUNNER_COUNT];
 
+/* The value in "--option VALUE", "--option=VALUE" or "-oVALUE": the last, or NULL. */
+const char *argument_after(const char *const *arguments, const char *option);
+
 enum listing_runner listing_runner_named(const char *exe);
 /* Only where it was started to run tests. */
 enum listing_runner listing_runner_of(const struct program *program);

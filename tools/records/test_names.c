@@ -33,7 +33,7 @@ static bool is_fork(const struct program *program)
 
 static uint64_t launch_time(const struct program *program)
 {
-    return program->time_us;
+    return program->number == 0 && program->spawned_us ? program->spawned_us : program->time_us;
 }
 
 static const struct program *launcher_of(const struct program *program)

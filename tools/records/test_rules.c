@@ -27,20 +27,6 @@ static bool runs_script(const char *const *arguments, const char *name)
     return false;
 }
 
-/* Of "--name=value" or "--name value": the last, as programs take it. */
-static const char *option_value(const char *const *arguments, const char *name)
-{
-    const char *value = NULL;
-    size_t length = strlen(name);
-    for (; *arguments; arguments++) {
-        if (strcmp(*arguments, name) == 0)
-            value = arguments[1];
-        else if (strncmp(*arguments, name, length) == 0 && (*arguments)[length] == '=')
-            value = *arguments + length + 1;
-    }
-    return value;
-}
-
 /* Setup, call and teardown are one test. */
 static struct test find_pytest(const struct test_clues *clues, const char *const *values)
 {
@@ -121,8 +107,8 @@ static struct test find_listed(const struct test_clues *clues, const char *const
 static struct test find_automake(const struct test_clues *clues, const char *const *values)
 {
     (void)values;
-    const char *name = option_value(clues->arguments, "--test-name");
-    if (!name || !option_value(clues->arguments, "--trs-file"))
+    const char *name = argument_after(clues->arguments, "--test-name");
+    if (!name || !argument_after(clues->arguments, "--trs-file"))
         return (struct test){0};
     return named(clues, g_strdup(name));
 }
@@ -140,7 +126,7 @@ static struct test find_prove(const struct test_clues *clues, const char *const 
 static struct test find_googletest(const struct test_clues *clues, const char *const *values)
 {
     (void)values;
-    const char *filter = option_value(clues->arguments, "--gtest_filter");
+    const char *filter = argument_after(clues->arguments, "--gtest_filter");
     if (!filter || g_strv_contains(clues->arguments, "--gtest_list_tests"))
         return (struct test){0};
     return named(clues, g_strdup(filter));
