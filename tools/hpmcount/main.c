@@ -1,0 +1,163 @@
+/* AIX's hpmcount, for Linux. LLVM's test-suite runs it for `lit --param profile=hpmcount`. */
+#include "core/files.h"
+#include "hpmcount/sheet.h"
+#include "launch/session.h"
+#include "support/messages.h"
+#include "support/whole_file.h"
+
+#include <sched.h>
+#include <signal.h>
+
+#define LIT_SUFFIX ".hpmcount_data"
+#define NAME_EVENTS "name events with -e; `pretally list` shows them"
+#define DEFINE_METRICS "define your own under [metrics] in a config, and name it with -c"
+
+enum { MOST_CPUS = 65536 };
+enum { OUTPUT = SETUP_FIRST_FREE_TAG, CPU, KERNEL, AIX_ONLY };
+
+static const struct option_spec options[] = {
+    {"output", 'o', "FILE", "write the report to FILE, and the records to FILE.records", OUTPUT},
+    {"events", 'e', "EVENTS", "what to count: perf's names, libpfm4's names, presets",
+     SETTING_EVENTS},
+    {"config", 'c', "FILE", "read this config of pretally's", SETUP_CONFIG_TAG},
+    {"cpu", 0, "N", "bind the program to CPU N", CPU},
+    {"kernel", 'k', NULL, "count the kernel's work too; this is done wherever it is permitted",
+     KERNEL},
+    {0},
+};
+
+static const struct {
+    char letter;
+    const char *purpose, *remedy;
+} aix_flags[] = {
+    {'a', "sums the tasks of a POE job", "use `pretally report` on the tasks' records"},
+    {'b', "picks one of POWER's time bases", "leave it out"},
+    {'d', "details POWER's event sets", "leave it out"},
+    {'D', "picks AIX's metrics", DEFINE_METRICS},
+    {'g', "picks POWER's event groups", NAME_EVENTS},
+    {'H', "counts POWER's hypervisor", "leave it out"},
+    {'m', "picks AIX's metric groups", DEFINE_METRICS},
+    {'s', "picks POWER's event sets", NAME_EVENTS},
+    {'x', "shows POWER's frequencies", "leave it out"},
+};
+
+/* Filled from aix_flags. */
+static struct option_spec aix_options[G_N_ELEMENTS(aix_flags) + 1];
+
+static const struct usage_spec usage = {
+    "hpmcount [-o FILE] [OPTION]... PROGRAM [ARGUMENT]...",
+    "Reports the wall time, resource usage, counters and derived metrics of PROGRAM and its\n"
+    "children, as AIX's command does. Without -o, the report goes to stderr. It ends as PROGRAM\n"
+    "did. AIX's -a, -b, -d, -D, -g, -H, -m, -s and -x have no meaning on Linux, and are refused.",
+    "  hpmcount -o sort.txt --cpu 2 ./sort input\n"
+    "  lit --param profile=hpmcount BUILD\n",
+    (const struct option_spec *const[]){options, aix_options, NULL},
+    .stops_at_operand = true,
+};
+
+struct flags {
+    struct setup_flags setup;
+    const char *output;
+};
+
+/* Children inherit it. */
+static void bind_to_cpu(size_t cpu)
+{
+    cpu_set_t *set = CPU_ALLOC(MOST_CPUS);
+    size_t size = CPU_ALLOC_SIZE(MOST_CPUS);
+    CPU_ZERO_S(size, set);
+    CPU_SET_S(cpu, size, set);
+    if (sched_setaffinity(0, size, set) != 0)
+        fail("cannot bind to CPU %zu: it is offline, absent or not ours to use\n"
+             "`taskset -cp $$` shows those that are",
+             cpu);
+    CPU_FREE(set);
+}
+
+static void take_option(const struct option_spec *option, const char *value, void *context)
+{
+    struct flags *flags = context;
+    if (option->tag == AIX_ONLY)
+        fail("hpmcount -%c has no meaning on Linux: on AIX it %s\n%s", option->letter,
+             aix_flags[option - aix_options].purpose, aix_flags[option - aix_options].remedy);
+    if (option->tag == OUTPUT)
+        flags->output = value;
+    else if (option->tag == CPU)
+        bind_to_cpu(option_number(option, value, 0, MOST_CPUS - 1));
+    else if (option->tag != KERNEL)
+        setup_take_option(option, value, &flags->setup);
+}
+
+static char **parse_options(char **argv, struct flags *flags)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(aix_flags); i++)
+        aix_options[i] = (struct option_spec){"aix-only", aix_flags[i].letter, .tag = AIX_ONLY};
+    char **command = options_parse(&usage, argv, take_option, flags);
+    if (!command[0])
+        fail("no program to run\nusage: %s", usage.synopsis);
+    static const char *const variables[] = {"HPM_EVENT_SET", "HPM_EVENT_GROUP", "HPM_PMD_GROUP"};
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        if (g_getenv(variables[i]))
+            notice("%s has no meaning on Linux, and is ignored\n" NAME_EVENTS, variables[i]);
+    return command;
+}
+
+/* A device or a pipe has no place beside it, so its records go to the usual folder. */
+static void place_records(struct flags *flags)
+{
+    const char *output = flags->output;
+    if (!output[0] || strcmp(output, "-") == 0 || g_file_test(output, G_FILE_TEST_IS_DIR))
+        fail("-o needs a file's name, and '%s' is none", output);
+    if (g_str_has_prefix(output, "/dev/std") || g_str_has_prefix(output, "/dev/fd/") ||
+        (g_file_test(output, G_FILE_TEST_EXISTS) && !g_file_test(output, G_FILE_TEST_IS_REGULAR)))
+        return;
+    flags->setup.values[SETTING_DIR] = g_strconcat(output, ".records", NULL);
+    /* Old versions of lit give a test's name in no other way. */
+    const char *name = path_base_name(output);
+    if (g_str_has_suffix(name, LIT_SUFFIX) && !g_getenv("LIT_CURRENT_TESTCASE") &&
+        !g_getenv("PRETALLY_TEST"))
+        flags->setup.values[SETTING_TEST] = g_strndup(name, strlen(name) - strlen(LIT_SUFFIX));
+}
+
+static void keep_outcome(const struct child_outcome *outcome, void *kept)
+{
+    *(struct child_outcome *)kept = *outcome;
+}
+
+static gboolean write_report(const struct setup *setup, const char *output, char *const *command,
+                             const struct child_outcome *outcome, GError **error)
+{
+    const char *const paths[] = {settings_get(&setup->settings, SETTING_DIR), NULL};
+    g_autoptr(Dataset) dataset = dataset_read(paths, 0, setup->handoff.run, error);
+    struct grouping grouping;
+    if (!dataset || !dataset_require_processes(dataset, paths, error) ||
+        !grouping_parse(&grouping, "total", error))
+        return FALSE;
+    g_autoptr(Report) report = report_build(dataset, &grouping, &(struct report_choices){0}, error);
+    struct whole_file file = {.stream = stderr};
+    if (!report || (output && !whole_file_open(&file, output, error)))
+        return FALSE;
+    sheet_write(file.stream, command, outcome, report);
+    return !output || whole_file_finish(&file, error);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    struct flags flags = {0};
+    struct child_outcome outcome = {0};
+    struct session_plan plan = {parse_options(argv, &flags), .after_repeat = keep_outcome,
+                                .context = &outcome};
+    if (flags.output)
+        place_records(&flags);
+    struct setup *setup = setup_for_run(&flags.setup);
+    int status = session_run(setup, &plan);
+    signal(SIGPIPE, SIG_IGN);
+    g_autoptr(GError) error = NULL;
+    if (write_report(setup, flags.output, plan.command, &outcome, &error))
+        exit_like(status);
+    notice("%s", error->message);
+    if (status != 0)
+        exit_like(status);
+    return EXIT_BAD_INPUT;
+}

@@ -1,0 +1,10 @@
+/* A run's totals, laid out as AIX's hpmcount does. */
+#pragma once
+
+#include "analysis/report.h"
+#include "launch/child.h"
+
+#include <stdio.h>
+
+void sheet_write(FILE *output, char *const *command, const struct child_outcome *outcome,
+                 const struct report *report);
