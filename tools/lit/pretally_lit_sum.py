@@ -15,7 +15,8 @@ Line = dict[str, Any]
 
 
 def read_lines(folder: Path) -> list[Line]:
-    return [json.loads(line) for path in folder.glob("*") for line in path.read_bytes().splitlines()]
+    files = [path.read_bytes() for path in folder.glob("*")]
+    return [json.loads(line) for file in files for line in file.splitlines()]
 
 
 def benchmark_lines(lines: list[Line], names: set[str]) -> list[Line]:
