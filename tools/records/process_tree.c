@@ -76,7 +76,8 @@ static struct program *add_unrecorded(struct dataset *dataset, const struct prog
     *program = *starter;
     program->unrecorded = true;
     program->exe = exe;
-    program->origin = program->path = program->problem = NULL;
+    program->origin = program->path = program->problem = program->cwd = NULL;
+    program->spawned_us = 0;
     program->arguments = NULL;
     program->date_us = program_date_us(starter, time_us);
     program->time_us = time_us;
@@ -182,6 +183,8 @@ static GHashTable *answer_spawns(const struct dataset *dataset, guint sorted,
             continue;
         gssize found = find_spawn(spawns, programs[i]);
         gpointer parent = GSIZE_TO_POINTER(programs[i]->parent_id);
+        if (found >= 0)
+            programs[i]->spawned_us = ((const struct spawn *)spawns->pdata[found])->time_us;
         if (found >= 0 && !answered[found])
             answered[found] = true;
         else if (found >= 0 || programs[i]->ppid == 0)
