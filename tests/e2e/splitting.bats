@@ -125,5 +125,5 @@ assert_adds_up() {
     preloaded PRETALLY_EVENTS=page-faults PRETALLY_EXCLUDE=strace \
         strace -f -o calls "$PROGRAMS/pages" 1
     assert_equal "$(grep -cE 'clone|/sys/' calls)" 0
-    assert_equal "$(grep -c perf_event_open.*' = [0-9]' calls)" 1
+    assert_equal "$(grep -c 'perf_event_open.* = [0-9]' calls)" 1
 }
