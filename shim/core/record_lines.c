@@ -1,9 +1,11 @@
 #include "core/record_lines.h"
 
 #include "core/environment.h"
+#include "core/files.h"
 #include "core/json_text.h"
 #include "core/sys.h"
 
+#include <limits.h>
 #include <string.h>
 
 void line_begin(struct text *text, const char *type, struct line_owner owner)
@@ -43,11 +45,22 @@ static void add_arguments(struct text *text, char *const *argv)
     json_put_flag(text, "args_cut", cut || *argv);
 }
 
+/* These runners give their tests no name, and keep a list of them below the working directory. */
+static void add_runner_folder(struct text *text, const char *exe)
+{
+    if (strcmp(exe, "ctest") != 0 && strcmp(exe, "meson") != 0 && strcmp(exe, "meson.py") != 0)
+        return;
+    TEXT_ON_STACK(folder, PATH_MAX);
+    if (path_add_absolute(&folder, ".") == 0)
+        json_put_string(text, "cwd", folder.data);
+}
+
 void line_add_program(struct text *text, const struct machine *machine, const char *exe,
                       const char *path, char *const *argv, const struct settings *settings)
 {
     json_put_string(text, "exe", exe);
     json_put_string(text, "path", path);
+    add_runner_folder(text, exe);
     if (argv && settings_on(settings, SETTING_ARGS))
         add_arguments(text, argv);
     json_put_string(text, "host", machine->host);

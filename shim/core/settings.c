@@ -251,7 +251,11 @@ int settings_anchor_dir(struct settings *settings, char *const *envp)
         return 0;
     struct text absolute = arena_text(settings->arena);
     const char *home = environment_get(envp, "HOME");
-    if (strncmp(dir, "~/", 2) == 0 && home && home[0] == '/') {
+    /* Bazel discards what a test writes anywhere else. */
+    const char *kept = environment_get(envp, "TEST_UNDECLARED_OUTPUTS_DIR");
+    if (!settings->values[SETTING_DIR] && kept && kept[0] == '/') {
+        text_add_all(&absolute, kept, "/", dir);
+    } else if (strncmp(dir, "~/", 2) == 0 && home && home[0] == '/') {
         text_add_all(&absolute, home, dir + 1);
     } else {
         int error = path_add_absolute(&absolute, dir);
