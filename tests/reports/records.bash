@@ -28,3 +28,9 @@ hostile_lines() {
         process_lines $((i + 1)) "${HOSTILE_NAMES[i]}" $((1000 - i))
     done
 }
+
+# help_list by|format: the values that `report --help` lists for the option.
+help_list() {
+    pretally report --help | awk -v option="--$1" '/^ +(-., )?--/ { inside = $1 == option; $1 = $2 = "" }
+        inside' | sed -E 's/\([^)]*\)|\[[^]]*\]|,/ /g'
+}

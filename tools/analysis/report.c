@@ -104,6 +104,7 @@ struct report *report_build(const struct dataset *dataset, struct grouping *grou
         measures_of(table), .notes = g_array_new(FALSE, FALSE, sizeof(struct note)),
         .balances = g_array_new(FALSE, FALSE, sizeof(struct balance))};
     g_array_set_clear_func(report->notes, clear_note);
+    report->metric_definitions = choices->metrics;
     report->metrics = metrics_add(report->measures, table, choices->metrics);
     report->cost = measures_cost(report->measures, table);
     for (guint i = 0; grouping->count == 1 && i < report->measures->len; i++)
@@ -117,6 +118,26 @@ struct report *report_build(const struct dataset *dataset, struct grouping *grou
     return g_steal_pointer(&report);
 }
 
+static void free_grouping(struct grouping *grouping)
+{
+    grouping_clear(grouping);
+    g_free(grouping);
+}
+
+struct report *report_regroup(const struct report *report, const char *keys)
+{
+    struct grouping *grouping = g_new0(struct grouping, 1);
+    const struct report_choices choices = {.metrics = report->metric_definitions};
+    struct report *regrouped = grouping_parse(grouping, keys, NULL)
+                                   ? report_build(report->table->dataset, grouping, &choices, NULL)
+                                   : NULL;
+    if (regrouped)
+        regrouped->own_grouping = grouping;
+    else
+        free_grouping(grouping);
+    return regrouped;
+}
+
 void report_free(struct report *report)
 {
     g_array_unref(report->measures);
@@ -124,6 +145,7 @@ void report_free(struct report *report)
     g_array_unref(report->balances);
     g_ptr_array_unref(report->metrics);
     table_free(report->table);
+    g_clear_pointer(&report->own_grouping, free_grouping);
     g_free(report);
 }
 

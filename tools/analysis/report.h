@@ -31,10 +31,15 @@ struct report {
     GArray *notes;                   /* of struct note; the gaps come first */
     GArray *balances; /* of struct balance; empty unless it is by rank or host alone */
     GPtrArray *metrics;
+    const char *metric_definitions;
+    struct grouping *own_grouping; /* if report_regroup() made it */
 };
 
 struct report *report_build(const struct dataset *dataset, struct grouping *grouping,
                             const struct report_choices *choices, GError **error);
+/* The same records by other keys, whole and in the usual order. NULL if the records lack what the
+ * keys need. */
+struct report *report_regroup(const struct report *report, const char *keys);
 void report_free(struct report *report);
 typedef struct report Report;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)

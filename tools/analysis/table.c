@@ -289,22 +289,34 @@ static void fill(struct table *table, struct grouping *grouping)
     g_ptr_array_sort_with_data(table->rows, compare_rows, table);
 }
 
-struct table *table_build(const struct dataset *dataset, struct grouping *grouping, GError **error)
+gboolean grouping_prepare(struct grouping *grouping, const struct dataset *dataset, GError **error)
 {
-    gboolean prepared = TRUE;
     for (struct key_use *use = grouping->keys; use < grouping->keys + grouping->count; use++) {
         use->dataset = dataset;
-        prepared = prepared && (!use->key->prepare || use->key->prepare(use, error));
+        if (use->key->prepare && !use->key->prepare(use, error)) {
+            grouping_release(grouping);
+            return FALSE;
+        }
     }
-    struct table *table = prepared ? g_new0(struct table, 1) : NULL;
-    if (table) {
-        *table = (struct table){dataset, grouping, pool_new(NULL), .events = g_ptr_array_new(),
-                                .rows = g_ptr_array_new()};
-        fill(table, grouping);
-    }
+    return TRUE;
+}
+
+void grouping_release(struct grouping *grouping)
+{
     for (struct key_use *use = grouping->keys; use < grouping->keys + grouping->count; use++)
         if (use->free_state)
             g_clear_pointer(&use->state, use->free_state);
+}
+
+struct table *table_build(const struct dataset *dataset, struct grouping *grouping, GError **error)
+{
+    if (!grouping_prepare(grouping, dataset, error))
+        return NULL;
+    struct table *table = g_new(struct table, 1);
+    *table = (struct table){dataset, grouping, pool_new(NULL), .events = g_ptr_array_new(),
+                            .rows = g_ptr_array_new()};
+    fill(table, grouping);
+    grouping_release(grouping);
     return table;
 }
 
@@ -314,6 +326,14 @@ void table_free(struct table *table)
     g_ptr_array_unref(table->rows);
     pool_free(table->pool);
     g_free(table);
+}
+
+int table_find_field(const struct table *table, const char *name)
+{
+    for (size_t i = 0; i < table->field_count; i++)
+        if (strcmp(table->fields[i].name, name) == 0)
+            return (int)i;
+    return -1;
 }
 
 int table_find_event(const struct table *table, const char *name)

@@ -24,6 +24,10 @@ struct table {
     bool of_samples;
 };
 
+/* Between these two, the keys can find values. table_build() calls both itself. */
+gboolean grouping_prepare(struct grouping *grouping, const struct dataset *dataset, GError **error);
+void grouping_release(struct grouping *grouping);
+
 struct table *table_build(const struct dataset *dataset, struct grouping *grouping, GError **error);
 void table_free(struct table *table);
 typedef struct table Table;
@@ -33,5 +37,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 int table_compare_keys(const struct table *table, const struct key_value *left,
                        const struct key_value *right);
 
+/* The index of the key field with this name, or -1. */
+int table_find_field(const struct table *table, const char *name);
 /* The index of the event with exactly this name, or -1. */
 int table_find_event(const struct table *table, const char *name);

@@ -34,8 +34,7 @@ static char *value_words(const struct measure *measure, const struct sums *sums)
     if (cell && !status_has_value(cell->status))
         return g_strdup(record_status_names[cell->status]);
     g_autofree char *value = words_for_value(measure_value(measure, sums), measure->unit);
-    return g_strconcat(cell && cell->missing ? ">" : "",
-                       cell && cell->status == STATUS_SCALED ? "~" : "", value, NULL);
+    return g_strconcat(words_for_marks(cell), value, NULL);
 }
 
 static char *percentage(double fraction)
@@ -157,13 +156,18 @@ static void add_legend(struct report_grid *shown, bool applies, const char *line
         g_ptr_array_add(shown->legend, (gpointer)line);
 }
 
+bool measure_shows_spread(const struct measure *measure)
+{
+    return measure->kind == OF_EVENT || measure->kind == OF_WALL || measure->kind == OF_CPU_TIME;
+}
+
 static void add_measure(struct report_grid *shown, const struct measure *measure)
 {
     const struct report *report = shown->report;
     const struct table *table = report->table;
+    g_ptr_array_add(shown->measures, (gpointer)measure);
     add_column(shown, (struct column){SHOWS_VALUE, .measure = measure});
-    if (table->repeat_count > 1 &&
-        (measure->kind == OF_EVENT || measure->kind == OF_WALL || measure->kind == OF_CPU_TIME)) {
+    if (table->repeat_count > 1 && measure_shows_spread(measure)) {
         add_column(shown, (struct column){SHOWS_SPREAD, .measure = measure});
         add_legend(shown, true, "+- is the standard error of the mean");
     }
@@ -182,6 +186,7 @@ void report_grid_init(struct report_grid *shown, const struct report *report)
     const struct table *table = report->table;
     *shown = (struct report_grid){.report = report,
                                   .columns = g_array_new(FALSE, FALSE, sizeof(struct column)),
+                                  .measures = g_ptr_array_new(),
                                   .legend = g_ptr_array_new()};
     for (size_t i = 0; i < MAX(table->field_count, 1); i++)
         if (table->field_count == 0 || field_is_shown(table, i))
@@ -199,6 +204,7 @@ void report_grid_init(struct report_grid *shown, const struct report *report)
 void report_grid_clear(struct report_grid *shown)
 {
     g_array_unref(shown->columns);
+    g_ptr_array_unref(shown->measures);
     g_ptr_array_unref(shown->legend);
 }
 
@@ -215,8 +221,8 @@ char *report_headline(const struct report *report)
         g_string_append_printf(line, " in %zu repeats; %s", table->repeat_count,
                                table->of_samples ? "samples are their sum"
                                                  : "figures are their mean");
+    g_autofree char *rows = words_grouped(table->rows->len, 0);
     if (report->row_count < table->rows->len)
-        g_string_append_printf(line, "; the first %zu of %u rows", report->row_count,
-                               table->rows->len);
+        g_string_append_printf(line, "; the first %zu of %s rows", report->row_count, rows);
     return g_string_free(line, FALSE);
 }

@@ -39,6 +39,12 @@ char *words_for_value(double value, enum unit unit)
     }
 }
 
+const char *words_for_marks(const struct cell *cell)
+{
+    bool is_scaled = cell && cell->status == STATUS_SCALED;
+    return cell && cell->missing ? (is_scaled ? ">~" : ">") : is_scaled ? "~" : "";
+}
+
 char *words_for_key(const struct key_field *field, const struct key_value *value)
 {
     switch (value->kind) {
@@ -51,6 +57,35 @@ char *words_for_key(const struct key_field *field, const struct key_value *value
     default:
         return g_strdup(field->null_text ? field->null_text : "(none)");
     }
+}
+
+char *words_for_command(const struct program *program, size_t longest)
+{
+    GString *command = g_string_new(NULL);
+    for (const char *const *word = program->arguments; word && *word; word++) {
+        bool is_plain = (*word)[0] && !strpbrk(*word, " \t\n\"'\\$&|;<>()*?#~`");
+        g_autofree char *quoted = is_plain ? NULL : g_shell_quote(*word);
+        g_string_append_printf(command, "%s%s", command->len ? " " : "", is_plain ? *word : quoted);
+    }
+    if (command->len == 0 && (program->path || program->exe))
+        g_string_append(command, program->path ? program->path : program->exe);
+    if (command->len > longest) {
+        const char *cut = g_utf8_find_prev_char(command->str, command->str + longest + 1);
+        g_string_append(g_string_truncate(command, (gsize)(cut - command->str)), "...");
+    }
+    return g_string_free(command, FALSE);
+}
+
+char *words_for_ending(const struct program *program)
+{
+    const struct reading *end = program->end;
+    if (!end)
+        return g_strdup(program->unrecorded ? "no record" : "killed or still running");
+    if (end->reason == REASON_EXEC)
+        return g_strconcat("exec", end->name ? " of " : NULL, end->name, NULL);
+    if (end->code < 0)
+        return g_strdup(record_reason_names[end->reason]);
+    return g_strdup_printf("%s %d", end->reason == REASON_SIGNAL ? "signal" : "status", end->code);
 }
 
 bool field_is_shown(const struct table *table, size_t field)

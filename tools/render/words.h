@@ -7,7 +7,14 @@
 char *words_grouped(double number, int decimals);
 /* "1,234", "1,234.5 ms", "12.3 MiB", "0.98" or "3.21%"; "-" for NAN. */
 char *words_for_value(double value, enum unit unit);
+/* What stands before an event's value: ">" if it lacks parts, "~" if it is scaled. Not new, and
+ * empty for NULL. */
+const char *words_for_marks(const struct cell *cell);
 /* Not yet made safe for any output: it is the user's own text. */
 char *words_for_key(const struct key_field *field, const struct key_value *value);
+/* The arguments as a shell would take them, cut at about `longest` bytes; else the path or name. */
+char *words_for_command(const struct program *program, size_t longest);
+/* "status 0", "signal 9", "exec of cc", "no record" or "killed or still running". */
+char *words_for_ending(const struct program *program);
 /* Whether a table of these rows has a column for the field. */
 bool field_is_shown(const struct table *table, size_t field);

@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# Colour, width and progress, on a real pseudo-terminal.
+# shellcheck source=records.bash
+source "$BATS_TEST_DIRNAME/records.bash"
+
+setup() {
+    common_setup
+    unset NO_COLOR
+    export TERM=xterm
+    { process_lines 1 cc 1234 && process_lines 2 killed 1 | sed 1q; } >in.jsonl
+}
+
+on_terminal() {
+    "$PYTHON" "$BATS_TEST_DIRNAME/on_terminal.py" "$@"
+}
+
+@test "titles are bold and gaps are red on a terminal" {
+    run -0 on_terminal 100 pretally report in.jsonl
+    assert_contains "$output" $'\e[1mexe '
+    assert_contains "$output" $'\e[31mgap: 1 incomplete'
+}
+
+@test "there is no colour with NO_COLOR, on a dumb terminal, in a pipe or in a file" {
+    plain=$(pretally report in.jsonl)
+    assert_lacks "$plain" $'\e'
+    assert_equal "$(NO_COLOR=1 on_terminal 100 pretally report in.jsonl)" "$plain"
+    assert_equal "$(TERM=dumb on_terminal 100 pretally report in.jsonl)" "$plain"
+    on_terminal 20 pretally report -o out.txt in.jsonl
+    assert_equal "$(<out.txt)" "$plain"
+    assert_contains "$(NO_COLOR='' on_terminal 100 pretally report in.jsonl)" $'\e[1m'
+}
+
+@test "a table fits any width, wide characters too, and loses no column" {
+    process_lines 3 "start$(printf '漢%.0s' {1..60})end" 987654321 >>in.jsonl
+    for width in 30 47 80; do
+        table=$(NO_COLOR=1 on_terminal "$width" pretally report in.jsonl | sed '/^gap/,$d')
+        assert_between "$(wc -L <<<"$table")" 1 "$width"
+        for word in star ... end 987,654,321 processes share "wall time"; do
+            assert_contains "$table" "$word"
+        done
+    done
+}
+
+@test "no format lets a name act on the terminal" {
+    process_lines 1 $'a\e]0;title\a\xc2\x9b2J\u202e\x7f' 1 '.host = .exe | .test = .exe' >in.jsonl
+    for format in $(help_list format); do
+        NO_COLOR=1 on_terminal 200 pretally report --format "$format" in.jsonl >"$format.out" || true
+    done
+    assert_contains "$(<text.out)" 'a\x1b]0;title'
+    run -1 grep -lE $'\e|\a|\xc2\x9b|\u202e' ./*.out
+}
+
+# The pipe stays open until the bar has been seen.
+feed_until_progress() {
+    until grep -qs 'reading \[' shown; do
+        yes "$(<in.jsonl)" | head -n 3000
+        ((SECONDS < 60)) || return 1
+    done
+}
+
+@test "a long read shows a bar, which is wiped before the table" {
+    feed_until_progress | on_terminal 80 pretally report in.jsonl /dev/stdin >shown
+    assert_contains "$(<shown)" $'reading [############            ] 50%'
+    assert_contains "$(<shown)" $'\r\e[K2 processes'
+}

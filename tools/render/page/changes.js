@@ -1,0 +1,69 @@
+// The changes of a comparison, each with its confidence interval on one common axis.
+
+// One wild change must not flatten the others: it is drawn as an arrow at the edge.
+const WIDEST_RISE = 1;
+
+function toneOf({name, fails}) {
+    return fails ? "bad" : {better: "good", uncertain: "doubtful"}[name] ?? "plain";
+}
+
+function changeAxis(changes) {
+    const reach = valueOf => Math.min(1.1 * largest(changes, valueOf), WIDEST_RISE);
+    const high = Math.max(reach(change => Math.max(change.high ?? change.change ?? 0,
+        1.5 * change.threshold || 0)), 0.01);
+    const low = -Math.max(reach(change => -(change.low ?? change.change)), high / 4);
+    const step = roundUp((high - low) / 6), ticks = [];
+    for (let i = Math.ceil(low / step); i * step <= high; i++)
+        ticks.push(i * step);
+    const placeOf = fraction => (Math.min(Math.max(fraction, low), high) - low) / (high - low);
+    return {high, ticks, placeOf};
+}
+
+function intervalPlot(change, tone, {high, placeOf}) {
+    const stretch = (from, to) =>
+        ({style: {left: percent(placeOf(from)), width: percent(placeOf(to) - placeOf(from))}});
+    const mean = change.fromZero ? Infinity : change.change;
+    return html(`td.plot.${tone}`, {}, change.why ?? (mean !== undefined && html("div", {},
+        html("i.allowed", stretch(0, change.threshold ?? 0)),
+        "low" in change && html("i.interval", stretch(change.low, change.high ?? Infinity)),
+        html(mean > high ? "i.mean.beyond" : "i.mean", {style: {left: percent(placeOf(mean))}}))));
+}
+
+function changesTable({fields, verdicts, confidence}, changes) {
+    const tones = new Map(verdicts.map(verdict => [verdict.name, toneOf(verdict)]));
+    const scale = changeAxis(changes);
+    const rise = change => change.fromZero ? Infinity : change.change ?? NaN;
+    const amount = side => ({title: side, class: "number", number: change => change[side] ?? NaN,
+        draw: change => html("td.number", {},
+            cellWords(change[side] ?? null, change.unit, change.base ?? change.new))});
+    const columns = [
+        ...fields.map((field, i) => nameColumn(field, change => change.keys[i])),
+        nameColumn("event", change => change.event),
+        {title: "verdict", class: "name", name: change => change.verdict, draw: change =>
+            html("td", {}, html(`span.verdict.${tones.get(change.verdict)}`, {}, change.verdict))},
+        amount("base"),
+        amount("new"),
+        {title: "change", class: "number", number: rise, draw: change =>
+            html(`td.number.change.${tones.get(change.verdict)}`, {},
+                change.fromZero ? "from 0" : "change" in change && signed(change.change))},
+        {title: `${100 * confidence}% interval`, class: "number", number: change => change.low ?? NaN,
+            draw: change => html("td.number.absent", {}, "low" in change && "high" in change &&
+                `${signed(change.low)} to ${signed(change.high)}`)},
+        {title: "against the threshold", class: "plot", number: change => rise(change) - change.threshold,
+            draw: change => intervalPlot(change, tones.get(change.verdict), scale)},
+    ];
+    const ticks = scale.ticks.map(tick => html("span", {style: {left: percent(scale.placeOf(tick))}},
+        tick ? signed(tick).replace(".0%", "%") : "0"));
+    const footer = [html("tr", {}, html("td", {colspan: columns.length - 1}, "\u00a0"),
+        html("td.plot", {}, html("div", {}, ticks)))];
+    const legend = ["The dot is the change, the bar its interval, and the grey band the rise that is allowed"];
+    return sortableTable({columns, rows: changes, footer, legend, pageRows: 25});
+}
+
+function changesSection(comparison) {
+    const changes = data("changes"), events = groupBy(changes, change => change.event);
+    const views = [["all", changes], ...events.size > 1 ? events : []]
+        .map(([title, rows]) => ({title, rows}));
+    return changes.length > 0 &&
+        tablesSection("changes", "Changes", views, view => changesTable(comparison, view.rows));
+}

@@ -1,0 +1,144 @@
+// What the sections are built from. Strings become text nodes, and never markup.
+
+const parsedData = new Map();
+
+// Parsed when first asked for, so that a tab that is never opened costs nothing.
+function data(name) {
+    if (!parsedData.has(name)) {
+        const element = document.getElementById(`data-${name}`);
+        parsedData.set(name, element && JSON.parse(element.textContent));
+    }
+    return parsedData.get(name);
+}
+
+function tableData(name) {
+    return {...data(name), rows: data(`${name}-rows`)};
+}
+
+function fill(element, properties, children) {
+    for (const [name, value] of Object.entries(properties)) {
+        if (name === "style")
+            Object.entries(value).forEach(entry => element.style.setProperty(...entry));
+        else if (name.startsWith("on"))
+            element.addEventListener(name.slice(2), value);
+        else if (value !== undefined && value !== false)
+            element.setAttribute(name, value);
+    }
+    for (const child of children.flat(2))
+        if (child || child === 0)
+            element.append(child);
+    return element;
+}
+
+// html("td.number.sorted", {title: "..."}, child, ...)
+function html(selector, properties = {}, ...children) {
+    const [tag, ...classes] = selector.split(".");
+    const element = document.createElement(tag);
+    element.classList.add(...classes);
+    return fill(element, properties, children);
+}
+
+function svg(tag, properties = {}, ...children) {
+    return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), properties, children);
+}
+
+function percent(fraction) {
+    return `${100 * fraction}%`;
+}
+
+function largest(items, valueOf) {
+    return items.reduce((most, item) => Math.max(most, valueOf(item) || 0), 0);
+}
+
+function groupBy(items, keyOf) {
+    const groups = new Map();
+    for (const item of items) {
+        const key = keyOf(item);
+        groups.has(key) ? groups.get(key).push(item) : groups.set(key, [item]);
+    }
+    return groups;
+}
+
+// A cell is a number, [number, mark, error], a status or null.
+function numberIn(cell) {
+    return Array.isArray(cell) ? cell[0] : typeof cell === "number" ? cell : NaN;
+}
+
+// The measures of a table, each with its place in a row.
+function measuresOf(table) {
+    return table.measures.map((measure, i) => ({...measure, index: table.fields.length + i}));
+}
+
+function costOf(table) {
+    const measures = measuresOf(table);
+    return measures.find(measure => measure.isCost) ?? measures[0];
+}
+
+// Buttons that choose what `body` shows. draw(choice) gives the content.
+function tabs(choices, body, draw, first = choices[0]) {
+    const choose = chosen => {
+        buttons.forEach((button, i) => button.setAttribute("aria-selected", choices[i] === chosen));
+        body.replaceChildren(draw(chosen));
+    };
+    const buttons = choices.map(choice =>
+        html("button", {role: "tab", onclick: () => choose(choice)}, choice.title));
+    choose(first);
+    return html("div.tabs", {role: "tablist"}, buttons);
+}
+
+function filterBox(onchange) {
+    return html("input.filter", {
+        type: "search", placeholder: "Filter", "aria-label": "Filter",
+        oninput: event => onchange(event.target.value.toLowerCase().split(" ").filter(Boolean)),
+    });
+}
+
+function section(id, title, controls, ...content) {
+    return html("section", {id}, html("div.heading", {}, html("h2", {}, title), controls), content);
+}
+
+const tooltip = html("div.tooltip", {role: "tooltip", hidden: ""});
+
+// Properties for an element whose tooltip is describe(event): {title, detail, pairs}.
+function withTooltip(describe) {
+    const show = event => {
+        const {title, detail, pairs} = describe(event);
+        tooltip.replaceChildren(html("div", {}, html("b", {}, title),
+            detail && html("code", {}, detail),
+            html("dl", {}, pairs.map(([name, value]) =>
+                [html("dt", {}, name), html("dd", {}, value)]))));
+        tooltip.hidden = false;
+        const place = (at, size, room) => Math.max(0, at + 16 + size < room ? at + 16 : at - 8 - size);
+        tooltip.style.left = `${place(event.clientX, tooltip.offsetWidth, innerWidth - 16)}px`;
+        tooltip.style.top = `${place(event.clientY, tooltip.offsetHeight, innerHeight)}px`;
+    };
+    return {onpointermove: show, onpointerleave: () => tooltip.hidden = true};
+}
+
+const COLOURS = 7;
+const OTHER_COLOUR = "var(--series-other)";
+let colouredPrograms;
+
+// The costliest programs have a colour each, the same in every section.
+function programColours() {
+    if (!colouredPrograms) {
+        const table = tableData("process");
+        const exe = table.fields.indexOf("exe"), cost = costOf(table).index;
+        const sums = new Map();
+        for (const row of table.rows)
+            sums.set(row[exe], (sums.get(row[exe]) ?? 0) + (numberIn(row[cost]) || 0));
+        colouredPrograms = new Map([...sums].sort((a, b) => b[1] - a[1]).slice(0, COLOURS)
+            .map(([name], i) => [name, `var(--series-${i})`]));
+    }
+    return colouredPrograms;
+}
+
+function swatch(name, colour) {
+    return html("span.key", {}, html("i", {style: {background: colour}}), name);
+}
+
+function programLegend(names) {
+    const coloured = [...programColours()].filter(([name]) => names.has(name));
+    return html("div.legend", {}, coloured.map(entry => swatch(...entry)),
+        names.size > coloured.length && swatch("others", OTHER_COLOUR));
+}

@@ -1,0 +1,164 @@
+#include "render/page_table.h"
+
+#include "render/json.h"
+#include "render/page.h"
+#include "render/report_grid.h"
+#include "render/words.h"
+
+#include <math.h>
+
+enum { LONGEST_COMMAND = 300 };
+
+struct page_table {
+    struct report_grid shown;
+    GArray *fields; /* the indexes of those that are shown */
+    const struct timeline *timeline;
+};
+
+static json_t *json_of_cell(const struct table *table, const struct measure *measure,
+                            const struct row *row)
+{
+    const struct cell *cell = measure->kind == OF_EVENT ? &row->sums.cells[measure->index] : NULL;
+    if (cell && !status_has_value(cell->status))
+        return json_string(record_status_names[cell->status]);
+    json_t *value = json_of_value(measure_value(measure, &row->sums), measure->unit);
+    bool has_error = table->repeat_count > 1 && measure_shows_spread(measure);
+    double error = has_error ? measure_spread(measure, table, row).mean_error : NAN;
+    if (json_is_null(value) || (!words_for_marks(cell)[0] && isnan(error)))
+        return value;
+    return json_pack("[o, s, o]", value, words_for_marks(cell),
+                     json_of_value(error, UNIT_FRACTION));
+}
+
+static json_t *json_of_cells(const struct page_table *page, const struct row *row)
+{
+    const struct table *table = page->shown.report->table;
+    json_t *cells = json_array();
+    for (guint i = 0; i < page->fields->len; i++) {
+        size_t field = g_array_index(page->fields, size_t, i);
+        json_array_append_new(cells, row->key ? page_key(&table->fields[field], &row->key[field])
+                                              : json_string(i ? "" : "total"));
+    }
+    for (guint i = 0; i < page->shown.measures->len; i++)
+        json_array_append_new(cells, json_of_cell(table, page->shown.measures->pdata[i], row));
+    return cells;
+}
+
+static json_t *json_of_nth_row(const void *context, size_t index)
+{
+    const struct page_table *page = context;
+    return json_of_cells(page, page->timeline ? page->timeline->stints[index].row
+                                              : page->shown.report->table->rows->pdata[index]);
+}
+
+static json_t *json_of_column(const struct report *report, const struct measure *measure)
+{
+    json_t *column =
+        json_pack("{s:o, s:s, s:b, s:b, s:b}", "title", page_text(measure->title), "unit",
+                  page_unit(measure->unit), "isEvent", measure->kind == OF_EVENT, "isCost",
+                  measure == report->cost, "isSorted", measure == report->sorted_by);
+    for (guint i = 0; i < report->balances->len; i++) {
+        const struct balance *balance = &g_array_index(report->balances, struct balance, i);
+        if (balance->measure == measure)
+            json_object_set_new(column, "balance",
+                                json_pack("[f, f, f, f]", balance->least, balance->mean,
+                                          balance->most, balance->imbalance));
+    }
+    return column;
+}
+
+static void add_table(FILE *output, const char *name, const struct report *report,
+                      const struct timeline *timeline)
+{
+    const struct table *table = report->table;
+    g_autoptr(GArray) shown_fields = g_array_new(FALSE, FALSE, sizeof(size_t));
+    struct page_table page = {.fields = shown_fields, .timeline = timeline};
+    report_grid_init(&page.shown, report);
+    json_t *fields = json_array(), *columns = json_array(), *legend = json_array();
+    for (size_t i = 0; i < table->field_count; i++) {
+        if (!field_is_shown(table, i))
+            continue;
+        g_array_append_val(shown_fields, i);
+        json_array_append_new(fields, json_string(table->fields[i].name));
+    }
+    for (guint i = 0; i < page.shown.measures->len; i++)
+        json_array_append_new(columns, json_of_column(report, page.shown.measures->pdata[i]));
+    for (guint i = 0; i < page.shown.legend->len; i++)
+        json_array_append_new(legend, page_text(page.shown.legend->pdata[i]));
+    page_add(output, name,
+             json_pack("{s:o, s:o, s:o, s:o}", "fields", fields, "measures", columns, "total",
+                       json_of_cells(&page, &table->total), "legend", legend));
+    g_autofree char *rows = g_strconcat(name, "-rows", NULL);
+    page_add_list(output, rows, report->row_count, json_of_nth_row, &page);
+    report_grid_clear(&page.shown);
+}
+
+void page_add_table(FILE *output, const char *name, const struct report *report)
+{
+    add_table(output, name, report, NULL);
+}
+
+static json_t *json_of_stint(const void *context, size_t index)
+{
+    const struct stint *stint = &((const struct timeline *)context)->stints[index];
+    const struct program *program = stint->program;
+    const struct reading *end = program->end;
+    g_autofree char *command = words_for_command(program, LONGEST_COMMAND);
+    g_autofree char *ending = words_for_ending(program);
+    return json_pack("[I, I, I, i, o, o, i]", (json_int_t)stint->begin_us,
+                     (json_int_t)stint->end_us, (json_int_t)stint->depth,
+                     program == program->process->programs[0], page_text(command),
+                     page_text(ending), !end || (end->reason != REASON_EXEC && end->code > 0));
+}
+
+void page_add_timeline(FILE *output, const char *name, const struct timeline *timeline)
+{
+    add_table(output, name, timeline->report, timeline);
+    g_autofree char *stints = g_strconcat(name, "-stints", NULL);
+    page_add_list(output, stints, timeline->count, json_of_stint, timeline);
+}
+
+/* The keys of an object are a set that keeps its order. */
+static void add_name(json_t *set, const char *name)
+{
+    g_autoptr(json_t) text = page_text(name);
+    if (name)
+        json_object_set_new(set, json_string_value(text), json_true());
+}
+
+static json_t *commands_of(const struct dataset *dataset)
+{
+    json_t *commands = json_object();
+    g_autoptr(json_t) runs = dataset_facts(dataset, LINE_RUN, 0);
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        const json_t *run = json_array_get(runs, i), *words = json_object_get(run, "args");
+        g_autofree const char **arguments = g_new0(const char *, json_array_size(words) + 1);
+        for (size_t j = 0; j < json_array_size(words); j++)
+            arguments[j] = json_string_value(json_array_get(words, j));
+        const struct program program = {.exe = json_string_value(json_object_get(run, "exe")),
+                                        .arguments = arguments};
+        g_autofree char *command = words_for_command(&program, LONGEST_COMMAND);
+        add_name(commands, command);
+    }
+    return commands;
+}
+
+json_t *page_origin(const struct dataset *dataset)
+{
+    json_t *hosts = json_object(), *models = json_object();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    uint64_t date_us = RECORD_UNKNOWN;
+    for (guint i = 0; i < dataset->programs->len; i++) {
+        const struct program *program = dataset->programs->pdata[i];
+        if (g_hash_table_add(seen, (gpointer)program->host))
+            add_name(hosts, program->host);
+        if (g_hash_table_add(seen, (gpointer)program->cpu_model))
+            add_name(models, program->cpu_model);
+        if (!program->unrecorded)
+            date_us = MIN(date_us, program->date_us);
+    }
+    return json_pack("{s:o, s:o, s:o, s:o}", "commands", commands_of(dataset), "hosts", hosts,
+                     "cpuModels", models, "dateMs",
+                     date_us == RECORD_UNKNOWN ? json_null()
+                                               : json_integer((json_int_t)(date_us / 1000)));
+}

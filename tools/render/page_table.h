@@ -1,0 +1,18 @@
+/* A report as the page's scripts take it. */
+#pragma once
+
+#include "analysis/timeline.h"
+
+#include <stdio.h>
+
+/* Adds NAME, which describes the columns that the text format would show, and NAME-rows. A row is a
+ * list of its keys and then its values. A value is a number, null, a status, or
+ * [number, mark, error of the mean]. */
+void page_add_table(FILE *output, const char *name, const struct report *report);
+
+/* The same with a row for each stint, and NAME-stints: [begin, end, depth, starts a process,
+ * command, ending, went wrong]. */
+void page_add_timeline(FILE *output, const char *name, const struct timeline *timeline);
+
+/* A new reference to what the records say of themselves: their commands, hosts, CPUs and date. */
+json_t *page_origin(const struct dataset *dataset);
