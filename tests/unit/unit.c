@@ -33,6 +33,7 @@ const char *scratch_file(const char *name, const char *content)
     const char *path = scratch_path(name);
     g_autofree char *parent = g_path_get_dirname(path);
     assert_int_equal(g_mkdir_with_parents(parent, 0700), 0);
+    remove(path); /* GLib 2.74 does not truncate here */
     assert_true(g_file_set_contents_full(path, content, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     return path;
 }
