@@ -4,24 +4,35 @@
 #include <math.h>
 #include <string.h>
 
-/* What is kept for one event while a program's readings go by. */
+/* What is kept for one event while a program's readings go by. Each slice is estimated from its own
+ * running time, and the estimates are then corrected so that they add up to `total`. */
 struct tally {
-    double factor;     /* one for the whole program, so that all its slices add up */
-    uint64_t raw_sum;  /* handed out so far */
-    uint64_t sum;      /* the same, scaled: carrying it keeps rounding from adding up */
-    int64_t unclaimed; /* by any thread, so far */
-    uint64_t remainder_left;
+    const struct event *event;
+    const struct count *last; /* NULL if it was never read */
+    bool multiplexed;
+    uint64_t total; /* scaled */
+    long double correction;
+    long double estimated; /* so far */
+    uint64_t given;        /* the same, corrected: carrying it keeps rounding from adding up */
+    uint64_t remainder;    /* of the total, which no CPU or thread accounts for */
+    uint64_t remainder_given;
 };
 
 struct slicer {
     const struct program *program;
+    enum split split;
     size_t event_count;
     struct tally *tallies;
     struct amount *amounts;
     GHashTable *previous_parts; /* by CPU or thread */
     GHashTable *thread_names;
-    slice_visitor *visit;
+    slice_visitor *visit; /* NULL in the rehearsal */
     void *context;
+};
+
+/* Two readings of the same counters. `before` is NULL at their start. */
+struct stretch {
+    const struct reading *before, *after;
 };
 
 static const struct count *find_count(const struct reading *reading, const char *event)
@@ -37,109 +48,153 @@ static uint64_t growth(uint64_t before, uint64_t after)
     return after > before ? after - before : 0;
 }
 
-/* An event for one core type does not run on the others, and that is no multiplexing. */
-static double factor_of(const struct count *count, const struct event *event)
+static uint64_t whole_number(long double number)
 {
-    if (!count || event->one_core_type || count->running_ns == 0 ||
-        count->running_ns >= count->enabled_ns)
-        return 1;
-    return (double)count->enabled_ns / (double)count->running_ns;
+    return number < INT64_MAX ? (uint64_t)(number + 0.5L) : INT64_MAX;
 }
 
-static uint64_t scale(uint64_t value, double factor)
+/* An event for one core type does not run on the others, and that is no multiplexing. */
+static bool is_multiplexed(const struct count *count, const struct event *event)
 {
-    return factor == 1 ? value : (uint64_t)fmin(round((double)value * factor), 0x1p62);
+    return count && !event->one_core_type && count->running_ns < count->enabled_ns;
+}
+
+static long double factor_of(uint64_t enabled_ns, uint64_t running_ns)
+{
+    return running_ns && running_ns < enabled_ns ? (long double)enabled_ns / running_ns : 1;
 }
 
 /* Not yet scaled. */
-static struct amount raw_amount(const struct event *event, const struct reading *before,
-                                const struct reading *after)
+static struct amount raw_amount(const struct tally *tally, struct stretch stretch)
 {
-    const struct count *start = find_count(before, event->name);
-    const struct count *end = find_count(after, event->name);
+    const struct event *event = tally->event;
+    const struct count *start = find_count(stretch.before, event->name);
+    const struct count *end = find_count(stretch.after, event->name);
     if (event->status != STATUS_COUNTED)
         return (struct amount){.status = event->status};
-    if (!end || (before && !start))
+    if (!end || !tally->last || (stretch.before && !start))
         return (struct amount){.status = STATUS_LOST};
+    bool ever_ran = tally->last->running_ns > 0 || event->one_core_type;
     struct count from = start ? *start : (struct count){0};
-    struct amount amount = {STATUS_COUNTED, growth(from.value, end->value),
-                            growth(from.enabled_ns, end->enabled_ns),
-                            growth(from.running_ns, end->running_ns)};
-    bool one_of_many_cpus = after->cpu >= 0;
-    if (!one_of_many_cpus && !event->one_core_type && end->running_ns == 0)
-        amount.status = STATUS_NOT_COUNTED;
-    return amount;
+    return (struct amount){ever_ran ? STATUS_COUNTED : STATUS_NOT_COUNTED,
+                           growth(from.value, end->value), growth(from.enabled_ns, end->enabled_ns),
+                           growth(from.running_ns, end->running_ns)};
 }
 
-static void apply_factor(struct amount *amount, struct tally *tally)
+static void scale(struct amount *amount, struct tally *tally, bool multiplexed)
 {
     if (amount->status != STATUS_COUNTED)
         return;
-    tally->raw_sum += amount->value;
-    amount->value = scale(tally->raw_sum, tally->factor) - tally->sum;
-    tally->sum += amount->value;
-    amount->enabled_ns = scale(amount->running_ns, tally->factor);
-    if (tally->factor != 1)
-        amount->status = amount->running_ns ? STATUS_SCALED : STATUS_NOT_COUNTED;
+    if (!multiplexed || amount->enabled_ns < amount->running_ns)
+        amount->enabled_ns = amount->running_ns;
+    if (multiplexed && amount->enabled_ns > 0)
+        amount->status = STATUS_SCALED;
+    tally->estimated += amount->value * factor_of(amount->enabled_ns, amount->running_ns);
+    amount->value = growth(tally->given, whole_number(tally->estimated * tally->correction));
+    tally->given += amount->value;
 }
 
-static void measure(struct slicer *slicer, const struct reading *before,
-                    const struct reading *after)
+static void measure_whole(struct slicer *slicer, struct stretch whole)
 {
     for (size_t i = 0; i < slicer->event_count; i++) {
-        slicer->amounts[i] = raw_amount(&slicer->program->events[i], before, after);
-        apply_factor(&slicer->amounts[i], &slicer->tallies[i]);
+        struct tally *tally = &slicer->tallies[i];
+        slicer->amounts[i] = raw_amount(tally, whole);
+        scale(&slicer->amounts[i], tally, tally->multiplexed);
+    }
+}
+
+/* A CPU's enabled time includes the time on the others, so it is scaled as the whole is. Where the
+ * event had no turn, the others tell whether the program ran there at all. */
+static void measure_cpu(struct slicer *slicer, struct stretch whole, struct stretch part)
+{
+    uint64_t longest_ns = 0;
+    for (size_t i = 0; i < slicer->event_count; i++) {
+        slicer->amounts[i] = raw_amount(&slicer->tallies[i], part);
+        longest_ns = MAX(longest_ns, slicer->amounts[i].running_ns);
+    }
+    for (size_t i = 0; i < slicer->event_count; i++) {
+        struct tally *tally = &slicer->tallies[i];
+        struct amount all = raw_amount(tally, whole), *amount = &slicer->amounts[i];
+        if (all.status != STATUS_COUNTED)
+            *amount = (struct amount){.status = all.status};
+        amount->enabled_ns =
+            amount->running_ns
+                ? whole_number(amount->running_ns * factor_of(all.enabled_ns, all.running_ns))
+                : MIN(longest_ns, all.enabled_ns);
+        scale(amount, tally, tally->multiplexed);
     }
 }
 
 /* A thread's counters are its own, and take their own turns at the registers. */
-static void measure_thread(struct slicer *slicer, const struct reading *before,
-                           const struct reading *after)
+static void measure_thread(struct slicer *slicer, struct stretch part)
 {
-    for (size_t i = 0; i < slicer->event_count; i++) {
-        const struct event *event = &slicer->program->events[i];
-        struct amount *amount = &slicer->amounts[i];
-        *amount = raw_amount(event, before, after);
-        apply_factor(amount,
-                     &(struct tally){.factor = factor_of(find_count(after, event->name), event)});
-        slicer->tallies[i].unclaimed -= (int64_t)amount->value;
-    }
-}
-
-static void visit_part(struct slicer *slicer, struct slice slice, const struct reading *part)
-{
-    gpointer key = GINT_TO_POINTER(MAX(part->cpu, part->tid));
-    const struct reading *before = g_hash_table_lookup(slicer->previous_parts, key);
-    if (part->cpu >= 0)
-        measure(slicer, before, part);
-    else
-        measure_thread(slicer, before, part);
-    g_hash_table_insert(slicer->previous_parts, key,
-                        part->reason == REASON_THREAD_EXIT ? NULL : (gpointer)part);
-    slice.cpu = part->cpu;
-    slice.tid = part->tid;
-    slice.thread = part->tid >= 0 ? g_hash_table_lookup(slicer->thread_names, key) : NULL;
-    slice.end_us = part->time_us;
-    slice.usage = NULL;
-    slicer->visit(&slice, slicer->context);
-}
-
-/* What the process counted beyond its threads: their very starts and ends, and threads that libc
- * did not create. Readings are not simultaneous, so no more is given than is left at the end. */
-static void visit_remainder(struct slicer *slicer, struct slice slice, const struct reading *before)
-{
-    measure(slicer, before, slice.reading);
     for (size_t i = 0; i < slicer->event_count; i++) {
         struct tally *tally = &slicer->tallies[i];
+        const struct count *so_far = find_count(part.after, tally->event->name);
+        slicer->amounts[i] = raw_amount(tally, part);
+        scale(&slicer->amounts[i], tally, is_multiplexed(so_far, tally->event));
+    }
+}
+
+static int part_number(const struct reading *reading, enum split split)
+{
+    return split == SPLIT_CPU ? reading->cpu : reading->tid;
+}
+
+static void emit(const struct slicer *slicer, const struct slice *slice)
+{
+    if (slicer->visit)
+        slicer->visit(slice, slicer->context);
+}
+
+static void visit_part(struct slicer *slicer, struct slice slice, struct stretch whole,
+                       const struct reading *reading)
+{
+    if (part_number(reading, slicer->split) < 0)
+        return;
+    gpointer key = GINT_TO_POINTER(part_number(reading, slicer->split));
+    struct stretch part = {g_hash_table_lookup(slicer->previous_parts, key), reading};
+    g_hash_table_insert(slicer->previous_parts, key,
+                        reading->reason == REASON_THREAD_EXIT ? NULL : (gpointer)reading);
+    if (slicer->split == SPLIT_CPU) {
+        measure_cpu(slicer, whole, part);
+        slice.cpu = reading->cpu;
+    } else {
+        measure_thread(slicer, part);
+        slice.tid = reading->tid;
+        if (!slicer->visit && reading->name)
+            g_hash_table_insert(slicer->thread_names, key, (gpointer)reading->name);
+        slice.thread = g_hash_table_lookup(slicer->thread_names, key);
+    }
+    if (reading->reason == REASON_THREAD_EXIT)
+        slice.end_us = CLAMP(reading->time_us, slice.begin_us, slice.end_us);
+    slice.usage = NULL;
+    emit(slicer, &slice);
+}
+
+/* What the process counted beyond its parts: threads' very starts and ends, threads that libc did
+ * not create, lines that were damaged. Readings are not simultaneous, so no more is given than is
+ * left at the end. */
+static void visit_remainder(struct slicer *slicer, struct slice slice, struct stretch whole)
+{
+    bool any = false;
+    for (size_t i = 0; slicer->visit && i < slicer->event_count; i++) {
+        struct tally *tally = &slicer->tallies[i];
         struct amount *amount = &slicer->amounts[i];
-        tally->unclaimed += (int64_t)amount->value;
-        amount->value = MIN((uint64_t)MAX(tally->unclaimed, 0), tally->remainder_left);
-        amount->enabled_ns = amount->running_ns = 0;
-        tally->unclaimed -= (int64_t)amount->value;
-        tally->remainder_left -= amount->value;
+        *amount = (struct amount){.status = raw_amount(tally, whole).status};
+        if (amount->status != STATUS_COUNTED)
+            continue;
+        uint64_t so_far = whole_number(find_count(whole.after, tally->event->name)->value *
+                                       factor_of(tally->last->enabled_ns, tally->last->running_ns));
+        amount->value =
+            growth(tally->remainder_given, MIN(growth(tally->given, so_far), tally->remainder));
+        amount->status = tally->multiplexed && amount->value ? STATUS_SCALED : STATUS_COUNTED;
+        tally->remainder_given += amount->value;
+        any |= amount->value > 0;
     }
     slice.usage = NULL;
-    slicer->visit(&slice, slicer->context);
+    if (any)
+        emit(slicer, &slice);
 }
 
 static struct usage usage_between(const struct usage *before, const struct usage *after)
@@ -154,11 +209,11 @@ static struct usage usage_between(const struct usage *before, const struct usage
     return between;
 }
 
-static void walk(struct slicer *slicer, enum split split)
+static void walk(struct slicer *slicer)
 {
     const struct program *program = slicer->program;
     const struct usage *used = program->usage_before;
-    const struct reading *before = NULL;
+    struct stretch whole = {0};
     struct usage usage;
     struct slice slice = {program,
                           .begin_us = program->time_us,
@@ -171,19 +226,18 @@ static void walk(struct slicer *slicer, enum split split)
         const struct reading *reading = program->readings[i];
         if (!reading_is_total(reading))
             continue;
+        whole = (struct stretch){whole.after, reading};
         slice.reading = reading;
         slice.end_us = MAX(reading->time_us, slice.begin_us);
         usage = usage_between(used, reading->usage);
-        for (; split != SPLIT_NONE && first_part < i; first_part++)
-            visit_part(slicer, slice, program->readings[first_part]);
-        if (split == SPLIT_THREAD) {
-            visit_remainder(slicer, slice, before);
-        } else if (split == SPLIT_NONE) {
-            measure(slicer, before, reading);
-            slicer->visit(&slice, slicer->context);
+        if (slicer->split == SPLIT_NONE) {
+            measure_whole(slicer, whole);
+            emit(slicer, &slice);
+        } else {
+            for (; first_part < i; first_part++)
+                visit_part(slicer, slice, whole, program->readings[first_part]);
+            visit_remainder(slicer, slice, whole);
         }
-        first_part = i + 1;
-        before = reading;
         used = reading->usage ? reading->usage : used;
         slice.begin_us = slice.end_us;
         slice.variables = reading->variables ? reading->variables : slice.variables;
@@ -192,51 +246,54 @@ static void walk(struct slicer *slicer, enum split split)
         return;
     slice.reading = NULL;
     slice.end_us = slice.begin_us;
-    usage = usage_between(used, before ? NULL : &program->usage);
-    measure(slicer, NULL, NULL);
-    slicer->visit(&slice, slicer->context);
+    usage = usage_between(used, whole.after ? NULL : &program->usage);
+    measure_whole(slicer, (struct stretch){0});
+    emit(slicer, &slice);
 }
 
-static void reset_tallies(struct slicer *slicer)
+static struct tally tally_of(const struct program *program, const struct event *event)
 {
-    const struct program *program = slicer->program;
+    const struct count *last = NULL;
+    for (size_t i = program->reading_count; !last && i-- > 0;)
+        if (reading_is_total(program->readings[i]))
+            last = find_count(program->readings[i], event->name);
+    struct tally tally = {event, last, is_multiplexed(last, event), .correction = 1};
+    if (last)
+        tally.total =
+            tally.multiplexed
+                ? whole_number(last->value * factor_of(last->enabled_ns, last->running_ns))
+                : last->value;
+    return tally;
+}
+
+/* A first walk finds what the estimates add up to, and each thread's last name. Threads are never
+ * corrected upwards: what they lack may be the work of others. */
+static void rehearse(struct slicer *slicer)
+{
+    struct slicer rehearsal = *slicer;
+    rehearsal.visit = NULL;
+    walk(&rehearsal);
     for (size_t i = 0; i < slicer->event_count; i++) {
-        const struct count *last = NULL;
-        for (size_t j = program->reading_count; !last && j-- > 0;)
-            if (reading_is_total(program->readings[j]))
-                last = find_count(program->readings[j], program->events[i].name);
-        slicer->tallies[i] =
-            (struct tally){factor_of(last, &program->events[i]),
-                           .remainder_left = (uint64_t)MAX(slicer->tallies[i].unclaimed, 0)};
+        struct tally *tally = &slicer->tallies[i];
+        bool may_grow = tally->multiplexed && slicer->split != SPLIT_THREAD;
+        if (tally->given > tally->total || (may_grow && tally->given > 0))
+            tally->correction = tally->total / tally->estimated;
+        else
+            tally->remainder = tally->total - tally->given;
+        tally->estimated = 0;
+        tally->given = 0;
     }
 }
 
-static void ignore_slice(const struct slice *slice, void *context)
-{
-    (void)slice;
-    (void)context;
-}
-
-/* A first walk finds each thread's last name, and how much the threads leave unclaimed. */
-static void rehearse_threads(struct slicer *slicer)
-{
-    const struct program *program = slicer->program;
-    for (size_t i = 0; i < program->reading_count; i++)
-        if (program->readings[i]->tid >= 0 && program->readings[i]->name)
-            g_hash_table_insert(slicer->thread_names, GINT_TO_POINTER(program->readings[i]->tid),
-                                (gpointer)program->readings[i]->name);
-    struct slicer rehearsal = *slicer;
-    rehearsal.visit = ignore_slice;
-    walk(&rehearsal, SPLIT_THREAD);
-    g_hash_table_remove_all(slicer->previous_parts);
-    reset_tallies(slicer);
-}
-
+/* Parts after the last reading of the totals are in no total, and do not count. */
 static bool has_parts(const struct program *program, enum split split)
 {
-    for (size_t i = 0; split != SPLIT_NONE && i < program->reading_count; i++)
-        if ((split == SPLIT_CPU ? program->readings[i]->cpu : program->readings[i]->tid) >= 0)
+    bool seen = false;
+    for (size_t i = 0; split != SPLIT_NONE && i < program->reading_count; i++) {
+        if (seen && reading_is_total(program->readings[i]))
             return true;
+        seen |= part_number(program->readings[i], split) >= 0;
+    }
     return false;
 }
 
@@ -248,16 +305,23 @@ void slices_each(const struct program *program, enum split split, slice_visitor 
         count++;
     struct tally tallies[count + 1];
     struct amount amounts[count + 1];
-    memset(tallies, 0, sizeof tallies);
-    struct slicer slicer = {program, count, tallies, amounts, .visit = visit, .context = context};
-    reset_tallies(&slicer);
+    bool multiplexed = false;
+    for (size_t i = 0; i < count; i++) {
+        tallies[i] = tally_of(program, &program->events[i]);
+        multiplexed |= tallies[i].multiplexed;
+    }
+    struct slicer slicer = {program,        SPLIT_NONE,        count, tallies, amounts,
+                            .visit = visit, .context = context};
     if (!has_parts(program, split)) {
-        walk(&slicer, SPLIT_NONE);
+        if (multiplexed)
+            rehearse(&slicer);
+        walk(&slicer);
         return;
     }
+    slicer.split = split;
     g_autoptr(GHashTable) previous_parts = slicer.previous_parts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) thread_names = slicer.thread_names = g_hash_table_new(NULL, NULL);
-    if (split == SPLIT_THREAD)
-        rehearse_threads(&slicer);
-    walk(&slicer, split);
+    rehearse(&slicer);
+    g_hash_table_remove_all(previous_parts);
+    walk(&slicer);
 }

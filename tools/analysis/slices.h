@@ -15,6 +15,13 @@ static inline bool status_has_value(enum count_status status)
     return status == STATUS_COUNTED || status == STATUS_SCALED;
 }
 
+/* A multiplexed event that had no turn in this slice. It has no value to show, yet no sum lacks
+ * anything: the program's other slices were scaled to cover it. */
+static inline bool amount_is_made_up_for(const struct amount *amount)
+{
+    return amount->status == STATUS_SCALED && amount->running_ns == 0 && amount->value == 0;
+}
+
 enum split { SPLIT_NONE, SPLIT_CPU, SPLIT_THREAD };
 
 /* The work between two readings, or one CPU's or one thread's part of it. */

@@ -10,14 +10,14 @@ static uint64_t add_capped(uint64_t left, uint64_t right)
 
 void cell_add(struct cell *cell, const struct amount *amount)
 {
+    enum count_status status = amount_is_made_up_for(amount) ? STATUS_NOT_COUNTED : amount->status;
     bool had_value = status_has_value(cell->status);
-    if (had_value == status_has_value(amount->status))
-        cell->status = MAX(cell->status, amount->status);
+    if (had_value == status_has_value(status))
+        cell->status = MAX(cell->status, status);
     else if (!had_value)
-        cell->status = amount->status;
-    if (!status_has_value(amount->status))
-        return;
-    cell->value = add_capped(cell->value, amount->value);
+        cell->status = status;
+    if (status_has_value(status))
+        cell->value = add_capped(cell->value, amount->value);
     cell->enabled_ns = add_capped(cell->enabled_ns, amount->enabled_ns);
     cell->running_ns = add_capped(cell->running_ns, amount->running_ns);
 }
