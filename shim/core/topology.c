@@ -3,6 +3,7 @@
 #include "core/files.h"
 #include "core/json_text.h"
 #include "core/record_lines.h"
+#include "core/sys.h"
 
 #define CPU_FOLDER "/devices/system/cpu"
 
@@ -12,7 +13,8 @@ size_t topology_list_cpus(int *cpus, const char *sysfs)
 {
     TEXT_ON_STACK(online, LONGEST_LIST);
     file_read_at(&online, sysfs, CPU_FOLDER "/online");
-    struct span rest = span_of(online.data);
+    /* A list that fills the buffer may have been cut, and would leave CPUs uncounted. */
+    struct span rest = span_of(online.length + 1 < online.size ? online.data : "");
     size_t count = 0;
     for (uint64_t cpu, last; range_list_next(&rest, &cpu, &last);)
         for (; cpu <= last && cpu < TOPOLOGY_MOST_CPUS && count < TOPOLOGY_MOST_CPUS; cpu++)
@@ -54,8 +56,7 @@ static void put_caches(struct text *text, struct text *folder)
     for (uint64_t index = 0; index < MOST_CACHES; index++) {
         text_truncate(folder, stem);
         text_add_decimal(folder, index);
-        TEXT_ON_STACK(level, 32);
-        if (file_read_at(&level, folder->data, "/level") != 0)
+        if (sys_call(SYS_faccessat, AT_FDCWD, folder->data, F_OK) != 0)
             break;
         json_add_comma(text);
         text_add_char(text, '{');

@@ -1,5 +1,6 @@
 #include "analysis/keys.h"
 
+#include "core/text.h"
 #include "support/messages.h"
 
 struct key_value value_of_text(const char *interned)
@@ -29,17 +30,26 @@ static const struct key *find_key(const char *name, GError **error)
 static gboolean add_key(struct grouping *grouping, char *word, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(word, "=", 2);
-    const struct key *key = find_key(parts[0], error);
-    if (!key || grouping_has(grouping, key->name))
-        return key != NULL;
+    const struct key *key = find_key(g_strstrip(parts[0]), error);
+    if (!key)
+        return FALSE;
     if (parts[1] && !key->takes_argument)
         return refuse(error, "the key '%s' takes no value; remove '=%s'", key->name, parts[1]);
+    if (parts[1] && key->check_argument && !key->check_argument(g_strstrip(parts[1]), error))
+        return FALSE;
+    for (const struct key_use *use = grouping->keys; use < grouping->keys + grouping->count; use++)
+        if (use->key == key)
+            return span_is_caseless(span_of(use->argument), span_of(parts[1]).start) ||
+                   refuse(error, "the key '%s' is given twice, with different values; keep one",
+                          key->name);
     if (grouping->count == GROUPING_MOST_KEYS)
         return refuse(error, "more than %d keys; remove some", GROUPING_MOST_KEYS);
     if (key->split && grouping->split && key->split != grouping->split)
         return refuse(error, "counts are split by CPU or by thread, never both; remove '%s'",
                       key->name);
-    grouping->keys[grouping->count++] = (struct key_use){key, .argument = g_strdup(parts[1])};
+    grouping->keys[grouping->count] =
+        (struct key_use){key, grouping->count, .argument = g_strdup(parts[1])};
+    grouping->count++;
     grouping->needs |= key->needs;
     grouping->split = MAX(grouping->split, key->split);
     return TRUE;

@@ -34,6 +34,7 @@ struct key_field {
 /* What a key keeps while one table is built. */
 struct key_use {
     const struct key *key;
+    size_t place;    /* in its grouping: the earlier keys lie just before it */
     char *argument;  /* "L2" in "cache=L2", or NULL */
     bool of_samples; /* which know their CPU and thread without any split */
     const struct dataset *dataset;
@@ -50,6 +51,8 @@ struct key {
     bool is_ordered;    /* rows are listed in its order, and not by cost */
     bool is_one_off;    /* its values do not recur from repeat to repeat */
     bool shows_balance; /* of the work among its values */
+    /* Optional. It refuses a bad argument before any command is run or record is read. */
+    gboolean (*check_argument)(const char *argument, GError **error);
     /* Optional. It refuses records that lack what the key needs, and names the remedy. */
     gboolean (*prepare)(struct key_use *use, GError **error);
     /* Sets one value for each field; they start as null. */
