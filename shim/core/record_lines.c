@@ -257,7 +257,7 @@ void line_add_reading(struct text *text, const struct reading_line *reading,
 {
     for (size_t i = 0; counters->cpus && i < counters->cpu_count; i++) {
         const struct counter *row = counters->counters + i * counters->plan->count;
-        if (!has_run(row, counters->plan->count))
+        if (!reading->with_idle_cpus && !has_run(row, counters->plan->count))
             continue;
         begin_reading(text, reading);
         json_put_number(text, "cpu", (uint64_t)counters->cpus[i]);

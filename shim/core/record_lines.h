@@ -62,6 +62,7 @@ struct reading_line {
     bool target_excluded;  /* so that no record of it is expected */
     const char *variables; /* after a test change */
     struct usage usage;
+    bool with_idle_cpus; /* also give a line to the CPUs that have not run the program */
 };
 
 /* The line with the totals, after a line for each CPU that has run the program. */

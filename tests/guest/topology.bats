@@ -1,0 +1,81 @@
+#!/usr/bin/env bats
+# 2 sockets x 2 clusters x 2 cores and two nodes, where CPU N takes 200 x (N + 1) faults.
+# shellcheck source=guest.bash
+source "$BATS_TEST_DIRNAME/guest.bash"
+# shellcheck source=../stat/helpers.bash
+source "$BATS_TEST_DIRNAME/../stat/helpers.bash"
+
+setup_file() {
+    guest_run "$BATS_FILE_TMPDIR/out" --program tour --with pretally --inexact -- \
+        -smp 8,sockets=2,clusters=2,cores=2,threads=1 \
+        -object memory-backend-ram,id=m0,size=256M -numa node,memdev=m0,cpus=0-3 \
+        -object memory-backend-ram,id=m1,size=256M -numa node,memdev=m1,cpus=4-7 <<'END'
+export PRETALLY_EVENTS=page-faults
+as_user 'pretally stat -x, -- true' 2>forbidden
+echo 2 >/proc/sys/kernel/perf_event_paranoid
+as_user "LD_PRELOAD=$SHIM PRETALLY_SPLIT=cpu PRETALLY_DIR=all tour 200"
+as_user 'pretally stat -x, --per-cluster -o cluster.csv -- tour 200'
+as_user 'pretally stat -a -- true' 2>refused || echo "status $?" >>refused
+pretally stat -a -C 1-4 -j --per-socket -o socket.json -- tour 200
+pretally stat -a -x, -o total.csv $(for n in $(seq 2 8); do
+    for levels in "" :uk :ukh; do printf -- "-e r%0${n}d$levels " 11; done; done) -- sleep 0.5
+echo 0 >/sys/devices/system/cpu/cpu2/online
+preloaded PRETALLY_SPLIT=cpu PRETALLY_DIR=offline tour 200
+END
+}
+
+setup() {
+    common_setup
+    cd "$BATS_FILE_TMPDIR/out" || return
+}
+
+# shares KEY [FOLDER]: each row's label, its number of CPUs, and its faults in units of 200.
+shares() {
+    report_value "[.rows[] | \"\(.key.$1):\(.key.cpus // 1):\($FAULTS / 200 | floor)\"] | join(\" \")" \
+        --by "$1" "${2:-all}"
+}
+
+@test "an ordinary user's program gets the right share at every level" {
+    assert_equal "$(shares cpu)" "0:1:1 1:1:2 2:1:3 3:1:4 4:1:5 5:1:6 6:1:7 7:1:8"
+    assert_equal "$(shares core)" "S0-D0-C0:1:1 S0-D0-C1:1:2 S0-D0-C2:1:3 S0-D0-C3:1:4 \
+S1-D0-C0:1:5 S1-D0-C1:1:6 S1-D0-C2:1:7 S1-D0-C3:1:8"
+    assert_equal "$(shares cluster)" "S0-D0-CLS0:2:3 S0-D0-CLS1:2:7 S1-D0-CLS0:2:11 S1-D0-CLS1:2:15"
+    assert_equal "$(shares cache)" "S0-D0-L1-ID0:1:1 S0-D0-L1-ID1:1:2 S0-D0-L1-ID2:1:3 \
+S0-D0-L1-ID3:1:4 S1-D0-L1-ID4:1:5 S1-D0-L1-ID5:1:6 S1-D0-L1-ID6:1:7 S1-D0-L1-ID7:1:8"
+    assert_equal "$(shares die)" "S0-D0:4:10 S1-D0:4:26"
+    assert_equal "$(shares socket)" "S0:4:10 S1:4:26"
+    assert_equal "$(shares node)" "N0:4:10 N1:4:26"
+}
+
+@test "the shares add up to the unsplit total, and nothing is scaled" {
+    assert_between "$(event_total page-faults all)" 7200 7230
+    assert_equal "$(report_value "[.rows[] | $FAULTS] | add" --by cluster all)" \
+        "$(event_total page-faults all)"
+    assert_equal "$(report_value '[.rows[].events[].status] | unique' -A all)" '["counted"]'
+}
+
+@test "an offline CPU is in no count" {
+    assert_equal "$(shares cluster offline)" \
+        "S0-D0-CLS0:2:3 S0-D0-CLS1:1:4 S1-D0-CLS0:2:11 S1-D0-CLS1:2:15"
+}
+
+@test "stat gives an ordinary user the clusters, and explains what takes privileges" {
+    assert_equal "$(perf_value "map([.cluster, ($VALUE / 200 | floor)]) | flatten | join(\" \")" \
+        cluster.csv)" "S0-D0-CLS0 3 S0-D0-CLS1 7 S1-D0-CLS0 11 S1-D0-CLS1 15"
+    assert_contains "$(<refused)" perf_event_paranoid
+    assert_contains "$(<refused)" "status 2"
+    assert_contains "$(<forbidden)" "<not counted>,,page-faults"
+    assert_contains "$(<forbidden)" perf_event_paranoid
+}
+
+@test "stat -C leaves the other CPUs out of their sockets" {
+    assert_equal "$(perf_value "map([.socket, .[\"aggregate-number\"], ($VALUE / 200 | floor)])" \
+        socket.json)" '[["S0","3",9],["S1","1",5]]'
+}
+
+# The emulated cycle counter goes at 1 GHz, so a count above its running time has been scaled.
+@test "stat -a scales each CPU's multiplexed counts" {
+    assert_equal "$(perf_value 'map(.["pcnt-running"] | tonumber) | add / length < 50' total.csv)" true
+    assert_equal "$(perf_value "(map($VALUE) | add) / (map(.[\"event-runtime\"] | tonumber) | add)
+        | . > 1.3 and . < 4" total.csv)" true
+}

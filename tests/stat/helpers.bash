@@ -1,0 +1,24 @@
+# shellcheck source=../e2e/helpers.bash disable=SC2034
+source "$(dirname "${BASH_SOURCE[0]}")/../e2e/helpers.bash"
+
+SAMPLES=$DATA/perf-stat-6.12
+export PYTHONDONTWRITEBYTECODE=1
+
+# perf_lint [--separator SEP] FILE...: each is named after its modes and form, as interval-cpu.csv.
+perf_lint() {
+    "$PYTHON" "$ROOT/tests/stat/perf_lint.py" "$@"
+}
+
+# perf_value FILTER FILE: a jq filter on the lines of a file that the linter passes.
+perf_value() {
+    local lines
+    lines=$(perf_lint "${@:2}") && jq -rc "$1" <<<"$lines"
+}
+
+# For jq: the lines of page faults, and a line's value.
+FAULT_LINES='map(select(.event | startswith("page-faults")))'
+VALUE='(.["counter-value"] | tonumber? // 0 | floor)'
+
+fault_sum() {
+    perf_value "$FAULT_LINES | map($VALUE) | add" "$1"
+}

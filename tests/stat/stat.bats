@@ -1,0 +1,209 @@
+#!/usr/bin/env bats
+# `pretally stat` on the real kernel.
+# shellcheck source=helpers.bash disable=SC2016
+source "$BATS_TEST_DIRNAME/helpers.bash"
+
+EVENTS=task-clock,page-faults,software/config=2,config1=0/,r1ffffffff
+CPU_MODES=(cpu core cache cluster die socket node)
+
+flag_of() {
+    case $1 in
+    total) echo --append ;;
+    cpu) echo -A ;;
+    *) echo "--per-$1" ;;
+    esac
+}
+
+require_whole_system() {
+    ((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) <= 0)) ||
+        skip "counting the whole system takes privileges"
+}
+
+# all_forms NAME ARGUMENT...: writes NAME.txt, NAME.csv, NAME.json and NAME.newer.
+all_forms() {
+    local form
+    for form in txt:--append "csv:-x," json:-j newer:--json-spelling=newer; do
+        pretally stat -e "$EVENTS" -o "$1.${form%%:*}" "${form#*:}" "${@:2}"
+    done
+}
+
+@test "every mode passes the linter, and has all of the command's faults" {
+    local mode sum
+    for mode in total thread "${CPU_MODES[@]}"; do
+        all_forms "$mode" "$(flag_of "$mode")" -- "$PROGRAMS/pages" 2000
+        all_forms "repeat-$mode" -r 2 "$(flag_of "$mode")" -- "$PROGRAMS/pages" 2000
+        all_forms "interval-$mode" -I 5 "$(flag_of "$mode")" -- "$PROGRAMS/pages" 2000
+    done
+    # Each repeat has threads of its own, so those rows are no means.
+    perf_lint repeat-thread.*
+    rm repeat-thread.*
+    local sums
+    sums=$(perf_value "$FAULT_LINES | map($VALUE) | add" ./*.*)
+    assert_equal "$(wc -l <<<"$sums")" 104
+    for sum in $sums; do
+        assert_between "$sum" 1999 2200
+    done
+}
+
+@test "every mode passes the linter with -a" {
+    require_whole_system
+    local mode sum sums
+    for mode in total thread "${CPU_MODES[@]}"; do
+        all_forms "$mode" -a "$(flag_of "$mode")" -- "$PROGRAMS/pages" 2000
+        all_forms "interval-$mode" -a -I 20 "$(flag_of "$mode")" -- "$PROGRAMS/pages" 2000
+    done
+    sums=$(perf_value "$FAULT_LINES | map($VALUE) | add" ./*.*)
+    for sum in $sums; do
+        assert_between "$sum" 2000 100000000
+    done
+    assert_contains "$(<total.txt)" "stats for 'system wide':"
+    assert_contains "$(<thread.csv)" pages-
+}
+
+@test "-a counts a process that is no descendant, and only with -a" {
+    require_whole_system
+    mkfifo go ended
+    local flag
+    for flag in --append -a; do
+        (read -r <go && "$PROGRAMS/pages" 20000 && echo >ended) 3>&- &
+        pretally stat $flag -x, -e page-faults -o "total$flag.csv" -- sh -c 'echo >go; read x <ended'
+    done
+    assert_between "$(fault_sum total--append.csv)" 1 1000
+    assert_between "$(fault_sum total-a.csv)" 20000 100000000
+}
+
+@test "-C counts the CPUs that it names, and they alone are in a socket's number" {
+    require_whole_system
+    local cpu
+    cpu=$(awk -F '[\t,-]' '/^Cpus_allowed_list/ {print $NF}' /proc/self/status)
+    pretally stat -C "$cpu" -A -j -e page-faults -o cpu.json -- taskset -c "$cpu" "$PROGRAMS/pages" 3000
+    assert_equal "$(perf_value "map([.cpu, .event, $VALUE >= 3000])" cpu.json)" \
+        "[[\"$cpu\",\"page-faults [software]\",true]]"
+    pretally stat -C "$cpu" --per-socket -e page-faults -o socket.txt -- true
+    assert_equal "$(perf_value 'map(.["aggregate-number"])' socket.txt)" '["1"]'
+    assert_contains "$(<socket.txt)" "stats for 'CPU(s) $cpu':"
+}
+
+@test "without -a, each CPU has the command's own faults, and an unused one has 0" {
+    (($(nproc) > 1)) || skip "it takes two CPUs"
+    pretally stat --no-merge -x, -e page-faults -o cpu.csv -- "$PROGRAMS/threaded" hop
+    assert_equal "$(perf_value "map($VALUE / 1000 | floor | select(. > 0))" cpu.csv)" "[1,3]"
+    assert_equal "$(perf_value 'map(.["pcnt-running"]) | unique' cpu.csv)" '["100.00"]'
+    taskset -c "$(awk -F '[\t,-]' '/^Cpus_allowed_list/ {print $2}' /proc/self/status)" \
+        pretally stat -A -x, -e page-faults -o cpu.csv -- true
+    assert_equal "$(perf_value 'map(select(.["counter-value"] == "0")) | length' cpu.csv)" \
+        $(($(getconf _NPROCESSORS_ONLN) - 1))
+}
+
+@test "--per-thread has ended threads, and leaves no file behind" {
+    mkdir tmp
+    TMPDIR=tmp pretally stat --per-thread -x, -e page-faults -o thread.csv -- \
+        "$PROGRAMS/threaded" named
+    assert_equal "$(perf_value "map(select($VALUE > 500) | (.thread | sub(\"-[0-9]+\"; \"\"))
+        + (($VALUE + 10) / 1000 | floor | tostring)) | join(\" \")" thread.csv)" \
+        "ended2 live3 threaded1"
+    TMPDIR=tmp run -143 pretally stat --per-thread -- sh -c 'kill $$'
+    assert_equal "$(find . -mindepth 1 | sort | xargs)" "./thread.csv ./tmp"
+}
+
+@test "descendants count, with no preload, even when they are killed outright" {
+    pretally stat -x, -e page-faults -o total.csv -- sh -c \
+        'env -i "$0" 2000; sh -c "\"$0\" 3000; kill -9 \$\$"; test -z "$LD_PRELOAD"' "$PROGRAMS/pages"
+    assert_between "$(fault_sum total.csv)" 5000 5800
+}
+
+@test "-I prints while the command runs" {
+    timeout 60 pretally stat -I 10 -e task-clock -o interval.txt -- \
+        sh -c 'until [ "$(grep -c "time.*counts" interval.txt)" -ge 2 ]; do sleep 0.05; done'
+    assert_equal "$(perf_value 'map(.interval | tonumber) | [length > 26, . == unique]' \
+        interval.txt)" "[true,true]"
+}
+
+@test "-r gives the mean and its standard error, and the first failure's status" {
+    run -3 pretally stat -r 3 -j -e page-faults -o repeat.json -- sh -c \
+        'echo >>runs; n=$(wc -l <runs); "$0" ${n}0000; exit $((n == 2 ? 3 : 0))' "$PROGRAMS/pages"
+    assert_between "$(fault_sum repeat.json)" 20000 20800
+    assert_equal "$(perf_value '.[0].variance | tonumber | . > 27 and . < 29' repeat.json)" true
+}
+
+@test "it ends as the command did, and keeps off its stdout, descriptors and limits" {
+    run -7 --separate-stderr pretally stat -x, -e page-faults -- sh -c 'echo out; exit 7'
+    assert_equal "$output" out
+    # shellcheck disable=SC2154
+    echo "$stderr" >total.csv
+    perf_lint total.csv
+    run -137 pretally stat -- sh -c 'kill -9 $$'
+    assert_contains "$output" "seconds time elapsed"
+    run -127 pretally stat -- no-such-command
+    local look='ulimit -n; ls /proc/$$/fd; grep -E "^Sig(Ign|Blk)" /proc/self/status'
+    ulimit -Sn 200
+    assert_equal "$(pretally stat -A -r 2 -o out -- sh -c "$look")" "$(sh -c "$look" && sh -c "$look")"
+}
+
+@test "a closed or full output does not change the status" {
+    run -5 "$PYTHON" -c 'import os, subprocess, sys
+reader, writer = os.pipe()
+os.close(reader)
+sys.exit(subprocess.call(["pretally", "stat", "sh", "-c", "exit 5"], stderr=writer))'
+    run -0 pretally stat -j -o /dev/full -- true
+    assert_contains "$output" "cannot write the counts to /dev/full"
+}
+
+@test "-o replaces a file and --append adds to it, under perf's comment" {
+    echo old >total.csv
+    pretally stat -x '\t' -e page-faults -o total.csv -- true
+    pretally stat -x '\t' -e page-faults -e task-clock -o total.csv --append -- true
+    assert_equal "$(perf_value length --separator $'\t' total.csv)" 3
+    assert_equal "$(grep -c '^# started on ' total.csv)" 2
+}
+
+@test "the events are perf's, unless the settings name others" {
+    pretally stat -x, -- true 2>total.csv
+    assert_equal "$(perf_value 'map(.event | rtrimstr(":u")) | join(" ")' total.csv)" \
+        "task-clock context-switches cpu-migrations page-faults cycles instructions branches branch-misses"
+    PRETALLY_EVENTS=faults PRETALLY_SPLIT=cpu PRETALLY_INTERVAL=1 pretally stat -x, -- true 2>total.csv
+    assert_equal "$(perf_value 'map(.event | rtrimstr(":u"))' total.csv)" '["faults"]'
+}
+
+@test "perf's other flags are refused by name, before anything runs" {
+    local flag
+    for flag in -{B,D,d,G,i,M,n,p,S,t,T,v} --{all-kernel,all-user,control,cputype,filter,iostat} \
+        --{for-each-cgroup,hybrid-merge,interval-clear,interval-count,log-fd,metric-only,no-scale} \
+        --{metric-no-group,metric-no-merge,metric-no-threshold,no-csv-summary,percore-show-thread} \
+        --{post,pre,quiet,record-tpebs,scale,smi-cost,summary,table,td-level,timeout,topdown}; do
+        run -2 pretally stat "$flag" touch ran
+        assert_contains "$output" "$flag"
+        assert_contains "$output" "is not supported"
+    done
+    run -2 pretally stat --timeout=5 touch ran
+    assert_contains "$output" "--timeout is not supported"
+    [[ ! -e ran ]]
+}
+
+@test "mistakes are explained before anything runs or is replaced" {
+    local flags message
+    echo kept >out
+    while IFS='|' read -r flags message; do
+        # shellcheck disable=SC2086
+        run -2 pretally stat -o out $flags -- touch ran
+        assert_contains "$output" "$message"
+    done <<'END'
+-x, -j|leave one out
+-e page-fualts|page-faults
+-r 0|from 1 to
+-I soon|not a whole number
+-C 0,x|not a list of CPUs
+-C 0-99999999999|is not online
+-C 0 --per-thread|never both
+--per-cache=L7|no cache level
+--json-spelling 7|neither 6.12 nor newer
+-o missing/out|cannot write to missing/out
+END
+    assert_equal "$(<out)" kept
+    run -2 pretally stat -a
+    assert_contains "$output" "sleep 10"
+    run -2 prlimit --nofile=8:8 pretally stat -A -e cs,faults,task-clock,cpu-clock,minor-faults \
+        -- touch ran 3>&- 4>&-
+    assert_contains "$output" "ulimit"
+    [[ ! -e ran ]]
+}

@@ -1,0 +1,279 @@
+/* Every mode makes records, which go through the same table as `report`'s. */
+#include "commands/command.h"
+#include "commands/stat_flags.h"
+#include "core/topology.h"
+#include "launch/observer.h"
+#include "launch/preloadable.h"
+#include "launch/session.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define PERFS_EVENTS_AFTER_THE_CLOCK \
+    ",context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses"
+
+struct stat_run {
+    struct stat_flags flags;
+    struct grouping grouping;
+    struct setup *setup;
+    char *path;
+    FILE *output;
+    bool has_told_notes;
+
+    struct observer_plan plan;
+    struct observer *observer;
+    FILE *records; /* in memory */
+    long topology_size;
+};
+
+static bool is_system_wide(const struct stat_flags *flags)
+{
+    return flags->all_cpus || flags->cpu_list;
+}
+
+static bool has_any_count(const struct table *table)
+{
+    for (guint i = 0; i < table->events->len; i++)
+        if (status_has_value(table->total.sums.cells[i].status))
+            return true;
+    return false;
+}
+
+/* perf's formats have no place for why a count is absent. A script that reads them from stderr is
+ * spared all but the worst. An interval in which the command slept is no gap. */
+static void tell_notes(struct stat_run *run, const struct report *report)
+{
+    bool is_parsed = run->output == stderr && run->flags.style.form != PERF_TEXT;
+    for (guint i = 0; !run->has_told_notes && i < report->notes->len; i++) {
+        const struct note *note = &g_array_index(report->notes, struct note, i);
+        bool is_denial = g_str_has_prefix(note->text, record_status_names[STATUS_NOT_PERMITTED]);
+        if (is_denial ? !is_parsed || !has_any_count(report->table)
+                      : note->is_gap && strcmp(note->kind, "event") != 0)
+            notice("%s", note->text);
+    }
+    run->has_told_notes = true;
+}
+
+/* In one piece, so that the command's own messages do not land inside a line. */
+static void write_report(struct stat_run *run, const struct report *report)
+{
+    g_autofree char *text = NULL;
+    size_t length;
+    FILE *buffer = open_memstream(&text, &length);
+    perf_write(buffer, report, &run->flags.style);
+    fclose(buffer);
+    if (fwrite(text, 1, length, run->output) != length || fflush(run->output) != 0)
+        notice("cannot write the counts to %s: %s",
+               run->flags.output ? run->flags.output : "stderr", g_strerror(errno));
+}
+
+static void print_records(struct stat_run *run, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Dataset) dataset =
+        dataset_read((const char *const[]){path, NULL}, run->grouping.needs, 0, &error);
+    if (dataset && dataset->processes->len == 0)
+        refuse(&error, "no process left a record; try `pretally doctor COMMAND`");
+    g_autoptr(Report) report = error
+                                   ? NULL
+                                   : report_build(dataset, &run->grouping,
+                                                  &(struct report_choices){.sort = "key"}, &error);
+    if (!report) {
+        notice("%s", error->message);
+        return;
+    }
+    write_report(run, report);
+    tell_notes(run, report);
+}
+
+static void print_observed(struct stat_run *run)
+{
+    fflush(run->records);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fileno(run->records));
+    print_records(run, path);
+    if (ftruncate(fileno(run->records), run->topology_size) == 0)
+        fseek(run->records, 0, SEEK_END);
+}
+
+static void print_interval(void *context)
+{
+    struct stat_run *run = context;
+    uint64_t moment_us = observer_read(run->observer);
+    run->flags.style.moment_us = MAX(moment_us, 1);
+    observer_write(run->observer, run->records, 0, NULL);
+    print_observed(run);
+}
+
+static void read_last(void *run)
+{
+    observer_read(((struct stat_run *)run)->observer);
+}
+
+static struct child_outcome observe_once(struct stat_run *run, unsigned repeat)
+{
+    struct child child = child_prepare();
+    child_exec_when_released(&child, run->path, run->flags.command, environ);
+    run->observer = observer_open(run->setup, &run->plan, child.pid);
+    observer_start(run->observer);
+    child_release(&child);
+    uint64_t tick_us = run->flags.interval_ms * 1000;
+    struct child_outcome outcome =
+        child_wait(&child, &(struct child_watch){tick_us, print_interval,
+                                                 tick_us ? print_interval : read_last, run});
+    if (outcome.exec_failed)
+        exit_like(outcome.status);
+    if (!tick_us)
+        observer_write(run->observer, run->records, repeat,
+                       is_system_wide(&run->flags) ? NULL : &outcome.usage);
+    observer_close(run->observer);
+    return outcome;
+}
+
+static void plan_observer(struct stat_run *run)
+{
+    static int cpus[TOPOLOGY_MOST_CPUS];
+    enum split split = run->grouping.split;
+    run->plan = (struct observer_plan){split == SPLIT_THREAD         ? OBSERVE_THREADS
+                                       : is_system_wide(&run->flags) ? OBSERVE_CPUS
+                                       : split == SPLIT_CPU          ? OBSERVE_TREE_BY_CPU
+                                                                     : OBSERVE_TREE,
+                                       cpus, .interval_ms = run->flags.interval_ms};
+    if (run->plan.scope == OBSERVE_CPUS || run->plan.scope == OBSERVE_TREE_BY_CPU)
+        run->plan.cpu_count = stat_flags_cpus(&run->flags, cpus);
+    run->flags.style.hides_zeros = run->plan.scope == OBSERVE_THREADS;
+}
+
+static int observe(struct stat_run *run)
+{
+    run->records = fdopen(memfd_create("records", MFD_CLOEXEC), "w");
+    if (!run->records)
+        fail("cannot keep the counts in memory: %s; check ulimit -n", g_strerror(errno));
+    if (run->grouping.split == SPLIT_CPU)
+        observer_write_topology(run->setup, &run->plan, run->records);
+    run->topology_size = ftell(run->records);
+    int status = 0;
+    unsigned done = 0;
+    for (bool stopped = false; !stopped && done < run->flags.repeats;) {
+        struct child_outcome outcome = observe_once(run, ++done);
+        stopped = outcome.interrupted || WIFSIGNALED(outcome.status);
+        status = status && !stopped ? status : outcome.status;
+    }
+    child_restore_signals();
+    run->flags.style.runs = done;
+    if (!run->flags.interval_ms)
+        print_observed(run);
+    return status;
+}
+
+static char *temporary_folder;
+
+static void remove_temporary_folder(void)
+{
+    g_autoptr(GDir) entries = g_dir_open(temporary_folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(temporary_folder, name, NULL);
+        g_unlink(path);
+    }
+    g_rmdir(temporary_folder);
+}
+
+static void count_run(const struct child_outcome *outcome, void *style)
+{
+    (void)outcome;
+    ((struct perf_style *)style)->runs++;
+}
+
+/* A thread can be counted from its start only from inside, so this takes the shim. */
+static int record_threads(struct stat_run *run)
+{
+    g_autoptr(GError) error = NULL;
+    temporary_folder = g_dir_make_tmp("pretally-stat-XXXXXX", &error);
+    if (!temporary_folder)
+        fail("%s\nset TMPDIR to a writable folder", error->message);
+    atexit(remove_temporary_folder);
+    g_autofree char *interval = g_strdup_printf("%ju", (uintmax_t)run->flags.interval_ms);
+    struct setup_flags flags = run->flags.setup;
+    flags.values[SETTING_DIR] = temporary_folder;
+    flags.values[SETTING_SPLIT] = "thread";
+    flags.values[SETTING_INTERVAL] = interval;
+    flags.values[SETTING_SAMPLE] = "off";
+    flags.values[SETTING_FOLLOW] = "on";
+    struct session_plan plan = {run->flags.command, .repeats = run->flags.repeats,
+                                .after_repeat = count_run, .context = &run->flags.style};
+    run->flags.style.runs = 0;
+    int status = session_run(setup_for_run(&flags), &plan);
+    print_records(run, temporary_folder);
+    /* Ending of the command's signal runs no exit handler. */
+    remove_temporary_folder();
+    return status;
+}
+
+/* Events from the environment or the config beat perf's own list. */
+static struct setup *load_setup(struct stat_flags *flags)
+{
+    char **events = &flags->setup.values[SETTING_EVENTS];
+    if (!*events && !setup_load(&flags->setup, NULL)->settings.values[SETTING_EVENTS])
+        *events = is_system_wide(flags) ? "cpu-clock" PERFS_EVENTS_AFTER_THE_CLOCK
+                                        : "task-clock" PERFS_EVENTS_AFTER_THE_CLOCK;
+    return setup_for_run(&flags->setup);
+}
+
+static FILE *open_output(const struct stat_flags *flags)
+{
+    if (!flags->output)
+        return stderr;
+    FILE *output = fopen(flags->output, flags->append ? "ae" : "we");
+    if (!output)
+        fail("cannot write to %s: %s; name another file with -o", flags->output, g_strerror(errno));
+    time_t now = time(NULL);
+    if (flags->style.form < PERF_JSON)
+        fprintf(output, "# started on %s\n", ctime(&now));
+    return output;
+}
+
+static char *subject_of(const struct stat_flags *flags)
+{
+    if (flags->all_cpus)
+        return g_strdup("system wide");
+    return flags->cpu_list ? g_strconcat("CPU(s) ", flags->cpu_list, NULL)
+                           : g_strjoinv(" ", (char **)flags->command);
+}
+
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
+static int run_stat(char **argv)
+{
+    static struct stat_run run;
+    stat_flags_parse(&run.flags, argv);
+    bool takes_shim = strcmp(run.flags.key, "thread") == 0 && !run.flags.all_cpus;
+    g_autoptr(GError) error = NULL;
+    grouping_parse(&run.grouping,
+                   takes_shim && run.flags.interval_ms ? "interval,thread" : run.flags.key, &error);
+    fail_on(error);
+    run.setup = load_setup(&run.flags);
+    if (!takes_shim)
+        plan_observer(&run);
+    run.path = child_find_program(run.flags.command[0]);
+    if (takes_shim && preload_obstacle_of(run.path) != PRELOAD_WORKS)
+        fail("--per-thread counts from inside, and the shim cannot be loaded into %s\n"
+             "leave out --per-thread, or see `pretally doctor %s`",
+             run.path, run.flags.command[0]);
+    run.flags.style.subject = subject_of(&run.flags);
+    run.output = open_output(&run.flags);
+    /* Whatever becomes of the output, we end as the command did. It inherits no handler. */
+    if (signal(SIGPIPE, do_nothing) == SIG_IGN)
+        signal(SIGPIPE, SIG_IGN);
+    exit_like(takes_shim ? record_threads(&run) : observe(&run));
+}
+
+static const struct command stat_command = {"stat", "count a command, with perf stat's output", 50,
+                                            run_stat};
+REGISTER(command, stat_command);

@@ -1,0 +1,24 @@
+/* perf stat's command line. */
+#pragma once
+
+#include "launch/setup.h"
+#include "render/perf.h"
+
+struct stat_flags {
+    char *const *command;
+    struct setup_flags setup;
+    struct perf_style style;
+    char *key; /* what the rows are grouped by */
+    const char *output;
+    bool append;
+    bool all_cpus;
+    const char *cpu_list;
+    unsigned repeats;
+    uint64_t interval_ms;
+};
+
+/* Ends with status 2 on a mistake, or on a flag of perf's that we lack. */
+void stat_flags_parse(struct stat_flags *flags, char **argv);
+
+/* The online CPUs that -C names, or all of them, in order. Returns their number. */
+size_t stat_flags_cpus(const struct stat_flags *flags, int *cpus);
