@@ -160,6 +160,7 @@ void children_note_shell(void)
 }
 
 /* Another thread may still be reading a copy, so none is ever unmapped; the last is reused. */
+static char *first_loan[2 * MOST_WORDS_ON_STACK];
 static struct {
     atomic_int borrowers;
     char **hosts;
@@ -175,8 +176,9 @@ void children_lend_environ(void)
     if (changes.words == 0)
         return;
     if (!loan.copy || changes.words > loan.words) {
+        bool is_first = loan.words == 0 && changes.words <= COUNT_OF(first_loan) / 4;
         loan.words = 2 * changes.words;
-        loan.copy = sys_map(2 * loan.words * sizeof *loan.copy);
+        loan.copy = is_first ? first_loan : sys_map(2 * loan.words * sizeof *loan.copy);
     }
     if (!loan.copy)
         return;

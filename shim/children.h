@@ -22,6 +22,6 @@ void children_note_fork(pid_t child);
 /* For the shell of system() or popen(), whose pid we do not learn. */
 void children_note_shell(void);
 
-/* For system() and popen(), which use `environ` themselves. */
+/* For system(), popen() and the execs that use `environ` themselves. */
 void children_lend_environ(void);
 void children_return_environ(void);

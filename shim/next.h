@@ -1,6 +1,7 @@
 /* The functions that our hooks stand in front of: libc's, or another preload's. */
 #pragma once
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
@@ -10,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Every use must also be in exports.map. */
@@ -17,11 +19,12 @@
 
 // clang-format off
 #define NEXT_FUNCTIONS(X) \
-    X(_exit) X(quick_exit) X(daemon) X(fork) X(_Fork) \
+    X(_exit) X(quick_exit) X(abort) X(daemon) X(fork) X(_Fork) \
     X(execve) X(execv) X(execvp) X(execvpe) X(fexecve) X(execveat) \
     X(posix_spawn) X(posix_spawnp) X(system) X(popen) \
     X(sigaction) X(signal) X(sysv_signal) X(sigaltstack) \
     X(close) X(dup) X(dup2) X(dup3) X(fcntl) X(close_range) X(closefrom) \
+    X(fcntl64) X(fstat) X(fstat64) X(readdir) X(readdir64) \
     X(setenv) X(putenv) X(unsetenv) X(clearenv) \
     X(pthread_create) X(pthread_setname_np) X(prctl) X(unshare) X(setns)
 // clang-format on

@@ -10,6 +10,7 @@
 #include "next.h"
 #include "process.h"
 #include "record_file.h"
+#include "sanitizers.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -18,13 +19,6 @@
 
 /* musl lacks it, and passes its constructors no arguments. */
 extern const char *gnu_get_libc_version(void) __attribute__((weak));
-
-/* gcc's AddressSanitizer refuses to start unless it is the first library. */
-EXPORTED const char *__asan_default_options(void);
-EXPORTED const char *__asan_default_options(void)
-{
-    return "verify_asan_link_order=0";
-}
 
 static const char *find_library(void)
 {
@@ -121,6 +115,9 @@ static void warn(const char *message)
 static void start(char **argv, char **envp)
 {
     static char memory[SETTINGS_ARENA_SIZE];
+    exit_hooks_register();
+    sanitizers_start();
+    next();
     self.arena = (struct arena){memory, memory + sizeof memory};
     self.library = find_library();
     TEXT_ON_STACK(why, 1024);
@@ -140,7 +137,6 @@ static void start(char **argv, char **envp)
     self.problem = why.length ? arena_copy(&self.arena, span_of(why.data)) : NULL;
     children_prepare(envp);
     self.loaded = true;
-    exit_hooks_register();
 
     bool speaks = is_first && !settings_on(&self.settings, SETTING_QUIET);
     if (speaks && self.problem)
@@ -163,8 +159,9 @@ __attribute__((constructor)) static void on_load(int argc, char **argv, char **e
 {
     (void)argc;
     int host_errno = errno;
-    next();
-    if (!getauxval(AT_SECURE))
+    if (getauxval(AT_SECURE))
+        next();
+    else
         start(gnu_get_libc_version ? argv : NULL,
               gnu_get_libc_version && !environ ? envp : environ);
     errno = host_errno;

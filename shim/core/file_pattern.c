@@ -13,7 +13,9 @@ enum { LONGEST_FIELD = 96, LONGEST_STEM = 208, LONGEST_EXTENSION = 16 };
 static void add_field(struct text *prepared, struct span value)
 {
     for (size_t i = 0; i < value.length && i < LONGEST_FIELD; i++) {
-        bool unsafe = value.start[i] == '/' || (unsigned char)value.start[i] < ' ';
+        /* Readers pass over hidden files. */
+        bool hides = value.start[i] == '.' && prepared->length == 0;
+        bool unsafe = value.start[i] == '/' || (unsigned char)value.start[i] < ' ' || hides;
         text_add_char(prepared, (char)(unsafe ? '_' : value.start[i]));
     }
 }

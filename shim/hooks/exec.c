@@ -89,7 +89,15 @@ static int read_and_exec(char *const *envp, void *context)
 
 static int exec_with(char *const *envp, struct exec_call call)
 {
-    return children_launch(envp, read_and_exec, &call);
+    /* So the next preload gets the variant that the host called. After a vfork, a loan would
+     * outlast the exec. */
+    bool lends = call.own_environ && process_is_recorded();
+    if (lends)
+        children_lend_environ();
+    int result = children_launch(lends ? environ : envp, read_and_exec, &call);
+    if (lends)
+        children_return_environ();
+    return result;
 }
 
 EXPORTED int execve(const char *path, char *const argv[], char *const envp[])

@@ -54,3 +54,12 @@ EXPORTED int sigaltstack(const stack_t *wanted, stack_t *old)
         fatal_signals_hide_stack(old);
     return result;
 }
+
+/* Under another name, since a function that never returns would keep its frame in backtraces. */
+EXPORTED void abort_hook(void) __asm__("abort");
+EXPORTED void abort_hook(void)
+{
+    fatal_signals_before_abort();
+    void (*volatile go_on)(void) = next()->abort;
+    go_on();
+}

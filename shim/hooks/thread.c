@@ -1,4 +1,5 @@
 /* What a host does to its threads, and the calls that a thread of ours would disturb. */
+#include "children.h"
 #include "core/sys.h"
 #include "host_threads.h"
 #include "next.h"
@@ -66,15 +67,15 @@ EXPORTED int setns(int fd, int kind)
  * ours runs. */
 EXPORTED pid_t fork(void)
 {
-    if (!self.pid || !ticker_is_wanted())
-        return next()->fork();
-    atomic_fetch_add(&self.restarts_put_off, 1);
+    int puts_off = self.pid && ticker_is_wanted();
+    atomic_fetch_add(&self.restarts_put_off, puts_off);
     pid_t child = next()->fork();
     if (child != 0) {
-        atomic_fetch_sub(&self.restarts_put_off, 1);
-        return child;
+        atomic_fetch_sub(&self.restarts_put_off, puts_off);
+        children_note_fork(child);
+    } else if (puts_off) {
+        self.restarts_put_off = 0;
+        process_restart();
     }
-    self.restarts_put_off = 0;
-    process_restart();
-    return 0;
+    return child;
 }
