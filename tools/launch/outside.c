@@ -4,6 +4,7 @@
 #include "core/files.h"
 #include "core/record_lines.h"
 #include "core/topology.h"
+#include "launch/preloadable.h"
 #include "support/messages.h"
 
 #include <errno.h>
@@ -154,7 +155,11 @@ struct child_outcome outside_count(const struct setup *setup, struct child *chil
     }
     g_autofree struct counter *storage =
         g_new(struct counter, counters_needed(&setup->plan, &target));
-    counters_open(&outside.counters, storage, &setup->plan, &target);
+    /* The kernel detaches counters from a process that gains privileges. */
+    if (preload_obstacle_of(path) == PRELOAD_PRIVILEGED)
+        counters_decline(&outside.counters, storage, &setup->plan, -EPERM);
+    else
+        counters_open(&outside.counters, storage, &setup->plan, &target);
     write_start(&outside, path, argv);
 
     child_release(child);

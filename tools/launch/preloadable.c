@@ -5,7 +5,9 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <glib.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -21,11 +23,27 @@ enum { DEEPEST_INTERPRETER = 4 };
 static bool gains_privileges(const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
+    struct statvfs mount;
+    if (stat(path, &status) != 0 || prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1 ||
+        (statvfs(path, &mount) == 0 && mount.f_flag & ST_NOSUID))
         return false;
     return (status.st_mode & S_ISUID && status.st_uid != getuid()) ||
            (status.st_mode & S_ISGID && status.st_gid != getgid()) ||
            (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
+}
+
+static bool is_go(Elf *elf)
+{
+    size_t names;
+    if (elf_getshdrstrndx(elf, &names) != 0)
+        return false;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (gelf_getshdr(section, &header) &&
+            g_strcmp0(elf_strptr(elf, names, header.sh_name), ".go.buildinfo") == 0)
+            return true;
+    }
+    return false;
 }
 
 static enum preload_obstacle obstacle_in(Elf *elf, const char *path)
@@ -39,7 +57,7 @@ static enum preload_obstacle obstacle_in(Elf *elf, const char *path)
     for (int i = 0; i < (int)count; i++) {
         GElf_Phdr segment;
         if (gelf_getphdr(elf, i, &segment) && segment.p_type == PT_INTERP)
-            return PRELOAD_WORKS;
+            return is_go(elf) ? PRELOAD_GO : PRELOAD_WORKS;
     }
     /* The loader has no loader of its own, but obeys LD_PRELOAD. */
     return g_str_has_prefix(path_base_name(path), "ld-") ? PRELOAD_WORKS : PRELOAD_STATIC;

@@ -102,7 +102,8 @@ static struct program *add_startless(struct dataset *dataset, const struct readi
     return add_unrecorded(dataset, &stand_in, NULL, reading->time_us);
 }
 
-/* A process can outlive an exec that failed, and a SIGABRT that it handled. */
+/* A process can outlive an exec that failed, and a SIGABRT that it handled. An interval's reading
+ * is no sign of that: it may fall while the handler runs. */
 static void add_reading(struct program *program, const struct reading *const *reading)
 {
     if (program->reading_count++ == 0)
@@ -113,7 +114,7 @@ static void add_reading(struct program *program, const struct reading *const *re
     if (reason == REASON_EXIT || reason == REASON_SIGNAL || reason == REASON_EXEC)
         program->end = *reading;
     else if (reason == REASON_FAILED_EXEC ||
-             (program->end && program->end->reason == REASON_SIGNAL))
+             (reason != REASON_INTERVAL && program->end && program->end->reason == REASON_SIGNAL))
         program->end = NULL;
 }
 
