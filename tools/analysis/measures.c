@@ -46,10 +46,11 @@ GArray *measures_of(const struct table *table)
 {
     GArray *measures = g_array_new(FALSE, FALSE, sizeof(struct measure));
     const struct measure processes = {OF_PROCESSES, "processes", .title = "processes"};
-    const struct measure samples = {OF_SAMPLES, "samples", .title = "samples"};
+    const struct measure of_samples[] = {{OF_SAMPLES, "samples", .title = "samples"},
+                                         {OF_SAMPLES, "weight", "weight", .index = 1}};
     g_array_append_val(measures, processes);
     if (table->of_samples)
-        return g_array_append_val(measures, samples);
+        return g_array_append_vals(measures, of_samples, G_N_ELEMENTS(of_samples));
     for (guint i = 0; i < table->events->len; i++) {
         const char *name = table->events->pdata[i];
         struct measure event = {OF_EVENT, name, name,
@@ -82,7 +83,7 @@ const struct measure *measures_cost(const GArray *measures, const struct table *
     for (const struct measure *measure = first; measure < first + measures->len; measure++) {
         if (isnan(measure_value(measure, &table->total.sums)))
             continue;
-        if (measure->kind == OF_SAMPLES ||
+        if ((measure->kind == OF_SAMPLES && measure->index) ||
             (measure->kind == OF_EVENT && measure->unit == UNIT_NANOSECONDS))
             return measure;
         if (!cost && (measure->kind == OF_EVENT || measure->kind == OF_CPU_TIME))
@@ -102,7 +103,7 @@ double measure_value(const struct measure *measure, const struct sums *sums)
     case OF_PROCESSES:
         return sums->processes;
     case OF_SAMPLES:
-        return (double)sums->samples;
+        return (double)(measure->index ? sums->weight : sums->samples);
     case OF_EVENT:
         return status_has_value(sums->cells[measure->index].status)
                    ? (double)sums->cells[measure->index].value
