@@ -22,6 +22,7 @@ struct perf_event_attr counters_attributes(const struct event_code *code,
         .inherit = target->pid >= 0 && target->scope != SCOPE_THREAD,
         .inherit_thread = target->pid >= 0 && target->scope == SCOPE_PROCESS,
         .pinned = leader < 0 && code->flags & EVENT_PINNED,
+        .exclusive = leader < 0 && code->flags & EVENT_EXCLUSIVE,
         .exclude_user = !!(code->flags & EVENT_NO_USER),
         .exclude_kernel = !!(code->flags & EVENT_NO_KERNEL),
         .exclude_hv = !!(code->flags & EVENT_NO_HYPERVISOR),
@@ -36,10 +37,23 @@ int counters_open_event(struct perf_event_attr *attr, pid_t pid, int cpu, int le
     return (int)sys_call(SYS_perf_event_open, attr, pid, cpu, leader, PERF_FLAG_FD_CLOEXEC);
 }
 
-/* Returns the descriptor, after settling for what the kernel allows, or a negative error. */
-static int open_with_fallbacks(struct counter *counter, const struct event_code *code,
-                               const struct counter_target *target, int cpu, int leader)
+/* Not where the plan has the ":u" name already: two events of one name would be added up. */
+static bool may_settle_for_user(const struct event_plan *plan, const struct event_code *code)
 {
+    size_t length = strlen(code->name);
+    for (const struct event_code *other = plan->codes; other < plan->codes + plan->count; other++)
+        if (strncmp(other->name, code->name, length) == 0 &&
+            strcmp(other->name + length, ":u") == 0)
+            return false;
+    return !(code->flags & EVENT_LEVELS_CHOSEN) && !event_is_kernel_only(code);
+}
+
+/* Returns the descriptor, after settling for what the kernel allows, or a negative error. */
+static int open_with_fallbacks(struct counter *counter, const struct event_plan *plan,
+                               const struct event_code *code, const struct counter_target *target,
+                               int cpu, int leader)
+{
+    *counter = (struct counter){.fd.number = -1};
     struct perf_event_attr attr = counters_attributes(code, target, leader);
     if (attr.exclude_kernel && event_is_kernel_only(code))
         return COUNTER_KERNEL_ONLY;
@@ -49,12 +63,12 @@ static int open_with_fallbacks(struct counter *counter, const struct event_code 
         counter->first_thread_only = true;
         fd = counters_open_event(&attr, target->pid, cpu, leader);
     }
-    if (fd == -EACCES && !(code->flags & EVENT_LEVELS_CHOSEN) && !event_is_kernel_only(code)) {
+    if (fd == -EACCES && may_settle_for_user(plan, code)) {
         attr.exclude_kernel = attr.exclude_hv = 1;
         counter->user_only = true;
         fd = counters_open_event(&attr, target->pid, cpu, leader);
         /* Some PMUs cannot leave the kernel out: the obstacle is still the permission. */
-        if (fd == -EINVAL || fd == -EOPNOTSUPP)
+        if ((fd == -EINVAL && leader < 0 && !(code->flags & EVENT_UNCORE)) || fd == -EOPNOTSUPP)
             fd = -EACCES;
     }
     return fd;
@@ -78,10 +92,12 @@ static void open_counter(struct counter *row, const struct event_plan *plan, siz
 {
     struct counter *counter = &row[index];
     const struct event_code *code = &plan->codes[index];
-    *counter = (struct counter){.fd.number = -1};
+    int leader = find_leader(plan, row, index);
     int fd = code->problem != EVENT_FINE
                  ? -ENOENT
-                 : open_with_fallbacks(counter, code, target, cpu, find_leader(plan, row, index));
+                 : open_with_fallbacks(counter, plan, code, target, cpu, leader);
+    if (fd == -EINVAL && leader >= 0 && code->flags & EVENT_WEAK_GROUP)
+        fd = open_with_fallbacks(counter, plan, code, target, cpu, -1);
     if (fd >= 0) {
         counter->fd = owned_fd_adopt(fd, true);
         if (!target->keep || target->keep(&counter->fd))
@@ -127,16 +143,24 @@ void counters_enable(const struct counter_set *set)
             sys_call(SYS_ioctl, set->counters[i].fd.number, PERF_EVENT_IOC_ENABLE, 0);
 }
 
+static void read_counter(struct counter *counter)
+{
+    /* Reading a number that the host has reused could block, or eat the host's data. */
+    long length = owned_fd_intact(&counter->fd) ? sys_call(SYS_read, counter->fd.number,
+                                                           &counter->count, sizeof counter->count)
+                                                : -EBADF;
+    /* A pinned event that found no register reads as an empty file. */
+    if (length == 0)
+        counter->count = (struct raw_count){0};
+    else if (length != sizeof counter->count)
+        counter->lost = true;
+}
+
 void counters_read(const struct counter_set *set)
 {
-    for (size_t i = size_of(set); i-- > 0;) {
-        struct counter *counter = &set->counters[i];
-        /* Reading a number that the host has reused could block, or eat the host's data. */
-        if (counter->error == 0 && !counter->lost)
-            counter->lost = !owned_fd_intact(&counter->fd) ||
-                            sys_call(SYS_read, counter->fd.number, &counter->count,
-                                     sizeof counter->count) != sizeof counter->count;
-    }
+    for (size_t i = size_of(set); i-- > 0;)
+        if (set->counters[i].error == 0 && !set->counters[i].lost)
+            read_counter(&set->counters[i]);
 }
 
 void counters_close(struct counter_set *set)
@@ -207,7 +231,11 @@ struct count_absence counters_explain(const struct event_code *code, int error)
     case -ENOMEM:
         return ABSENT(NOT_COUNTED, "no counter was free");
     case -EINVAL:
-        return ABSENT(NOT_SUPPORTED, "the kernel refuses this event or group");
+        if (code->flags & EVENT_UNCORE)
+            return ABSENT(NOT_SUPPORTED, "its PMU counts a whole socket, and not a process");
+        if (code->group)
+            return ABSENT(NOT_SUPPORTED, "the kernel refuses it, or its group is too large");
+        return ABSENT(NOT_SUPPORTED, "the kernel refuses this event");
     default:
         return ABSENT(NOT_SUPPORTED, "no such counter here");
     }

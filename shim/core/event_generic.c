@@ -77,8 +77,10 @@ static bool encode_cache(struct span name, struct event_code *code)
     int cache = skip_any(&name, caches, COUNT_OF(caches));
     int operation = skip_any(&name, operations, COUNT_OF(operations));
     int result = skip_any(&name, results, COUNT_OF(results));
-    /* A bare "branch" is left to the preset of that name. */
-    if (cache < 0 || name.length > 0 || (operation < 0 && result < 0))
+    if (operation < 0)
+        operation = skip_any(&name, operations, COUNT_OF(operations));
+    bool is_branch_preset = cache == PERF_COUNT_HW_CACHE_BPU && operation < 0 && result < 0;
+    if (cache < 0 || name.length > 0 || is_branch_preset)
         return false;
     code->type = PERF_TYPE_HW_CACHE;
     code->config[0] =
@@ -147,45 +149,76 @@ bool event_breakpoint_encode(struct span text, struct event_code *code)
     return length.length == 0 || span_number(length, 0, &code->config[2]);
 }
 
+static unsigned add_levels(unsigned flags, struct span letters)
+{
+    const unsigned all = EVENT_NO_USER | EVENT_NO_KERNEL | EVENT_NO_HYPERVISOR;
+    unsigned wanted = (span_has(letters, 'u') ? EVENT_NO_USER : 0) |
+                      (span_has(letters, 'k') ? EVENT_NO_KERNEL : 0) |
+                      (span_has(letters, 'h') ? EVENT_NO_HYPERVISOR : 0);
+    if (wanted && !(flags & EVENT_LEVELS_CHOSEN))
+        flags |= all | EVENT_LEVELS_CHOSEN;
+    return flags & ~wanted;
+}
+
+/* perf's S and b change how it reads a counter, and not what is counted. */
 bool event_modifiers_parse(struct span letters, uint16_t *flags)
 {
     for (size_t i = 0; i < letters.length; i++)
-        if (!span_has(span_of("ukhGHIDpP"), letters.start[i]))
+        if (!span_has(span_of("ukhGHIDWepPSb"), letters.start[i]))
             return false;
-    unsigned levels = (span_has(letters, 'u') ? 0 : EVENT_NO_USER) |
-                      (span_has(letters, 'k') ? 0 : EVENT_NO_KERNEL) |
-                      (span_has(letters, 'h') ? 0 : EVENT_NO_HYPERVISOR);
-    unsigned added = 0;
-    if (levels != (EVENT_NO_USER | EVENT_NO_KERNEL | EVENT_NO_HYPERVISOR))
-        added = levels | EVENT_LEVELS_CHOSEN;
+    unsigned all = add_levels(*flags, letters);
     if (span_has(letters, 'G') != span_has(letters, 'H'))
-        added |= span_has(letters, 'G') ? EVENT_NO_HOST : EVENT_NO_GUEST;
-    added |= (span_has(letters, 'I') ? EVENT_NO_IDLE : 0) |
-             (span_has(letters, 'D') ? EVENT_PINNED : 0) |
-             (span_has(letters, 'p') || span_has(letters, 'P') ? EVENT_PRECISE : 0);
-    *flags |= (uint16_t)added;
+        all |= span_has(letters, 'G') ? EVENT_NO_HOST : EVENT_NO_GUEST;
+    all |= (span_has(letters, 'I') ? EVENT_NO_IDLE : 0) |
+           (span_has(letters, 'D') ? EVENT_PINNED : 0) |
+           (span_has(letters, 'W') ? EVENT_WEAK_GROUP : 0) |
+           (span_has(letters, 'e') ? EVENT_EXCLUSIVE : 0) |
+           (span_has(letters, 'p') || span_has(letters, 'P') ? EVENT_PRECISE : 0);
+    *flags = (uint16_t)all;
     return letters.length > 0;
 }
 
-void event_generic_each(void (*visit)(const char *name, void *context), void *context)
+bool event_modifiers_take_last(struct span *name, uint16_t *flags)
 {
-    TEXT_ON_STACK(name, 64);
-    for (size_t i = 0; i < COUNT_OF(simple_events); i++) {
-        for (struct span rest = span_of(simple_events[i].names); rest.length > 0;) {
-            text_truncate(&name, 0);
-            text_add_span(&name, span_take(&rest, '|'));
-            visit(name.data, context);
-        }
-    }
+    size_t start = name->length;
+    while (start > 0 && name->start[start - 1] != ':')
+        start--;
+    if (start == 0 || !event_modifiers_parse(span_from(*name, start), flags))
+        return false;
+    name->length = start - 1;
+    return true;
+}
+
+struct span event_without_modifiers(struct span name, uint16_t *flags)
+{
+    while (event_modifiers_take_last(&name, flags))
+        continue;
+    return name;
+}
+
+/* Instructions are never stored, and of their caches only the first level prefetches. */
+static bool cache_has(size_t cache, size_t operation)
+{
+    bool only_loads = cache == PERF_COUNT_HW_CACHE_ITLB || cache == PERF_COUNT_HW_CACHE_BPU;
+    return operation == PERF_COUNT_HW_CACHE_OP_READ ||
+           !(only_loads ||
+             (cache == PERF_COUNT_HW_CACHE_L1I && operation == PERF_COUNT_HW_CACHE_OP_WRITE));
+}
+
+void event_generic_each(void (*visit)(const char *names, void *context), void *context)
+{
+    static const char endings[][16] = {"loads",        "load-misses", "stores",
+                                       "store-misses", "prefetches",  "prefetch-misses"};
+    for (size_t i = 0; i < COUNT_OF(simple_events); i++)
+        visit(simple_events[i].names, context);
     for (size_t cache = 0; cache < COUNT_OF(caches); cache++) {
-        for (struct span endings = span_of("loads load-misses stores store-misses prefetches "
-                                           "prefetch-misses");
-             endings.length > 0;) {
+        for (size_t i = 0; i < COUNT_OF(endings); i++) {
+            if (!cache_has(cache, i / 2))
+                continue;
             struct span cache_names = span_of(caches[cache]);
-            text_truncate(&name, 0);
+            TEXT_ON_STACK(name, 64);
             text_add_span(&name, span_take(&cache_names, '|'));
-            text_add_char(&name, '-');
-            text_add_span(&name, span_take(&endings, ' '));
+            text_add_all(&name, "-", endings[i]);
             visit(name.data, context);
         }
     }

@@ -1,10 +1,12 @@
 #include "core/event_native.h"
 
+#include "core/event_generic.h"
 #include "core/spelling.h"
 
 #include <dlfcn.h>
 #include <linux/perf_event.h>
 #include <perfmon/pfmlib_perf_event.h>
+#include <string.h>
 
 /* musl has no dlmopen, and could not load the system's libpfm4 anyway. */
 #pragma weak dlmopen
@@ -18,6 +20,7 @@ static struct {
     __typeof__(pfm_get_event_info) *event_info;
     __typeof__(pfm_get_event_attr_info) *attribute_info;
     __typeof__(pfm_get_event_next) *next_event;
+    __typeof__(pfm_find_event) *find_event;
 } pfm;
 
 /* A namespace of its own keeps it from a host that uses libpfm4 too; and a plain dlopen() from
@@ -39,54 +42,9 @@ static bool load(void)
     pfm.event_info = dlsym(library, "pfm_get_event_info");
     pfm.attribute_info = dlsym(library, "pfm_get_event_attr_info");
     pfm.next_event = dlsym(library, "pfm_get_event_next");
+    pfm.find_event = dlsym(library, "pfm_find_event");
     pfm.ready = initialize && initialize() == PFM_SUCCESS;
     return pfm.ready;
-}
-
-struct mask_search {
-    struct span event;
-    struct spelling spelling;
-};
-
-static void offer_mask(const struct native_event *event, void *context)
-{
-    struct mask_search *search = context;
-    if (!event->mask || !span_is_caseless(search->event, event->name))
-        return;
-    TEXT_ON_STACK(name, SPELLING_LONGEST_WORD + 1);
-    text_add_all(&name, event->name, ":", event->mask);
-    spelling_offer(&search->spelling, span_of(name.data));
-}
-
-enum event_problem event_native_encode(const char *name, struct event_code *code, struct text *why)
-{
-    if (!load())
-        return EVENT_NO_LIBPFM;
-    struct perf_event_attr attr = {.size = sizeof attr};
-    pfm_perf_encode_arg_t request = {.attr = &attr, .size = sizeof request};
-    int result = pfm.encode(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT_EXT, &request);
-    if (result != PFM_SUCCESS) {
-        if (result != PFM_ERR_NOTFOUND) {
-            struct span rest = span_of(name);
-            struct mask_search search = {span_take(&rest, ':'), {.typed = span_of(name)}};
-            event_native_each(offer_mask, &search);
-            text_add(why, pfm.describe_error(result));
-            spelling_suggest(&search.spelling, why);
-        }
-        return EVENT_MISTYPED;
-    }
-    code->type = attr.type;
-    code->config[0] = attr.config;
-    code->config[1] = attr.config1;
-    code->config[2] = attr.config2;
-    if (attr.exclude_user || attr.exclude_kernel)
-        code->flags |= EVENT_LEVELS_CHOSEN | EVENT_NO_HYPERVISOR;
-    code->flags |= (attr.exclude_user ? EVENT_NO_USER : 0) |
-                   (attr.exclude_kernel ? EVENT_NO_KERNEL : 0) | (attr.pinned ? EVENT_PINNED : 0) |
-                   (attr.precise_ip ? EVENT_PRECISE : 0);
-    if (attr.type == PERF_TYPE_TRACEPOINT)
-        code->flags |= EVENT_KERNEL_ONLY;
-    return EVENT_FINE;
 }
 
 static void visit_event(const char *pmu, int index,
@@ -103,6 +61,78 @@ static void visit_event(const char *pmu, int index,
             mask.type == PFM_ATTR_UMASK)
             visit(&(struct native_event){pmu, info.name, mask.name, mask.desc}, context);
     }
+}
+
+static void offer_mask(const struct native_event *event, void *spelling)
+{
+    if (!event->mask)
+        return;
+    TEXT_ON_STACK(name, SPELLING_LONGEST_WORD + 1);
+    text_add_all(&name, event->name, ":", event->mask);
+    spelling_offer(spelling, span_of(name.data));
+}
+
+/* In "pmu::EVENT:MASK" and "EVENT.MASK", what precedes the masks. */
+static void explain(const char *name, int result, struct text *why)
+{
+    const char *after_pmu = strstr(name, "::");
+    const char *event = after_pmu ? after_pmu + 2 : name;
+    TEXT_ON_STACK(bare, EVENT_LONGEST_NAME + 1);
+    text_add_bytes(&bare, name, (size_t)(event - name) + strcspn(event, ":."));
+    struct spelling spelling = {.typed = span_of(event)};
+    visit_event(NULL, pfm.find_event(bare.data), offer_mask, &spelling);
+    text_add(why, result == PFM_ERR_ATTR    ? "unknown mask or modifier"
+                  : result == PFM_ERR_UMASK ? "it needs a mask"
+                                            : pfm.describe_error(result));
+    spelling_suggest(&spelling, why);
+}
+
+static int encode(const char *name, struct event_code *code)
+{
+    struct perf_event_attr attr = {.size = sizeof attr};
+    pfm_perf_encode_arg_t request = {.attr = &attr, .size = sizeof request};
+    int result = pfm.encode(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT_EXT, &request);
+    if (result != PFM_SUCCESS)
+        return result;
+    code->type = attr.type;
+    code->config[0] = attr.config;
+    code->config[1] = attr.config1;
+    code->config[2] = attr.config2;
+    /* libpfm4 leaves guests out unasked, which some PMUs refuse. */
+    bool host_only = attr.exclude_guest && strstr(name, ":mh");
+    bool has_levels = attr.exclude_user || attr.exclude_kernel;
+    code->flags = (has_levels ? EVENT_LEVELS_CHOSEN | EVENT_NO_HYPERVISOR : 0) |
+                  (attr.exclude_user ? EVENT_NO_USER : 0) |
+                  (attr.exclude_kernel ? EVENT_NO_KERNEL : 0) |
+                  (attr.exclude_host ? EVENT_NO_HOST : 0) | (host_only ? EVENT_NO_GUEST : 0) |
+                  (attr.pinned ? EVENT_PINNED : 0) | (attr.exclusive ? EVENT_EXCLUSIVE : 0) |
+                  (attr.precise_ip ? EVENT_PRECISE : 0) |
+                  (attr.type == PERF_TYPE_TRACEPOINT ? EVENT_KERNEL_ONLY : 0);
+    return result;
+}
+
+/* A letter may be a mask, as the I of L2_LINES_IN:I is, so libpfm4 sees the whole name first. */
+static int encode_with_perf_modifiers(struct span name, struct event_code *code)
+{
+    TEXT_ON_STACK(whole, EVENT_LONGEST_NAME + 1);
+    text_add_span(&whole, name);
+    int result = encode(whole.data, code);
+    struct span bare = name;
+    if (result != PFM_ERR_ATTR || !event_modifiers_take_last(&bare, &(uint16_t){0}))
+        return result;
+    result = encode_with_perf_modifiers(bare, code);
+    event_modifiers_take_last(&name, &code->flags);
+    return result;
+}
+
+enum event_problem event_native_encode(const char *name, struct event_code *code, struct text *why)
+{
+    if (!load())
+        return EVENT_NO_LIBPFM;
+    int result = encode_with_perf_modifiers(span_of(name), code);
+    if (result != PFM_SUCCESS && result != PFM_ERR_NOTFOUND)
+        explain(name, result, why);
+    return result == PFM_SUCCESS ? EVENT_FINE : EVENT_MISTYPED;
 }
 
 bool event_native_each(void (*visit)(const struct native_event *event, void *context),

@@ -17,6 +17,9 @@ enum event_flag {
     EVENT_LEVELS_CHOSEN = 1 << 8,  /* the name says :u or :k, so there is no falling back */
     EVENT_KERNEL_ONLY = 1 << 9,    /* counting user space alone would read a false 0 */
     EVENT_ONE_CORE_TYPE = 1 << 10, /* time on a hybrid CPU's other cores is not multiplexing */
+    EVENT_EXCLUSIVE = 1 << 11,
+    EVENT_WEAK_GROUP = 1 << 12, /* counted alone where its group has no room for it */
+    EVENT_UNCORE = 1 << 13,     /* its PMU serves many CPUs, and cannot tell processes apart */
 };
 
 /* Why a name has no code. */
