@@ -18,12 +18,13 @@ SHIM_LINK_FLAGS := -shared -Wl,-z,initfirst,-z,now,-z,nodelete,-z,noseparate-cod
 TOOL_PACKAGES := glib-2.0 gio-2.0 jansson yajl libxxhash libdw libelf gsl
 TOOL_FLAGS = -Itools -DPRETALLY_VERSION='"$(VERSION)"' \
     $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES)))
-TOOL_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -l:libinih.a -lm
+TOOL_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -l:libinih.a \
+    -liberty -lm
 
 CORE_SOURCES := $(wildcard shim/core/*.c)
-SHIM_SOURCES := $(wildcard shim/*.c shim/hooks/*.c) $(CORE_SOURCES)
-LAYER_SOURCES := $(wildcard $(addsuffix /*.c,tools/support tools/records tools/analysis \
-    tools/render tools/launch)) $(CORE_SOURCES)
+SHIM_SOURCES := $(wildcard shim/*.c shim/hooks/*.c) shim/jit/listener.c $(CORE_SOURCES)
+LAYER_SOURCES := $(wildcard $(addsuffix /*.c,tools/support tools/records tools/symbols \
+    tools/analysis tools/render tools/launch)) $(CORE_SOURCES)
 COMMAND_SOURCES := $(wildcard tools/commands/*.c)
 
 SHIM_OBJECTS := $(SHIM_SOURCES:%.c=$(O)/shim-objects/%.o)

@@ -1,8 +1,10 @@
 /* Samples on counter overflow. With sampling off, each of these returns at once. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "core/text.h"
+
+/* Once, in the constructor. A mistake is explained in `why`, unless that holds one already. */
+void sampler_prepare(struct text *why);
 
 /* How many descriptors sampler_open() will keep. */
 size_t sampler_descriptors(void);
@@ -17,3 +19,5 @@ void sampler_enable(void);
 void sampler_drain(void);
 /* In the child of a fork. */
 void sampler_forget(void);
+
+bool sampler_is_running(void);

@@ -3,6 +3,7 @@
 #include "core/files.h"
 #include "core/record.h"
 #include "support/whole_file.h"
+#include "symbols/resolver.h"
 
 enum { OUTPUT, STRICT };
 
@@ -45,6 +46,20 @@ static void protect_record(const char *output)
         fail("%s is a process's record, and would be replaced; name another file with -o", output);
 }
 
+/* The merged lines are read back, or else the inputs again; a pipe gives its lines only once. */
+static void add_names(const struct whole_file *file, const char *const *paths)
+{
+    const char *const written[] = {file->temporary, NULL};
+    for (const char *const *path = paths; !file->temporary && *path; path++) {
+        if (!g_file_test(*path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)) {
+            notice("no names were stored, from one pipe to another; name a file with -o");
+            return;
+        }
+    }
+    if (fflush(file->stream) == 0)
+        names_store(file->temporary ? written : paths, 0, file->stream, true);
+}
+
 static int merge(char **argv)
 {
     struct merge_flags flags = {0};
@@ -61,6 +76,8 @@ static int merge(char **argv)
     if (merge_paths(paths, file.stream, &result, &error) && result.starts == 0)
         refuse(&error, "no records in %s%s\nto make some: pretally run -o DIR -- COMMAND", paths[0],
                paths[1] ? " or the other paths" : "");
+    if (!error && result.sample_lines > 0)
+        add_names(&file, paths);
     if (error)
         whole_file_discard(&file);
     else

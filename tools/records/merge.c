@@ -1,5 +1,6 @@
 #include "records/merge.h"
 
+#include "core/sample_record.h"
 #include "records/dataset.h"
 #include "records/scan.h"
 
@@ -22,7 +23,7 @@ static void copy_line(const struct parsed_line *line, struct span text, void *co
     fwrite_unlocked(text.start, 1, text.length, merging->output);
     putc_unlocked('\n', merging->output);
     merging->result->starts += line->kind == KIND_START;
-    merging->result->process_facts += is_fact && line->id;
+    merging->result->sample_lines += is_fact && strcmp(line->type, LINE_SAMPLES) == 0;
     if (is_fact && strcmp(line->type, LINE_DAMAGE) == 0) {
         g_autoptr(json_t) damage = json_loadb(text.start, text.length, JSON_ALLOW_NUL, NULL);
         g_ptr_array_add(merging->result->damage, damage_describe(damage));

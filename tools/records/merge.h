@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 struct merge_result {
-    size_t starts;        /* start lines written */
-    size_t process_facts; /* facts written that are about a process, such as samples */
-    GPtrArray *damage;    /* descriptions; the caller frees it */
+    size_t starts; /* start lines written */
+    size_t sample_lines;
+    GPtrArray *damage; /* descriptions; the caller frees it */
 };
 
 gboolean merge_paths(const char *const *paths, FILE *output, struct merge_result *result,

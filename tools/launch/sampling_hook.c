@@ -1,0 +1,48 @@
+/* What `run` and `env` add when sampling is on. */
+#include "core/sample_event.h"
+#include "launch/run_hook.h"
+#include "support/messages.h"
+#include "symbols/resolver.h"
+
+#define INTEL_COLLECTOR "libpretally-intel.so"
+
+static void check_event(const struct setup *setup)
+{
+    g_autofree char *memory = g_malloc(SETTINGS_ARENA_SIZE);
+    g_autofree struct event_plan *plan = g_new(struct event_plan, 1);
+    struct settings settings = setup->settings;
+    settings.arena = &(struct arena){memory, memory + SETTINGS_ARENA_SIZE};
+    TEXT_ON_STACK(why, 1024);
+    if (!sample_event_resolve(plan, &settings, &why))
+        fail("%s\n`pretally list` shows the events", why.data);
+}
+
+static void add_unless_given(const struct setup *setup, GPtrArray *variables, const char *name,
+                             const char *value)
+{
+    if (value && !g_environ_getenv(setup->environment, name))
+        g_ptr_array_add(variables, g_strconcat(name, "=", value, NULL));
+}
+
+static void add_variables(const struct setup *setup, GPtrArray *variables)
+{
+    if (!sampling_is_on(&setup->settings))
+        return;
+    check_event(setup);
+    g_autofree char *collector =
+        setup_find_file("lib/pretally/" INTEL_COLLECTOR, "jit/" INTEL_COLLECTOR);
+    add_unless_given(setup, variables, "INTEL_JIT_PROFILER64", collector);
+    add_unless_given(setup, variables, "INTEL_JIT_BACKWARD_COMPATIBILITY", "1");
+}
+
+static void add_names(const struct setup *setup, char *const *command, FILE *facts)
+{
+    (void)command;
+    const char *const paths[] = {settings_get(&setup->settings, SETTING_DIR), NULL};
+    if (sampling_is_on(&setup->settings))
+        names_store(paths, setup->handoff.run, facts, false);
+}
+
+static const struct run_hook sampling_hook = {.add_variables = add_variables,
+                                              .add_facts = add_names};
+REGISTER(run_hook, sampling_hook);

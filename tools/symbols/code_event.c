@@ -1,0 +1,39 @@
+#include "symbols/code_event.h"
+
+#include "records/model.h"
+#include "support/messages.h"
+
+const char *code_name_intern(struct pool *pool, struct span bytes)
+{
+    if (bytes.length == 0)
+        return NULL;
+    g_autofree char *cut = g_strndup(bytes.start, MIN(bytes.length, LONGEST_CODE_NAME));
+    g_autofree char *spelling = record_spelling(cut);
+    return pool_intern_string(pool, spelling);
+}
+
+static int compare_lines(gconstpointer left, gconstpointer right)
+{
+    return COMPARE(((const struct code_line *)left)->offset,
+                   ((const struct code_line *)right)->offset);
+}
+
+void code_event_set_lines(struct code_event *event, GArray *lines, struct pool *pool)
+{
+    g_array_sort(lines, compare_lines);
+    event->line_count = lines->len;
+    event->lines = pool_copy(pool, lines->data, lines->len * sizeof *event->lines);
+}
+
+const struct code_line *code_event_line(const struct code_event *event, uint64_t offset)
+{
+    size_t after = 0;
+    for (size_t end = event->line_count; after < end;) {
+        size_t middle = (after + end) / 2;
+        if (event->lines[middle].offset <= offset)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    return after > 0 && event->lines[after - 1].number ? &event->lines[after - 1] : NULL;
+}

@@ -1,0 +1,149 @@
+#include "symbols/jit_files.h"
+
+#include "core/files.h"
+#include "core/sample_record.h"
+#include "support/messages.h"
+#include "symbols/jitdump.h"
+#include "symbols/perf_map.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A runtime's buffers are flushed after our last reading, and files' dates lag by a tick. */
+enum { FLUSH_AFTER_END_US = 2 * G_USEC_PER_SEC, FILE_CLOCK_LAG_US = 20000 };
+
+struct file_content {
+    GMappedFile *file; /* NULL if there is none */
+    struct span bytes;
+    uint64_t date_us;
+};
+
+static struct file_content map_file(const char *path)
+{
+    struct file_content content = {0};
+    struct stat status;
+    int fd = lstat(path, &status) == 0 && S_ISREG(status.st_mode)
+                 ? open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)
+                 : -1;
+    if (fd < 0)
+        return content;
+    content.file = g_mapped_file_new_from_fd(fd, FALSE, NULL);
+    close(fd);
+    content.bytes = span_of("");
+    if (content.file && g_mapped_file_get_length(content.file) > 0)
+        content.bytes = (struct span){g_mapped_file_get_contents(content.file),
+                                      g_mapped_file_get_length(content.file)};
+    content.date_us =
+        (uint64_t)status.st_mtim.tv_sec * G_USEC_PER_SEC + (uint64_t)status.st_mtim.tv_nsec / 1000;
+    return content;
+}
+
+static void note_skipped(struct jit_files *files, const char *path, size_t skipped)
+{
+    if (skipped)
+        g_ptr_array_add(files->damage, g_strdup_printf("%s: skipped %zu cut or corrupt record%s",
+                                                       path, skipped, skipped == 1 ? "" : "s"));
+}
+
+static void read_jitdump(struct jit_files *files, const struct program *program, const char *path,
+                         uint64_t until_us)
+{
+    g_autofree char *bytes = original_bytes(path);
+    struct file_content content = map_file(bytes);
+    if (!content.file) {
+        g_ptr_array_add(files->absences, g_strdup_printf("%s is missing or unreadable", path));
+        return;
+    }
+    g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(struct code_event));
+    size_t skipped = 0;
+    const char *problem = jitdump_parse(content.bytes, files->pool, events, &skipped);
+    g_mapped_file_unref(content.file);
+    const struct code_event *all = (const struct code_event *)events->data;
+    if (events->len > 0 && program->end && all[0].time_us > program->end->time_us)
+        problem = "belongs to a later process, or is not timed by CLOCK_MONOTONIC";
+    if (problem) {
+        g_ptr_array_add(files->refusals, g_strdup_printf("%s %s", path, problem));
+        return;
+    }
+    note_skipped(files, path, skipped);
+    for (guint i = 0; i < events->len; i++)
+        if (all[i].time_us <= until_us)
+            g_array_append_val(files->events, all[i]);
+}
+
+static bool pid_was_reused(const struct dataset *dataset, const struct program *program,
+                           uint64_t by_date_us)
+{
+    for (guint i = 0; i < dataset->programs->len; i++) {
+        const struct program *other = dataset->programs->pdata[i];
+        if (other->pid == program->pid && other->host == program->host &&
+            other->date_us > program->date_us && other->date_us <= by_date_us)
+            return true;
+    }
+    return false;
+}
+
+/* The last that is known of a program that was killed is its last sample, at `until_us`. */
+static bool written_after(const struct dataset *dataset, const struct program *program,
+                          uint64_t until_us, uint64_t date_us)
+{
+    uint64_t end_us = program->end ? program->end->time_us : until_us;
+    return date_us > program_date_us(program, end_us) + FLUSH_AFTER_END_US ||
+           pid_was_reused(dataset, program, date_us);
+}
+
+/* Some runtimes replace a map that they find, and others add to it. */
+static struct span without_stale_part(struct span bytes, const struct stale_map *stale)
+{
+    if (stale->size == 0 || stale->size >= bytes.length)
+        return bytes;
+    size_t tail = MIN(stale->size, STALE_MAP_TAIL);
+    bool is_kept = span_hash((struct span){bytes.start + stale->size - tail, tail}) == stale->hash;
+    return is_kept ? span_from(bytes, stale->size) : bytes;
+}
+
+static void read_perf_map(struct jit_files *files, const struct dataset *dataset,
+                          const struct program *program, uint64_t until_us)
+{
+    g_autofree char *path = g_strdup_printf(PERF_MAP_PREFIX "%d" PERF_MAP_SUFFIX, program->pid);
+    if (g_strcmp0(program->host, g_get_host_name()) != 0) {
+        g_ptr_array_add(files->absences, g_strdup("perf maps are read only on the host that ran "
+                                                  "the program"));
+        return;
+    }
+    struct file_content content = map_file(path);
+    if (!content.file)
+        return;
+    struct stale_map stale = sampling_of(dataset, program).stale_map;
+    bool is_earlier = content.date_us + FILE_CLOCK_LAG_US < program->date_us ||
+                      (content.date_us == stale.date_us && content.bytes.length == stale.size);
+    size_t skipped = 0;
+    if (is_earlier || written_after(dataset, program, until_us, content.date_us))
+        g_ptr_array_add(
+            files->refusals,
+            g_strdup_printf("%s was written by %s process with that pid, and is not used", path,
+                            is_earlier ? "an earlier" : "a later"));
+    else
+        perf_map_parse(without_stale_part(content.bytes, &stale), files->pool, files->events,
+                       &skipped);
+    note_skipped(files, path, skipped);
+    g_mapped_file_unref(content.file);
+}
+
+void jit_files_read(struct jit_files *files, const struct dataset *dataset,
+                    const struct program *program, const GArray *mappings, uint64_t until_us)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < mappings->len; i++) {
+        /* A producer announces its dump by mapping it. One that came with a fork is the parent's.
+         */
+        const struct code_event *mapping = &g_array_index(mappings, struct code_event, i);
+        bool is_inherited = mapping->time_us == 0 && g_strcmp0(program->origin, "fork") == 0;
+        if (mapping->name && !is_inherited &&
+            g_pattern_match_simple("jit-*.dump", path_base_name(mapping->name)) &&
+            g_hash_table_add(seen, (gpointer)mapping->name))
+            read_jitdump(files, program, mapping->name, until_us);
+    }
+    read_perf_map(files, dataset, program, until_us);
+}

@@ -1,0 +1,17 @@
+/* The jitdumps and the perf map that belong to a program. */
+#pragma once
+
+#include "symbols/sample_lines.h"
+
+struct jit_files {
+    struct pool *pool; /* for the events' names and lines */
+    GArray *events;    /* of struct code_event */
+    GPtrArray *damage; /* new strings: what was skipped */
+    /* New strings that may explain a sample without a name. */
+    GPtrArray *refusals; /* of a file that is not the program's */
+    GPtrArray *absences; /* of a file that another machine may still have */
+};
+
+/* Adds the events up to `until_us`. `mappings` are the program's own. */
+void jit_files_read(struct jit_files *files, const struct dataset *dataset,
+                    const struct program *program, const GArray *mappings, uint64_t until_us);

@@ -1,0 +1,279 @@
+#include "symbols/native_code.h"
+
+#include "support/messages.h"
+
+#include <elfutils/libdwelf.h>
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+/* Each holds descriptors and its debug information. */
+enum { MOST_OPEN_BINARIES = 64 };
+
+/* A symbol, or a range of a compilation unit. */
+struct extent {
+    uint64_t start, end;
+    uint64_t reach; /* the highest end of this one and those before it */
+    const void *what;
+    int rank; /* among those with one start, the highest wins */
+};
+
+struct binary {
+    const char *problem; /* with it, the rest is not set */
+    const char *build_id;
+    uint64_t inode, changed_us;
+    Dwfl *session;
+    Dwfl_Module *module;
+    GArray *symbols, *units; /* of struct extent, once they are needed */
+    GHashTable *places;      /* by offset in the file */
+};
+
+struct native_code {
+    struct pool *pool;
+    GHashTable *binaries; /* by path */
+};
+
+const char *name_demangled(const char *name, struct pool *pool)
+{
+    char *plain = cplus_demangle(name, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
+    const char *interned = plain ? code_name_intern(pool, span_of(plain)) : NULL;
+    free(plain);
+    return interned ? interned : pool_intern_string(pool, name);
+}
+
+static void free_binary(gpointer data)
+{
+    struct binary *binary = data;
+    g_clear_pointer(&binary->symbols, g_array_unref);
+    g_clear_pointer(&binary->units, g_array_unref);
+    g_clear_pointer(&binary->places, g_hash_table_unref);
+    dwfl_end(binary->session);
+    g_free(binary);
+}
+
+struct native_code *native_code_new(struct pool *pool)
+{
+    /* libdw would ask a server for every library that has no debug file here. */
+    g_unsetenv("DEBUGINFOD_URLS");
+    struct native_code *code = g_new(struct native_code, 1);
+    *code = (struct native_code){
+        pool, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_binary)};
+    return code;
+}
+
+void native_code_free(struct native_code *code)
+{
+    g_hash_table_unref(code->binaries);
+    g_free(code);
+}
+
+static const char *build_id_of(Dwfl_Module *module, struct pool *pool)
+{
+    const unsigned char *bytes;
+    GElf_Addr unused;
+    int length = dwfl_module_build_id(module, &bytes, &unused);
+    TEXT_ON_STACK(hex, 256);
+    for (int i = 0; i < length; i++)
+        text_add_hex(&hex, bytes[i], 2);
+    return length > 0 ? pool_intern_string(pool, hex.data) : NULL;
+}
+
+static struct binary open_binary(const char *spelling, struct pool *pool)
+{
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
+                                             .section_address = dwfl_offline_section_address};
+    g_autofree char *path = original_bytes(spelling);
+    struct stat status;
+    int fd =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return (struct binary){.problem = "is missing or unreadable"};
+    struct binary binary = {.inode = status.st_ino,
+                            .changed_us = (uint64_t)status.st_ctim.tv_sec * G_USEC_PER_SEC +
+                                          (uint64_t)status.st_ctim.tv_nsec / 1000,
+                            .session = dwfl_begin(&callbacks),
+                            .places = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    binary.module = dwfl_report_elf(binary.session, path, path, fd, 0, true);
+    dwfl_report_end(binary.session, NULL, NULL);
+    if (binary.module)
+        binary.build_id = build_id_of(binary.module, pool);
+    else
+        close(fd);
+    return binary;
+}
+
+static int compare_extents(gconstpointer a, gconstpointer b)
+{
+    const struct extent *left = a, *right = b;
+    int order = COMPARE(left->start, right->start);
+    return order ? order : COMPARE(left->rank, right->rank);
+}
+
+static GArray *sorted_extents(GArray *extents)
+{
+    g_array_sort(extents, compare_extents);
+    uint64_t reach = 0;
+    for (guint i = 0; i < extents->len; i++) {
+        struct extent *extent = &g_array_index(extents, struct extent, i);
+        extent->reach = reach = MAX(reach, extent->end);
+    }
+    return extents;
+}
+
+/* The innermost that holds the address. */
+static const void *extent_at(const GArray *extents, uint64_t address)
+{
+    const struct extent *all = (const struct extent *)extents->data;
+    size_t after = 0;
+    for (size_t end = extents->len; after < end;) {
+        size_t middle = (after + end) / 2;
+        if (all[middle].start <= address)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    for (; after > 0 && all[after - 1].reach > address; after--)
+        if (all[after - 1].end > address)
+            return all[after - 1].what;
+    return NULL;
+}
+
+/* Of a function's aliases, people know the public one without underscores. */
+static int rank_of(const GElf_Sym *symbol, const char *name)
+{
+    return (symbol->st_size > 0) * 1024 - (int)MIN(strspn(name, "_"), 8) * 4 +
+           (GELF_ST_BIND(symbol->st_info) != STB_LOCAL) + !strchr(name, '@');
+}
+
+/* Assembly often gives no size: such a symbol ends at the next, or with its section. */
+static void end_unsized_symbols(GArray *symbols)
+{
+    uint64_t next_start = UINT64_MAX;
+    for (guint i = symbols->len; i-- > 0;) {
+        struct extent *symbol = &g_array_index(symbols, struct extent, i);
+        if (i + 1 < symbols->len && symbol[1].start > symbol->start)
+            next_start = symbol[1].start;
+        if (symbol->rank < 512)
+            symbol->end = MIN(symbol->end, next_start);
+    }
+}
+
+/* libdw's own look-up reads the whole table for each address. */
+static GArray *list_symbols(Dwfl_Module *module)
+{
+    GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct extent));
+    for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr address, bias;
+        GElf_Word index;
+        GElf_Shdr section;
+        Elf *elf;
+        const char *name =
+            dwfl_module_getsym_info(module, i, &symbol, &address, &index, &elf, &bias);
+        /* arm64 marks code and data with "$x" and "$d". */
+        if (!name || !name[0] || name[0] == '$' || GELF_ST_TYPE(symbol.st_info) == STT_SECTION ||
+            !gelf_getshdr(elf_getscn(elf, index), &section) || !(section.sh_flags & SHF_EXECINSTR))
+            continue;
+        uint64_t end =
+            symbol.st_size ? address + symbol.st_size : section.sh_addr + section.sh_size + bias;
+        struct extent extent = {address, end, .what = name, .rank = rank_of(&symbol, name)};
+        g_array_append_val(symbols, extent);
+    }
+    end_unsized_symbols(sorted_extents(symbols));
+    return sorted_extents(symbols);
+}
+
+/* libdw's own look-up needs .debug_aranges, which clang leaves out. */
+static GArray *list_units(Dwfl_Module *module)
+{
+    GArray *units = g_array_new(FALSE, FALSE, sizeof(struct extent));
+    Dwarf_Addr bias, base, start, end;
+    for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));) {
+        for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;) {
+            struct extent extent = {start + bias, end + bias, .what = unit};
+            /* The linker leaves code that it discards at address 0. */
+            if (start > 0)
+                g_array_append_val(units, extent);
+        }
+    }
+    return sorted_extents(units);
+}
+
+static bool address_of_offset(Dwfl_Module *module, uint64_t offset, uint64_t *address)
+{
+    GElf_Addr bias;
+    Elf *elf = dwfl_module_getelf(module, &bias);
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        *address = offset - segment.p_offset + segment.p_vaddr + bias;
+        if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz)
+            return true;
+    }
+    return false;
+}
+
+static struct code_place look_up(struct binary *binary, uint64_t offset, struct pool *pool)
+{
+    struct code_place place = {0};
+    uint64_t address;
+    if (!binary->module || !address_of_offset(binary->module, offset, &address))
+        return place;
+    if (!binary->symbols) {
+        binary->symbols = list_symbols(binary->module);
+        binary->units = list_units(binary->module);
+    }
+    struct span versioned = span_of(extent_at(binary->symbols, address));
+    const char *name = code_name_intern(pool, span_take(&versioned, '@'));
+    place.symbol = name ? name_demangled(name, pool) : NULL;
+
+    Dwarf_Addr bias;
+    Dwarf_Die *unit = (Dwarf_Die *)extent_at(binary->units, address);
+    Dwarf_Line *line = unit && dwfl_module_getdwarf(binary->module, &bias)
+                           ? dwarf_getsrc_die(unit, address - bias)
+                           : NULL;
+    int number = 0;
+    if (line && dwarf_lineno(line, &number) == 0 && number > 0) {
+        place.file = code_name_intern(pool, span_of(dwarf_linesrc(line, NULL, NULL)));
+        place.line = (uint64_t)number;
+    }
+    return place;
+}
+
+static struct binary *binary_at(struct native_code *code, const char *path)
+{
+    struct binary *binary = g_hash_table_lookup(code->binaries, path);
+    if (binary)
+        return binary;
+    if (g_hash_table_size(code->binaries) == MOST_OPEN_BINARIES)
+        g_hash_table_remove_all(code->binaries);
+    binary = g_new(struct binary, 1);
+    *binary = open_binary(path, code->pool);
+    g_hash_table_insert(code->binaries, g_strdup(path), binary);
+    return binary;
+}
+
+const char *native_code_find(struct native_code *code, const struct code_event *mapping,
+                             uint64_t date_us, uint64_t address, struct code_place *place)
+{
+    struct binary *binary = binary_at(code, mapping->name);
+    if (binary->problem)
+        return binary->problem;
+    if (mapping->build_id && g_strcmp0(mapping->build_id, binary->build_id) != 0)
+        return "has changed since the run: its build id differs";
+    if (!mapping->build_id && (mapping->inode != binary->inode || binary->changed_us > date_us))
+        return "has changed since the run, or may have: it ran without a build id";
+    uint64_t offset = address - mapping->address + mapping->file_offset;
+    struct code_place *known = g_hash_table_lookup(binary->places, GSIZE_TO_POINTER(offset));
+    if (!known) {
+        known = g_new(struct code_place, 1);
+        *known = look_up(binary, offset, code->pool);
+        g_hash_table_insert(binary->places, GSIZE_TO_POINTER(offset), known);
+    }
+    *place = *known;
+    return NULL;
+}

@@ -1,0 +1,270 @@
+#include "symbols/resolver.h"
+
+#include "core/files.h"
+#include "support/messages.h"
+#include "symbols/code_space.h"
+#include "symbols/jit_files.h"
+#include "symbols/native_code.h"
+#include "symbols/stored_names.h"
+
+#include <inttypes.h>
+
+enum { DEEPEST_FORKS = 64, MOST_TEXTS_SHOWN = 5 };
+
+/* One program's code, played through in step with its samples. */
+struct replay {
+    struct resolver *resolver;
+    const struct program *program;
+    struct jit_files files;
+    struct code_space *space;
+    guint next_event;
+    GHashTable *demangled;
+    uint64_t missed_events, guesses;
+    bool has_unnamed_code;
+};
+
+struct resolver *resolver_new(const struct dataset *dataset)
+{
+    struct resolver *resolver = g_new(struct resolver, 1);
+    *resolver = (struct resolver){
+        dataset, native_code_new(dataset->pool),
+        .notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .unavailable = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return resolver;
+}
+
+void resolver_free(struct resolver *resolver)
+{
+    native_code_free(resolver->native);
+    g_hash_table_unref(resolver->notes);
+    g_hash_table_unref(resolver->unavailable);
+    g_free(resolver);
+}
+
+const char *const *texts_in_brief(GHashTable *texts, struct pool *pool)
+{
+    const char **brief = pool_take(pool, (MOST_TEXTS_SHOWN + 2) * sizeof *brief);
+    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(texts), (GCompareFunc)strcmp);
+    guint count = 0;
+    for (const GList *text = sorted; text && count < MOST_TEXTS_SHOWN; text = text->next)
+        brief[count++] = pool_intern_string(pool, text->data);
+    g_autofree char *more = g_strdup_printf("and %u more", g_hash_table_size(texts) - count);
+    if (g_hash_table_size(texts) > count)
+        brief[count] = pool_intern_string(pool, more);
+    return brief;
+}
+
+static void add_texts(GHashTable *set, const GPtrArray *texts)
+{
+    for (guint i = 0; i < texts->len; i++)
+        g_hash_table_add(set, g_strdup(texts->pdata[i]));
+}
+
+static const struct program *forked_from(const struct dataset *dataset,
+                                         const struct program *program, uint64_t number)
+{
+    const struct process *parent = dataset_find_process(dataset, program->parent_id);
+    for (uint32_t i = 0; parent && i < parent->program_count; i++)
+        if (parent->programs[i]->number == number && g_strcmp0(program->origin, "fork") == 0)
+            return parent->programs[i];
+    return NULL;
+}
+
+/* The child of a fork has the methods that its parent had then, but lists its own mappings. */
+static void gather_events(struct replay *replay, const struct program *program, uint64_t until_us,
+                          uint64_t below_number, int depth)
+{
+    const struct dataset *dataset = replay->resolver->dataset;
+    struct jit_files *files = &replay->files;
+    g_autoptr(GArray) mappings = g_array_new(FALSE, FALSE, sizeof(struct code_event));
+    mappings_of(dataset, program, files->pool, mappings);
+    if (depth == 0)
+        g_array_append_vals(files->events, mappings->data, mappings->len);
+    struct sampling sampling = sampling_of(dataset, program);
+    const struct program *parent = forked_from(dataset, program, sampling.forked_from);
+    if (parent && depth < DEEPEST_FORKS)
+        gather_events(replay, parent, program->time_us, sampling.jit_number, depth + 1);
+    guint first_own = files->events->len;
+    replay->missed_events +=
+        jit_events_of(dataset, program, below_number, files->pool, files->events);
+    jit_files_read(files, dataset, program, mappings, until_us);
+    /* Like the mappings that came with the fork, they are there from the start. */
+    for (guint i = first_own; depth > 0 && i < files->events->len; i++) {
+        struct code_event *event = &g_array_index(files->events, struct code_event, i);
+        event->time_us = MIN(event->time_us, replay->program->time_us);
+    }
+}
+
+static int compare_times(gconstpointer left, gconstpointer right)
+{
+    return COMPARE(((const struct code_event *)left)->time_us,
+                   ((const struct code_event *)right)->time_us);
+}
+
+static void replay_begin(struct replay *replay, uint64_t last_sample_us)
+{
+    replay->files = (struct jit_files){
+        pool_new(NULL), g_array_new(FALSE, FALSE, sizeof(struct code_event)),
+        g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
+        g_ptr_array_new_with_free_func(g_free)};
+    replay->space = code_space_new();
+    replay->demangled = g_hash_table_new(NULL, NULL);
+    gather_events(replay, replay->program, last_sample_us, UINT64_MAX, 0);
+    g_array_sort(replay->files.events, compare_times);
+}
+
+/* Moves what there is to say to `notes`. */
+static void replay_end(struct replay *replay, GPtrArray *notes)
+{
+    struct jit_files *files = &replay->files;
+    const struct program *program = replay->program;
+    g_ptr_array_extend_and_steal(notes, files->damage);
+    if (replay->has_unnamed_code) {
+        g_ptr_array_extend_and_steal(notes, g_ptr_array_ref(files->refusals));
+        add_texts(replay->resolver->unavailable, files->absences);
+    }
+    if (replay->guesses)
+        g_ptr_array_add(notes, g_strdup_printf("%s (pid %d): %" PRIu64 " samples fell where its "
+                                               "perf map lists several methods, and went to the "
+                                               "last; a jitdump tells them apart",
+                                               program->exe, program->pid, replay->guesses));
+    if (replay->missed_events)
+        g_ptr_array_add(notes, g_strdup_printf("%s (pid %d): %" PRIu64 " JIT events could not be "
+                                               "recorded",
+                                               program->exe, program->pid, replay->missed_events));
+    g_ptr_array_unref(files->refusals);
+    g_ptr_array_unref(files->absences);
+    g_array_unref(files->events);
+    g_hash_table_unref(replay->demangled);
+    code_space_free(replay->space);
+    pool_free(files->pool);
+}
+
+static struct code_place place_of_method(struct replay *replay, const struct code_hit *hit)
+{
+    struct pool *pool = replay->resolver->dataset->pool;
+    struct code_place place = {g_hash_table_lookup(replay->demangled, hit->method),
+                               .module = pool_intern_string(pool, "[jit]")};
+    if (!place.symbol) {
+        place.symbol = name_demangled(hit->method, pool);
+        g_hash_table_insert(replay->demangled, (gpointer)hit->method, (gpointer)place.symbol);
+    }
+    if (hit->line) {
+        place.file = pool_intern_string(pool, hit->line->file);
+        place.line = hit->line->number;
+    }
+    replay->guesses += hit->is_a_guess;
+    return place;
+}
+
+/* JITs also keep code in shared memory, which has a path but is no file to read. */
+static bool is_file(const struct code_event *mapping)
+{
+    static const char *const memories[] = {"/memfd:", "/dev/zero", "/anon_hugepage", "/SYSV"};
+    if (!mapping || !mapping->name || mapping->name[0] != '/')
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(memories); i++)
+        if (g_str_has_prefix(mapping->name, memories[i]))
+            return false;
+    return true;
+}
+
+/* False if a file was wanting, so that another machine may find more. */
+static bool find_place(struct replay *replay, const struct sample *sample, struct code_place *place)
+{
+    const GArray *events = replay->files.events;
+    for (; replay->next_event < events->len; replay->next_event++) {
+        const struct code_event *event =
+            &g_array_index(events, struct code_event, replay->next_event);
+        if (event->time_us > sample->time_us)
+            break;
+        code_space_apply(replay->space, event);
+    }
+    struct code_hit hit = code_space_find(replay->space, sample->address);
+    if (hit.method) {
+        *place = place_of_method(replay, &hit);
+        return true;
+    }
+    const struct code_event *mapping = hit.mapping;
+    const char *problem = NULL;
+    bool is_final = true;
+    if (is_file(mapping)) {
+        uint64_t mapped_us = MAX(mapping->time_us, replay->program->time_us);
+        problem =
+            native_code_find(replay->resolver->native, mapping,
+                             program_date_us(replay->program, mapped_us), sample->address, place);
+    } else if (mapping && !mapping->build_id) {
+        replay->has_unnamed_code = true;
+        is_final = replay->files.absences->len == 0;
+    }
+    if (problem)
+        g_hash_table_add(replay->resolver->unavailable,
+                         g_strdup_printf("%s %s", mapping->name, problem));
+    if (mapping)
+        place->module =
+            pool_intern_string(replay->resolver->dataset->pool,
+                               mapping->name ? path_base_name(mapping->name) : "[anon]");
+    return is_final && !problem;
+}
+
+static void complete_places(GArray *samples, const char *event, struct pool *pool)
+{
+    for (guint i = 0; i < samples->len; i++) {
+        struct sample *sample = &g_array_index(samples, struct sample, i);
+        struct code_place place = *sample->place;
+        place.event = event;
+        place.in_kernel = sample->in_kernel;
+        sample->place = pool_intern(pool, &place, sizeof place);
+    }
+}
+
+GArray *resolver_samples(struct resolver *resolver, const struct program *program, FILE *names)
+{
+    GArray *samples = samples_of(resolver->dataset, program, &resolver->losses);
+    if (samples->len == 0)
+        return samples;
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    stored_names_apply(resolver->dataset, program, samples, notes);
+    add_texts(resolver->notes, notes);
+    g_ptr_array_set_size(notes, 0);
+
+    struct replay replay = {resolver, .program = program};
+    struct name_store *store = names ? name_store_new() : NULL;
+    struct sample *all = (struct sample *)samples->data;
+    for (struct sample *sample = all; sample < all + samples->len; sample++) {
+        if (sample->place)
+            continue;
+        if (!replay.space)
+            replay_begin(&replay, all[samples->len - 1].time_us);
+        struct code_place place = {0};
+        bool is_final = find_place(&replay, sample, &place);
+        sample->place = pool_intern(resolver->dataset->pool, &place, sizeof place);
+        if (store)
+            name_store_add(store, sample, is_final ? sample->place : NULL);
+    }
+    if (replay.space)
+        replay_end(&replay, notes);
+    add_texts(resolver->notes, notes);
+    if (store)
+        name_store_finish(store, program, notes, names);
+    complete_places(samples, sampling_of(resolver->dataset, program).event,
+                    resolver->dataset->pool);
+    return samples;
+}
+
+void names_store(const char *const *paths, uint64_t run, FILE *output, bool warns)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Dataset) dataset = dataset_read(paths, NEEDS_PROCESS_FACTS, run, &error);
+    if (!dataset) {
+        notice("no names were stored: %s", error->message);
+        return;
+    }
+    struct resolver *resolver = resolver_new(dataset);
+    for (guint i = 0; i < dataset->programs->len; i++)
+        g_array_unref(resolver_samples(resolver, dataset->programs->pdata[i], output));
+    for (const char *const *text = texts_in_brief(resolver->unavailable, dataset->pool);
+         warns && *text; text++)
+        notice("no names: %s", *text);
+    resolver_free(resolver);
+}

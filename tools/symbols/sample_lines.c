@@ -1,0 +1,217 @@
+#include "symbols/sample_lines.h"
+
+#include "core/sample_record.h"
+
+#include <string.h>
+
+#define NUMBER(object, key) number_in(json_object_get(object, key))
+#define ADDRESS(object, key) address_in(json_object_get(object, key))
+#define TEXT(object, key, pool) text_in(json_object_get(object, key), pool)
+
+uint64_t number_in(const json_t *value)
+{
+    return (uint64_t)MAX(json_integer_value(value), 0);
+}
+
+uint64_t address_in(const json_t *value)
+{
+    uint64_t address;
+    return span_number(span_of(json_string_value(value)), 16, &address) ? address : 0;
+}
+
+const char *text_in(const json_t *value, struct pool *pool)
+{
+    return pool_intern_string(pool, json_string_value(value));
+}
+
+/* How many facts come before those of the type and id, or with `including` before their end. */
+static size_t facts_before(const GArray *facts, const char *type, uint64_t id, bool including)
+{
+    size_t first = 0;
+    for (size_t end = facts->len; first < end;) {
+        const struct fact *middle = &g_array_index(facts, struct fact, (first + end) / 2);
+        int order = strcmp(middle->type, type);
+        if ((order ? order : COMPARE(middle->id, id)) < including)
+            first = (first + end) / 2 + 1;
+        else
+            end = (first + end) / 2;
+    }
+    return first;
+}
+
+struct line_walk lines_of(const struct dataset *dataset, const struct program *program,
+                          const char *type)
+{
+    const struct fact *facts = (const struct fact *)dataset->facts->data;
+    if (!facts)
+        return (struct line_walk){0};
+    return (struct line_walk){facts + facts_before(dataset->facts, type, program->id, false),
+                              facts + facts_before(dataset->facts, type, program->id, true),
+                              program->number, NULL};
+}
+
+const json_t *line_walk_next(struct line_walk *walk)
+{
+    for (;;) {
+        json_decref(g_steal_pointer(&walk->line));
+        if (walk->next == walk->end)
+            return NULL;
+        walk->line = json_loads(walk->next++->text, JSON_ALLOW_NUL, NULL);
+        if (walk->line && NUMBER(walk->line, "program") == walk->program)
+            return walk->line;
+    }
+}
+
+struct sampling sampling_of(const struct dataset *dataset, const struct program *program)
+{
+    struct sampling sampling = {0};
+    struct line_walk walk = lines_of(dataset, program, LINE_SAMPLING);
+    for (const json_t *line; (line = line_walk_next(&walk));) {
+        const json_t *stale = json_object_get(line, "stale_map");
+        sampling = (struct sampling){
+            TEXT(line, "event", dataset->pool),
+            TEXT(line, "why", dataset->pool),
+            NUMBER(line, "forked_from"),
+            NUMBER(line, "jit_number"),
+            {NUMBER(stale, "size"), NUMBER(stale, "date_us"), ADDRESS(stale, "hash")}};
+    }
+    return sampling;
+}
+
+static void add_samples(GArray *samples, const json_t *line, struct sample_losses *losses)
+{
+    const json_t *addresses = json_object_get(line, "addresses");
+    const json_t *after = json_object_get(line, "after_us");
+    const json_t *tids = json_object_get(line, "tids");
+    const json_t *periods = json_object_get(line, "periods");
+    const json_t *in_kernel = json_object_get(line, "in_kernel");
+    size_t count = json_array_size(addresses);
+    losses->lost += NUMBER(line, "lost");
+    losses->throttled += NUMBER(line, "throttled");
+    if (json_array_size(after) != count || json_array_size(tids) != count ||
+        json_array_size(periods) != count) {
+        losses->unreadable++;
+        return;
+    }
+    guint first = samples->len;
+    struct sample sample = {NUMBER(line, "time_us"),
+                            .cpu = (int16_t)MIN(NUMBER(line, "cpu"), INT16_MAX)};
+    for (size_t i = 0; i < count; i++) {
+        sample.time_us += number_in(json_array_get(after, i));
+        sample.address = address_in(json_array_get(addresses, i));
+        sample.tid = (int)MIN(number_in(json_array_get(tids, i)), INT32_MAX);
+        sample.weight = number_in(json_array_get(periods, i));
+        g_array_append_val(samples, sample);
+    }
+    for (size_t i = 0; i < json_array_size(in_kernel); i++) {
+        uint64_t index = number_in(json_array_get(in_kernel, i));
+        if (index < count)
+            g_array_index(samples, struct sample, first + index).in_kernel = true;
+    }
+}
+
+static int compare_samples(gconstpointer left, gconstpointer right)
+{
+    return COMPARE(((const struct sample *)left)->time_us, ((const struct sample *)right)->time_us);
+}
+
+GArray *samples_of(const struct dataset *dataset, const struct program *program,
+                   struct sample_losses *losses)
+{
+    GArray *samples = g_array_new(FALSE, FALSE, sizeof(struct sample));
+    struct line_walk walk = lines_of(dataset, program, LINE_SAMPLES);
+    for (const json_t *line; (line = line_walk_next(&walk));)
+        add_samples(samples, line, losses);
+    g_array_sort(samples, compare_samples);
+    return samples;
+}
+
+static struct code_event event_of(const json_t *line, enum code_change change)
+{
+    return (struct code_event){change, NUMBER(line, "time_us"), ADDRESS(line, "address"),
+                               .size = NUMBER(line, "size")};
+}
+
+void mappings_of(const struct dataset *dataset, const struct program *program, struct pool *pool,
+                 GArray *events)
+{
+    struct line_walk walk = lines_of(dataset, program, LINE_MAPPING);
+    for (const json_t *line; (line = line_walk_next(&walk));) {
+        struct code_event event = event_of(line, CODE_MAPPED);
+        event.name = TEXT(line, "path", pool);
+        event.file_offset = ADDRESS(line, "offset");
+        event.inode = ADDRESS(line, "inode");
+        event.build_id = TEXT(line, "build_id", pool);
+        g_array_append_val(events, event);
+    }
+}
+
+/* An entry is [offset, line], with its file as a third element where that changes. */
+static void take_lines(struct code_event *event, const json_t *entries, struct pool *pool)
+{
+    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct code_line));
+    struct code_line line = {0};
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        line.offset = number_in(json_array_get(entry, 0));
+        line.number = (uint32_t)number_in(json_array_get(entry, 1));
+        if (json_array_size(entry) > 2)
+            line.file = text_in(json_array_get(entry, 2), pool);
+        g_array_append_val(lines, line);
+    }
+    code_event_set_lines(event, lines, pool);
+}
+
+struct numbered_event {
+    uint64_t number;
+    struct code_event event;
+};
+
+static int compare_numbers(gconstpointer left, gconstpointer right)
+{
+    return COMPARE(((const struct numbered_event *)left)->number,
+                   ((const struct numbered_event *)right)->number);
+}
+
+uint64_t jit_events_of(const struct dataset *dataset, const struct program *program, uint64_t below,
+                       struct pool *pool, GArray *events)
+{
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct numbered_event));
+    uint64_t missed = 0;
+    struct line_walk walk = lines_of(dataset, program, LINE_JIT);
+    for (const json_t *line; (line = line_walk_next(&walk));) {
+        struct span change = span_of(json_string_value(json_object_get(line, "change")));
+        bool loads = span_is(change, "load"), unloads = span_is(change, "unload");
+        struct numbered_event entry = {NUMBER(line, "number"),
+                                       event_of(line, loads     ? CODE_LOADED
+                                                      : unloads ? CODE_UNLOADED
+                                                                : CODE_LINES)};
+        if (entry.number >= below || !(loads || unloads || span_is(change, "lines")))
+            continue;
+        missed += NUMBER(line, "missed");
+        entry.event.name = TEXT(line, "name", pool);
+        entry.event.method = NUMBER(line, "method");
+        entry.event.caller = ADDRESS(line, "caller");
+        take_lines(&entry.event, json_object_get(line, "lines"), pool);
+        g_array_append_val(found, entry);
+    }
+    g_array_sort(found, compare_numbers);
+    for (guint i = 0; i < found->len; i++)
+        g_array_append_val(events, g_array_index(found, struct numbered_event, i).event);
+    return missed;
+}
+
+GHashTable *thread_names_of(const struct dataset *dataset, const struct program *program)
+{
+    GHashTable *names = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) times = g_hash_table_new(NULL, NULL);
+    struct line_walk walk = lines_of(dataset, program, LINE_THREAD_NAME);
+    for (const json_t *line; (line = line_walk_next(&walk));) {
+        gpointer tid = GSIZE_TO_POINTER(NUMBER(line, "tid"));
+        if (NUMBER(line, "time_us") < GPOINTER_TO_SIZE(g_hash_table_lookup(times, tid)))
+            continue;
+        g_hash_table_insert(times, tid, GSIZE_TO_POINTER(NUMBER(line, "time_us")));
+        g_hash_table_insert(names, tid, (gpointer)TEXT(line, "thread", dataset->pool));
+    }
+    return names;
+}

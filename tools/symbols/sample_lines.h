@@ -1,0 +1,72 @@
+/* One program's sampling lines, from a dataset that was read with NEEDS_PROCESS_FACTS. */
+#pragma once
+
+#include "records/dataset.h"
+#include "symbols/code_event.h"
+
+/* Strings are interned in the dataset's pool, and NULL where they are not known. */
+struct code_place {
+    const char *symbol, *file, *module;
+    uint64_t line;
+    /* Not stored with the names. In the kernel, the rest is the code that it worked for. */
+    const char *event;
+    uint64_t in_kernel;
+};
+
+struct sample {
+    uint64_t time_us, weight;
+    uint64_t address; /* in user space, even while the kernel works for it */
+    const struct code_place *place;
+    int tid;
+    int16_t cpu;
+    bool in_kernel;
+};
+
+/* How the program was sampled. */
+struct sampling {
+    const char *event; /* NULL if it was not */
+    const char *why;   /* NULL, or why it has no samples */
+    /* In the child of a fork: the parent's program, and the number of its next JIT event. */
+    uint64_t forked_from, jit_number;
+    struct stale_map {
+        uint64_t size, date_us, hash;
+    } stale_map;
+};
+
+/* What the kernel and the files did not keep. */
+struct sample_losses {
+    uint64_t lost, throttled, unreadable;
+};
+
+struct sampling sampling_of(const struct dataset *dataset, const struct program *program);
+
+/* A new array of struct sample, in the order of time and without places. Adds to `losses`. */
+GArray *samples_of(const struct dataset *dataset, const struct program *program,
+                   struct sample_losses *losses);
+
+/* Both append to an array of struct code_event, whose strings and lines are in `pool`. The second
+ * takes the events that the listener numbered below `below`, and returns how many it missed. */
+void mappings_of(const struct dataset *dataset, const struct program *program, struct pool *pool,
+                 GArray *events);
+uint64_t jit_events_of(const struct dataset *dataset, const struct program *program, uint64_t below,
+                       struct pool *pool, GArray *events);
+
+/* A new table from each thread that was given a name to the last one. */
+GHashTable *thread_names_of(const struct dataset *dataset, const struct program *program);
+
+/* Parses a program's lines of one type, one at a time: together they could fill the memory. */
+struct line_walk {
+    const struct fact *next, *end;
+    uint32_t program;
+    json_t *line;
+};
+
+struct line_walk lines_of(const struct dataset *dataset, const struct program *program,
+                          const char *type);
+/* NULL after the last. The line lasts until the next call. */
+const json_t *line_walk_next(struct line_walk *walk);
+
+/* 0 or NULL for a value that is missing, or of another kind. */
+uint64_t number_in(const json_t *value);
+uint64_t address_in(const json_t *value);
+const char *text_in(const json_t *value, struct pool *pool);

@@ -1,0 +1,164 @@
+#include "symbols/stored_names.h"
+
+#include "core/sample_record.h"
+
+#include <inttypes.h>
+
+/* With names at their longest, a line stays well below the readers' limit. */
+enum { MOST_STAYS_IN_LINE = 256 };
+
+/* An address was in one place from its first sample there to its last. */
+struct stay {
+    uint64_t address, first_us, last_us;
+    const struct code_place *place;
+    guint place_order;
+};
+
+struct name_store {
+    GArray *stays;
+    GHashTable *latest;       /* from an address to the index of its last stay, plus 1 */
+    GHashTable *place_orders; /* which keep the output the same from run to run */
+};
+
+static int compare_addresses(gconstpointer a, gconstpointer b)
+{
+    const struct stay *left = a, *right = b;
+    int order = COMPARE(left->address, right->address);
+    return order ? order : COMPARE(left->first_us, right->first_us);
+}
+
+static void read_place(const json_t *stored, struct pool *pool, GArray *stays)
+{
+    struct code_place place = {text_in(json_object_get(stored, "symbol"), pool),
+                               text_in(json_object_get(stored, "file"), pool),
+                               text_in(json_object_get(stored, "module"), pool),
+                               .line = number_in(json_object_get(stored, "line"))};
+    const struct code_place *interned = pool_intern(pool, &place, sizeof place);
+    const json_t *list = json_object_get(stored, "at");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *at = json_array_get(list, i);
+        struct stay stay = {address_in(json_array_get(at, 0)), number_in(json_array_get(at, 1)),
+                            .place = interned};
+        stay.last_us = stay.first_us + number_in(json_array_get(at, 2));
+        g_array_append_val(stays, stay);
+    }
+}
+
+static const struct code_place *find_place(const GArray *stays, const struct sample *sample)
+{
+    const struct stay *all = (const struct stay *)stays->data;
+    const struct stay wanted = {sample->address, .first_us = sample->time_us};
+    size_t after = 0;
+    for (size_t end = stays->len; after < end;) {
+        size_t middle = (after + end) / 2;
+        if (compare_addresses(&all[middle], &wanted) <= 0)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    for (; after > 0 && all[after - 1].address == sample->address; after--)
+        if (all[after - 1].last_us >= sample->time_us)
+            return all[after - 1].place;
+    return NULL;
+}
+
+void stored_names_apply(const struct dataset *dataset, const struct program *program,
+                        GArray *samples, GPtrArray *notes)
+{
+    g_autoptr(GArray) stays = g_array_new(FALSE, FALSE, sizeof(struct stay));
+    struct line_walk walk = lines_of(dataset, program, LINE_NAMES);
+    for (const json_t *line; (line = line_walk_next(&walk));) {
+        const json_t *places = json_object_get(line, "places");
+        const json_t *texts = json_object_get(line, "notes");
+        for (size_t i = 0; i < json_array_size(places); i++)
+            read_place(json_array_get(places, i), dataset->pool, stays);
+        for (size_t i = 0; i < json_array_size(texts); i++)
+            if (json_is_string(json_array_get(texts, i)))
+                g_ptr_array_add(notes, g_strdup(json_string_value(json_array_get(texts, i))));
+    }
+    g_array_sort(stays, compare_addresses);
+    for (guint i = 0; i < samples->len; i++) {
+        struct sample *sample = &g_array_index(samples, struct sample, i);
+        sample->place = find_place(stays, sample);
+    }
+}
+
+struct name_store *name_store_new(void)
+{
+    struct name_store *store = g_new(struct name_store, 1);
+    *store = (struct name_store){g_array_new(FALSE, FALSE, sizeof(struct stay)),
+                                 g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+    return store;
+}
+
+void name_store_add(struct name_store *store, const struct sample *sample,
+                    const struct code_place *place)
+{
+    gpointer address = GSIZE_TO_POINTER(sample->address);
+    guint index = GPOINTER_TO_UINT(g_hash_table_lookup(store->latest, address));
+    struct stay *latest = index ? &g_array_index(store->stays, struct stay, index - 1) : NULL;
+    if (!place) {
+        g_hash_table_remove(store->latest, address);
+    } else if (latest && latest->place == place) {
+        latest->last_us = sample->time_us;
+    } else {
+        if (!g_hash_table_contains(store->place_orders, place))
+            g_hash_table_insert(store->place_orders, (gpointer)place,
+                                GUINT_TO_POINTER(store->stays->len));
+        struct stay stay = {sample->address, sample->time_us, sample->time_us, place,
+                            GPOINTER_TO_UINT(g_hash_table_lookup(store->place_orders, place))};
+        g_array_append_val(store->stays, stay);
+        g_hash_table_insert(store->latest, address, GUINT_TO_POINTER(store->stays->len));
+    }
+}
+
+static int compare_places(gconstpointer left, gconstpointer right)
+{
+    return COMPARE(((const struct stay *)left)->place_order,
+                   ((const struct stay *)right)->place_order);
+}
+
+static json_t *json_of_stays(const struct stay *stays, size_t count)
+{
+    json_t *places = json_array(), *list = NULL;
+    for (const struct stay *stay = stays; stay < stays + count; stay++) {
+        const struct code_place *place = stay->place;
+        if (stay == stays || stay[-1].place != place) {
+            list = json_array();
+            json_array_append_new(
+                places, json_pack("{s:s*, s:s*, s:o*, s:s*, s:o}", "symbol", place->symbol, "file",
+                                  place->file, "line",
+                                  place->line ? json_integer((json_int_t)place->line) : NULL,
+                                  "module", place->module, "at", list));
+        }
+        json_array_append_new(list, json_pack("[o, I, I]", json_sprintf("%" PRIx64, stay->address),
+                                              (json_int_t)stay->first_us,
+                                              (json_int_t)(stay->last_us - stay->first_us)));
+    }
+    return places;
+}
+
+void name_store_finish(struct name_store *store, const struct program *program,
+                       const GPtrArray *notes, FILE *output)
+{
+    GArray *stays = store->stays;
+    g_array_sort(stays, compare_places);
+    for (guint first = 0; first < stays->len; first += MOST_STAYS_IN_LINE) {
+        json_t *texts = first == 0 && notes->len > 0 ? json_array() : NULL;
+        for (guint i = 0; texts && i < notes->len; i++)
+            json_array_append_new(texts, json_string(notes->pdata[i]));
+        g_autoptr(json_t) line =
+            json_pack("{s:s, s:o, s:I, s:o, s:o*}", "type", LINE_NAMES, "id",
+                      json_sprintf("%016" PRIx64, program->id), "program",
+                      (json_int_t)program->number, "places",
+                      json_of_stays(&g_array_index(stays, struct stay, first),
+                                    MIN(stays->len - first, MOST_STAYS_IN_LINE)),
+                      "notes", texts);
+        json_dumpf(line, output, JSON_COMPACT);
+        fputc('\n', output);
+    }
+    g_array_unref(stays);
+    g_hash_table_unref(store->latest);
+    g_hash_table_unref(store->place_orders);
+    g_free(store);
+}
