@@ -129,7 +129,8 @@ static void start(char **argv, char **envp)
     const char *path = find_path(argv);
     self.admitted = !error && settings_admit(&self.settings, path_base_name(path), envp);
     if (self.admitted) {
-        machine_identify(&self.machine);
+        machine_recognise(&self.machine, self.handoff.cpu_model, self.handoff.machine);
+        self.handoff.cpu_model = self.machine.cpu_model;
         plan_events(&why);
         describe_program(path, argv, envp);
         record_file_prepare();

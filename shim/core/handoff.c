@@ -58,6 +58,7 @@ void handoff_encode(struct text *text, const struct handoff *handoff,
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         put_number(text, "", numbers[i].name,
                    *(const uint64_t *)((const char *)handoff + numbers[i].offset));
+    put_string(text, "cpu", handoff->cpu_model);
     put_string(text, "record", handoff->record);
     put_string(text, "plan", handoff->plan);
     put_number(text, "@", "config", settings->seen_config);
@@ -89,6 +90,8 @@ static void decode_field(struct span name, struct span value, struct handoff *ha
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         if (span_is(name, numbers[i].name))
             span_number(value, 16, (uint64_t *)((char *)handoff + numbers[i].offset));
+    if (span_is(name, "cpu"))
+        handoff->cpu_model = unescape(settings->arena, value);
     if (span_is(name, "record"))
         handoff->record = unescape(settings->arena, value);
     if (span_is(name, "plan"))

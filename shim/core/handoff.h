@@ -19,8 +19,9 @@ struct handoff {
     uint64_t next_program;
     uint64_t counted_outside; /* by `pretally run`, so that this pid must not count itself */
     uint64_t inode;           /* of the process's record */
-    uint64_t machine;         /* the fingerprint of the machine that `plan` was made on */
     uint64_t topology;        /* the fingerprint of a machine whose topology is in the folder */
+    uint64_t machine;         /* the fingerprint of the machine that `plan` was made on */
+    const char *cpu_model;    /* of that machine; not from `env`, whose output may travel */
     const char *record;       /* the name of the process's record in the folder */
     const char *plan;         /* the events' codes, when finding them took a lookup */
 };

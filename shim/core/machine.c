@@ -37,18 +37,30 @@ static void add_cpu_model(struct text *model)
 }
 #endif
 
-void machine_identify(struct machine *machine)
+static uint64_t fingerprint_of(const struct utsname *system, const char *cpu_model)
+{
+    TEXT_ON_STACK(all, 320);
+    text_add_all(&all, system->nodename, system->release, system->version, cpu_model);
+    return span_hash(span_of(all.data));
+}
+
+void machine_recognise(struct machine *machine, const char *cpu_model, uint64_t fingerprint)
 {
     struct utsname system = {0};
     sys_call(SYS_uname, &system);
     struct text host = text_over(machine->host, sizeof machine->host);
     text_add(&host, system.nodename);
     struct text model = text_over(machine->cpu_model, sizeof machine->cpu_model);
-    add_cpu_model(&model);
+    if (cpu_model && fingerprint_of(&system, cpu_model) == fingerprint)
+        text_add(&model, cpu_model);
+    else
+        add_cpu_model(&model);
+    machine->fingerprint = fingerprint_of(&system, machine->cpu_model);
+}
 
-    TEXT_ON_STACK(all, 320);
-    text_add_all(&all, system.nodename, system.release, system.version, machine->cpu_model);
-    machine->fingerprint = span_hash(span_of(all.data));
+void machine_identify(struct machine *machine)
+{
+    machine_recognise(machine, NULL, 0);
 }
 
 uint64_t machine_new_id(void)
