@@ -105,3 +105,58 @@ TREE='texts(".lanes b").join(" ")'
         'texts(".lanes b").at(-1)' 'type("#tables .filter", "end")' 'texts("#tables .count")[0]'
     assert_equal "${lines[*]}" 'true "1–12 of 100,000 rows" "end" "1 row, filtered from 100,000"'
 }
+
+@test "the heat map has every CPU, in the levels that tell something" {
+    process_lines 1 cc 40 '.split = "cpu"' | jq -c 'if .type == "start" then .,
+        (range(8) | {type: "topology", host: "alpha", cpu: ., socket: (. / 4 | floor), core: .,
+            cluster: (. / 2 | floor), node: (. / 4 | floor)})
+        else (.cpu = 1 | .counts[0].value = 10), (.cpu = 6 | .counts[0].value = 30), . end' >in.jsonl
+    pretally report --format html -o page.html in.jsonl
+    browse "$SECTIONS" 'texts(".cpu > :last-child").join(" ")' 'texts(".caption span").slice(0, 6)' \
+        'all(".cpu").map(tile => parseInt(tile.style.getPropertyValue("--heat")))'
+    assert_equal "$output" '"totals tables timeline topology notes"
+"none 10 none none none none 30 none"
+["socket S0","25.0%","cluster S0-D0-CLS0","25.0%","cluster S0-D0-CLS1","0.0%"]
+[0,33,0,0,0,0,100,0]'
+}
+
+@test "intervals are charted, stacked by program" {
+    for program in "1 cc 900" "2 ld 700"; do
+        # shellcheck disable=SC2086
+        process_lines $program '.interval_ms = 5 | .date_us = 1000 | .epoch_us = 1000'
+    done | jq -c 'if .type == "reading" then
+        (.reason = "interval" | .time_us = 5000 | .counts[0].value = 600), .time_us = 9000
+        else . end' >in.jsonl
+    pretally report --format html -o page.html in.jsonl
+    browse "$SECTIONS" 'texts("figcaption")' 'all(".chart path").length' 'mouse .chart>svg 0.75' \
+        'one(".tooltip").innerText.split("\n").join(" ")'
+    assert_equal "$output" '"totals tables timeline intervals notes"
+["page-faults in each 5 ms"]
+2
+"5.00 ms to 10.00 ms cc 300 ld 100 total 400"'
+}
+
+@test "hot symbols are those of the report" {
+    pretally run -q --sample=cpu-clock -- "$PROGRAMS/pages" 30000
+    pretally report --format html -o page.html
+    browse 'texts("#symbols tbody td:first-child").slice(0, 3)' 'texts("#symbols .tabs button")'
+    assert_equal "${lines[0]}" "$(report_value '[.rows[:3][].key.symbol // "(unknown)"]' --by symbol)"
+    assert_equal "${lines[1]}" '["symbol","line"]'
+}
+
+@test "a comparison draws each change within its interval, and keeps names as text" {
+    for repeat in 1 2 3; do
+        process_lines "1$repeat" "${HOSTILE_NAMES[0]}" $((1000 + repeat)) ".repeat = $repeat" >>base
+        process_lines "1$repeat" "${HOSTILE_NAMES[0]}" $((1500 + repeat * 20)) ".repeat = $repeat" >>new
+        process_lines "2$repeat" steady 500 ".repeat = $repeat" | tee -a base >>new
+    done
+    run -1 pretally compare --format html -o page.html base new
+    browse 'texts("tbody tr:first-child td").slice(0, 6)' 'texts(".tile")' 'all("img").length' \
+        'var box = name => one(".plot ." + name).getBoundingClientRect();
+        box("allowed").right < box("interval").left && box("interval").left < box("mean").left &&
+            box("mean").right < box("interval").right'
+    assert_equal "$output" '["<img src=x onerror=alert(1)>","page-faults","worse","1,002","1,540","+53.7%"]
+["worse1","same1"]
+0
+true'
+}

@@ -11,17 +11,11 @@ struct view {
 };
 
 static const struct view views[] = {
-    {"tables", "exe", "exe"},
-    {"tables", "test", "test"},
-    {"tables", "label", "label"},
-    {"tables", "host", "host"},
-    {"tables", "rank", "rank"},
-    {"tables", "repeat", "repeat"},
-    {"tables", "thread", "thread"},
-    {"intervals", "intervals", "interval,exe"},
-    {"topology", "topology", "socket,die,cluster,core,cpu"},
-    {"symbols", "symbol", "symbol"},
-    {"symbols", "line", "line"},
+    {"tables", "exe", "exe"},        {"tables", "test", "test"},
+    {"tables", "label", "label"},    {"tables", "host", "host"},
+    {"tables", "rank", "rank"},      {"tables", "repeat", "repeat"},
+    {"tables", "thread", "thread"},  {"intervals", "intervals", "interval,exe"},
+    {"symbols", "symbol", "symbol"}, {"symbols", "line", "line"},
 };
 
 struct contents {
@@ -59,6 +53,13 @@ static void add_view(struct contents *contents, const struct report *asked, cons
     page_gather_notes(contents->notes, report->notes);
 }
 
+static void add_topology(struct contents *contents, const struct report *asked)
+{
+    g_autoptr(Report) by_cpu = report_regroup(asked, "cpu");
+    if (by_cpu && page_add_topology(contents->output, "cpu", by_cpu))
+        list_view(contents, "topology", "cpu", "cpu");
+}
+
 static void add_processes(struct contents *contents, const struct report *asked, bool as_table)
 {
     g_autoptr(Timeline) timeline = timeline_build(asked);
@@ -85,6 +86,7 @@ static gboolean write_html(FILE *output, const struct report *report, GError **e
     for (const struct view *view = views; view < views + G_N_ELEMENTS(views); view++)
         if (strcmp(view->keys, keys) != 0 || strcmp(view->section, "tables") != 0)
             add_view(&contents, report, view);
+    add_topology(&contents, report);
     add_processes(&contents, report, strcmp(keys, "process") != 0);
     g_autofree char *headline = report_headline(total);
     page_add(output, "report",

@@ -1,5 +1,6 @@
 #include "render/page_table.h"
 
+#include "analysis/cpu_layout.h"
 #include "render/json.h"
 #include "render/page.h"
 #include "render/report_grid.h"
@@ -116,6 +117,52 @@ void page_add_timeline(FILE *output, const char *name, const struct timeline *ti
     add_table(output, name, timeline->report, timeline);
     g_autofree char *stints = g_strconcat(name, "-stints", NULL);
     page_add_list(output, stints, timeline->count, json_of_stint, timeline);
+}
+
+struct page_topology {
+    const GArray *layout;
+    guint *rows; /* for each CPU, from 1; 0 where nothing ran */
+};
+
+static json_t *json_of_place(const void *context, size_t index)
+{
+    static const enum cpu_level levels[] = {LEVEL_SOCKET, LEVEL_DIE,     LEVEL_NODE,
+                                            LEVEL_CACHE,  LEVEL_CLUSTER, LEVEL_CORE};
+    const struct page_topology *topology = context;
+    const struct cpu_place *place = &g_array_index(topology->layout, struct cpu_place, index);
+    json_t *list = json_pack("[o]", page_text(place->host));
+    for (size_t i = 0; i < G_N_ELEMENTS(levels); i++) {
+        g_autofree char *label = cpu_place_label(place, levels[i], 0);
+        json_array_append_new(list, page_text(label));
+    }
+    guint row = topology->rows[index];
+    json_array_append_new(list, json_integer(place->cpu));
+    json_array_append_new(list, row ? json_integer(row - 1) : json_null());
+    return list;
+}
+
+bool page_add_topology(FILE *output, const char *name, const struct report *by_cpu)
+{
+    const struct table *table = by_cpu->table;
+    g_autoptr(GArray) layout = cpu_layout_read(table->dataset);
+    if (layout->len == 0)
+        return false;
+    g_autofree guint *rows = g_new0(guint, layout->len);
+    int host = table_find_field(table, "host"), cpu = table_find_field(table, "cpu");
+    for (guint i = 0; i < table->rows->len; i++) {
+        const struct key_value *key = ((const struct row *)table->rows->pdata[i])->key;
+        const struct cpu_place *place =
+            key[cpu].kind == VALUE_NULL
+                ? NULL
+                : cpu_layout_find(layout, key[host].text, (int)key[cpu].number);
+        if (place)
+            rows[place - (const struct cpu_place *)layout->data] = i + 1;
+    }
+    page_add_table(output, name, by_cpu);
+    g_autofree char *places = g_strconcat(name, "-places", NULL);
+    page_add_list(output, places, layout->len, json_of_place,
+                  &(struct page_topology){layout, rows});
+    return true;
 }
 
 /* The keys of an object are a set that keeps its order. */

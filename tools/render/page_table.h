@@ -14,5 +14,9 @@ void page_add_table(FILE *output, const char *name, const struct report *report)
  * command, ending, went wrong]. */
 void page_add_timeline(FILE *output, const char *name, const struct timeline *timeline);
 
+/* The same for a report by CPU, and NAME-places with every CPU of the machines: [host, socket, die,
+ * node, cache, cluster, core, cpu, its row or null]. False if the records have no topology. */
+bool page_add_topology(FILE *output, const char *name, const struct report *by_cpu);
+
 /* A new reference to what the records say of themselves: their commands, hosts, CPUs and date. */
 json_t *page_origin(const struct dataset *dataset);
