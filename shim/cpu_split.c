@@ -34,13 +34,13 @@ const char *cpu_split_plan(struct counter_target *target, size_t other_descripto
     return message;
 }
 
-void cpu_split_write_topology(void)
+void cpu_split_write_topology(const int *cpus, size_t count)
 {
     if (self.handoff.topology == self.machine.fingerprint)
         return;
-    for (size_t i = 0; i < self.counters.cpu_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         struct text line = arena_text(&self.arena);
-        topology_add_line(&line, self.machine.host, self.counters.cpus[i], "/sys");
+        topology_add_line(&line, self.machine.host, cpus[i], "/sys");
         record_file_append(&line);
     }
     self.handoff.topology = self.machine.fingerprint;

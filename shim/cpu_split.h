@@ -8,4 +8,4 @@
 const char *cpu_split_plan(struct counter_target *target, size_t other_descriptors);
 
 /* Into the record, unless an ancestor on this machine has put it into the same folder. */
-void cpu_split_write_topology(void);
+void cpu_split_write_topology(const int *cpus, size_t count);

@@ -134,7 +134,7 @@ int process_start(bool after_exec)
     line_add_start(&line, &start, &self.counters);
     record_file_append(&line);
     if (self.counters.cpus)
-        cpu_split_write_topology();
+        cpu_split_write_topology(self.counters.cpus, self.counters.cpu_count);
     process_enable();
     life.started = true;
     return 0;

@@ -74,8 +74,6 @@ void sampler_prepare(struct text *why)
 size_t sampler_descriptors(void)
 {
     if (!sampler)
-        sampler_prepare(&(struct text){(char[1]){0}, .size = 1});
-    if (!sampler)
         return 0;
     return sampler->cpu_count + 1 <= descriptors_budget() / 2 ? sampler->cpu_count + 1 : 0;
 }
@@ -288,6 +286,8 @@ void sampler_enable(void)
         sampler->now.is_recorded = true;
         write_sampling_line();
         mappings_write_all(0);
+        if (sampler->now.is_open)
+            cpu_split_write_topology(sampler->cpus, sampler->cpu_count);
     }
     for (size_t i = 0; sampler->now.is_open && i < sampler->cpu_count; i++)
         if (owned_fd_intact(&sampler->rings[i].fd))

@@ -10,6 +10,7 @@
 #include "next.h"
 #include "process.h"
 #include "record_file.h"
+#include "sampler.h"
 #include "sanitizers.h"
 
 #include <dlfcn.h>
@@ -132,6 +133,7 @@ static void start(char **argv, char **envp)
         machine_recognise(&self.machine, self.handoff.cpu_model, self.handoff.machine);
         self.handoff.cpu_model = self.machine.cpu_model;
         plan_events(&why);
+        sampler_prepare(&why);
         describe_program(path, argv, envp);
         record_file_prepare();
     }
