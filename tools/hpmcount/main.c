@@ -8,7 +8,6 @@
 #include <sched.h>
 #include <signal.h>
 
-#define LIT_SUFFIX ".hpmcount_data"
 #define NAME_EVENTS "name events with -e; `pretally list` shows them"
 #define DEFINE_METRICS "define your own under [metrics] in a config, and name it with -c"
 
@@ -102,6 +101,23 @@ static char **parse_options(char **argv, struct flags *flags)
     return command;
 }
 
+/* Old versions of lit show the test only in BUILD/FOLDER/Output/NAME.hpmcount_data, where a number
+ * follows NAME if the test has several commands. The result is what new ones call it, or NULL. */
+static char *lit_test_name(const char *output)
+{
+    g_autofree char *path = g_canonicalize_filename(output, NULL);
+    g_auto(GStrv) parts =
+        g_regex_split_simple("/Output/([^/]+?)[-0-9]*\\.hpmcount_data$", path, G_REGEX_RAW, 0);
+    for (size_t end = strlen(parts[0]); parts[1] && end > 0; end--) {
+        g_autofree char *site = g_strdup_printf("%.*s/lit.site.cfg", (int)end, path);
+        if (path[end] != '/' || !g_file_test(site, G_FILE_TEST_EXISTS))
+            continue;
+        g_autofree char *test = g_strconcat(parts[0] + end, "/", parts[1], NULL);
+        return g_strconcat("test-suite :: ", test + 1, NULL);
+    }
+    return NULL;
+}
+
 /* A device or a pipe has no place beside it, so its records go to the usual folder. */
 static void place_records(struct flags *flags)
 {
@@ -112,11 +128,8 @@ static void place_records(struct flags *flags)
         (g_file_test(output, G_FILE_TEST_EXISTS) && !g_file_test(output, G_FILE_TEST_IS_REGULAR)))
         return;
     flags->setup.values[SETTING_DIR] = g_strconcat(output, ".records", NULL);
-    /* Old versions of lit give a test's name in no other way. */
-    const char *name = path_base_name(output);
-    if (g_str_has_suffix(name, LIT_SUFFIX) && !g_getenv("LIT_CURRENT_TESTCASE") &&
-        !g_getenv("PRETALLY_TEST"))
-        flags->setup.values[SETTING_TEST] = g_strndup(name, strlen(name) - strlen(LIT_SUFFIX));
+    if (!g_getenv("LIT_CURRENT_TESTCASE") && !g_getenv("PRETALLY_TEST"))
+        flags->setup.values[SETTING_TEST] = lit_test_name(output);
 }
 
 static void keep_outcome(const struct child_outcome *outcome, void *kept)

@@ -100,7 +100,11 @@ static int run_all(const struct session *session)
     struct handoff *handoff = &session->setup->handoff;
     unsigned total = plan->warmups + MAX(plan->repeats, 1);
     int status = 0;
+    off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
     for (unsigned turn = 0; turn < total; turn++) {
+        /* Otherwise only the first would have any input, and the others no work. */
+        if (turn > 0 && input_start >= 0)
+            lseek(STDIN_FILENO, input_start, SEEK_SET);
         bool counted = turn >= plan->warmups;
         g_autofree char *activity =
             counted ? g_strdup_printf("repeat %u of %u", turn - plan->warmups + 1, plan->repeats)

@@ -13,7 +13,7 @@ struct tree {
 /* What holds for a program from its start. */
 struct standing {
     struct tree *tree;
-    const char *marked; /* by the user, in an ancestor whose variables it did not get */
+    const char *marked; /* by the user; it holds whenever the variables give no name */
     struct test test;
 };
 
@@ -118,17 +118,20 @@ static void add_standing(struct test_names *names, const struct program *program
     struct test_clues clues = {names->pool, names->lists,       program,
                                launcher,    program->variables, NULL};
     clues.arguments = is_fork(program) ? NULL : program->arguments;
+    standing->marked = test_marked(program, program->variables);
     if (launcher) {
         const struct variable *before = variables_at_launch(launcher, program);
         standing->tree = ((struct standing *)g_hash_table_lookup(names->standings, launcher))->tree;
         standing->test =
             choose(names, test_during(names, launcher, before), new_test(clues, before));
-        if (!test_marked(program, program->variables) &&
-            !variable_value(program->variables, "PRETALLY_TEST"))
+        if (!standing->marked && !variable_value(program->variables, "PRETALLY_TEST"))
             standing->marked = marked_during(names, launcher, before);
     } else {
         standing->tree = pool_take(names->own_pool, sizeof *standing->tree);
         standing->tree->around = new_test(clues, NULL);
+        /* A list is the run's own, so what is on it is no runner around the run. */
+        if (clues.arguments)
+            standing->test.name = test_lists_match(names->lists, program, NULL);
     }
     g_hash_table_insert(names->standings, (gpointer)program, standing);
 }

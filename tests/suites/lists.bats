@@ -1,0 +1,114 @@
+#!/usr/bin/env bats
+# CTest and Meson name no test, so their lists are stored with the records.
+# shellcheck disable=SC2016
+source "$BATS_TEST_DIRNAME/suites.bash"
+
+# configure_cmake [LINE]...
+configure_cmake() {
+    write_script large.sh '$PAGES 10000; $PAGES 10000'
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.20)' 'project(demo NONE)' 'enable_testing()' \
+        "add_test(NAME small COMMAND $PAGES 10000)" \
+        'add_test(NAME "large one" COMMAND ${CMAKE_SOURCE_DIR}/large.sh)' "$@" >CMakeLists.txt
+    cmake -B build
+}
+
+configure_meson() {
+    write_script large.sh '$PAGES 10000; $PAGES 10000'
+    printf '%s\n' "project('demo')" "test('small', find_program('$PAGES'), args: ['10000'])" \
+        "test('large', find_program('large.sh'), env: ['TOKEN=private'])" >meson.build
+    meson setup build
+}
+
+@test "CTest: in parallel; a test's child with another test's command stays its own" {
+    configure_cmake
+    counted -- ctest -j2 --test-dir build
+    assert_tests "large one=2, small=1"
+    assert_contains "$(<build/Testing/Temporary/LastTest.log)" "large one"
+}
+
+@test "CTest: below make, and the names survive merging and the build's removal" {
+    configure_cmake
+    counted -- make -C build test
+    pretally merge -o all.jsonl pretally.out
+    rm -r build pretally.out
+    assert_tests "large one=2, small=1" all.jsonl
+}
+
+@test "CTest: with a preset" {
+    configure_cmake
+    echo '{"version": 3, "configurePresets": [{"name": "c", "binaryDir": "build"}],
+        "testPresets": [{"name": "t", "configurePreset": "c"}]}' >CMakePresets.json
+    counted -- ctest --preset t
+    assert_tests "large one=2, small=1"
+}
+
+@test "CTest: left out by the filter" {
+    configure_cmake
+    PRETALLY_EXCLUDE=ctest counted -- ctest --test-dir build
+    assert_tests "large one=2, small=1"
+}
+
+@test "CTest: tests with one command share a name" {
+    configure_cmake "add_test(NAME twin COMMAND $PAGES 10000)"
+    counted -- ctest --test-dir build
+    assert_tests "large one=2, small | twin=2"
+}
+
+@test "CTest: PRETALLY_TEST among a test's properties beats the list" {
+    configure_cmake "add_test(NAME twin COMMAND $PAGES 10000)" \
+        'set_tests_properties(twin PROPERTIES ENVIRONMENT PRETALLY_TEST=twin)'
+    counted -- ctest --test-dir build
+    assert_tests "large one=2, small | twin=1, twin=1"
+}
+
+@test "CTest: the outer runner names the work, or on request the inner one" {
+    configure_cmake 'add_test(NAME nested COMMAND prove ${CMAKE_SOURCE_DIR}/a.t)'
+    echo 'system $ENV{PAGES}, 10000; print "1..1\nok\n"' >a.t
+    counted -- ctest --test-dir build -R nested
+    assert_tests "nested=1"
+    KEY=test=inner assert_tests "$PWD/a.t=1, nested=0"
+}
+
+@test "CTest: after LD_PRELOAD alone, the report names the remedy, and it works" {
+    configure_cmake
+    preloaded ctest --test-dir build
+    run -1 pretally report --strict --by test
+    assert_contains "$output" "pretally tests DIR"
+    pretally tests
+    pretally tests pretally.out
+    assert_tests "large one=2, small=1"
+}
+
+@test "Meson: in parallel, and its log's environment is not stored" {
+    configure_meson
+    counted -- meson test -C build --num-processes 2
+    assert_tests "large=2, small=1"
+    run -1 grep -r private pretally.out
+}
+
+@test "Meson: after LD_PRELOAD alone, with the build folder named" {
+    configure_meson
+    preloaded ninja -C build test
+    mv build moved
+    run -2 pretally tests pretally.out
+    assert_contains "$output" "--build"
+    pretally tests --build moved pretally.out
+    assert_tests "large=2, small=1"
+}
+
+@test "without the arguments, no list is stored and the report says why" {
+    configure_cmake
+    PRETALLY_ARGS=off counted -- ctest --test-dir build
+    run -1 grep -r '"large one"' pretally.out
+    assert_contains "$(pretally report --by test 2>&1)" "args = on"
+}
+
+@test "tests: bad input is refused with the remedy" {
+    counted -- true
+    run -2 pretally tests pretally.out
+    assert_contains "$output" "neither ctest nor meson"
+    run -2 pretally tests --build . pretally.out
+    assert_contains "$output" "name the build folder"
+    run -2 pretally tests pretally.out/true.*
+    assert_contains "$output" "is a file"
+}

@@ -1,0 +1,113 @@
+#!/usr/bin/env bats
+# The lit module and hpmcount under real lits, on a stand-in for LLVM's test-suite.
+# shellcheck disable=SC2016
+source "$BATS_TEST_DIRNAME/suites.bash"
+
+setup() {
+    suites_setup
+    cp -r "$BATS_TEST_DIRNAME/llvm" "my build"
+    mkdir "my build/sub"
+    echo "$PAGES 10000" >"my build/a.test"
+    printf '%s\n' "$PAGES 10000" "sh -c '$PAGES 10000; true'" >"my build/sub/a.test"
+    pretally lit "my build"
+    use_lit new
+}
+
+run_lit() {
+    "${LIT[@]}" -v -j2 --param "pages=$PAGES" -o results.json "$@" "my build"
+}
+
+# Page faults in whole ten thousands.
+assert_results() {
+    assert_equal "$(jq -c '.tests | sort_by(.name)
+        | map(.metrics | (.["page-faults"] // .["page-faults:u"]) / 1e4 | floor)' results.json)" "$1"
+}
+
+@test "the counters of the benchmark alone reach the results, with either lit" {
+    local age
+    for age in new old; do
+        use_lit $age
+        run_lit
+        assert_results '[1,2]'
+        rm results.json
+    done
+    assert_tests "test-suite :: a.test=1, test-suite :: sub/a.test=2" \
+        "my build"/{,sub/}Output/a.test.pretally
+}
+
+@test "run_under is obeyed, and its own work is not counted" {
+    write_script wrapper "echo >>$PWD/calls" "$PHASES pages 10000" '"$@"'
+    local place
+    for place in on inside; do
+        run_lit --param "run_under=$PWD/wrapper" --param pretally=$place
+        assert_results '[1,2]'
+    done
+    assert_equal "$(wc -l <calls)" 6
+}
+
+@test "a static benchmark is counted; under run_under it fails with a remedy that works" {
+    cc -static -D_GNU_SOURCE -o static "$ROOT/tests/programs/pages.c"
+    echo "$PWD/static 30000" >"my build/a.test"
+    run_lit
+    assert_results '[3,2]'
+    run -1 run_lit --param run_under=nice
+    assert_contains "$output" "pretally=inside"
+    run_lit --param run_under=nice --param pretally=inside
+    assert_results '[3,2]'
+}
+
+@test "the events come from a --param" {
+    run_lit --param pretally_events=minor-faults --param perf_profile_events=cpu-clock
+    assert_equal "$(jq -c '[.tests[0].metrics | keys[] | select(test("-")) | rtrimstr(":u")]' \
+        results.json)" '["minor-faults"]'
+    run_lit --param perf_profile_events=cpu-clock
+    assert_contains "$(<results.json)" cpu-clock
+}
+
+@test "an event that cannot be counted is warned of, and does not spoil the benchmark's output" {
+    run -0 run_lit --param pretally_events=page-faults,software/config=999/
+    assert_contains "$output" "has no metric"
+    assert_results '[1,2]'
+}
+
+@test "when nothing was measured, the test fails and says so" {
+    run -1 run_lit --param pretally_events=software/config=999/
+    assert_contains "$output" "pretally measured nothing"
+    echo 'config.environment["PRETALLY_EXCLUDE"] = "*"' >>"my build/lit.local.cfg"
+    run -1 run_lit
+    assert_contains "$output" "check include and exclude"
+}
+
+@test "pretally=off counts nothing, and what cannot work is refused" {
+    run_lit --param pretally=off
+    assert_lacks "$(<results.json)" page-faults
+    run -2 run_lit --param pretally=maybe
+    assert_contains "$output" "on, off or inside"
+    run -2 run_lit --param remote_host=elsewhere
+    assert_contains "$output" "remote host"
+}
+
+@test "adding twice and removing leave the user's own lines as they were" {
+    pretally lit --remove "my build"
+    [[ ! -e "my build/lit.local.cfg" ]]
+    echo 'config.mine = 1' >"my build/lit.local.cfg"
+    pretally lit "my build"
+    pretally lit "my build"
+    assert_equal "$(grep -c enable "my build/lit.local.cfg")" 1
+    pretally lit --remove "my build"
+    assert_equal "$(<"my build/lit.local.cfg")" 'config.mine = 1'
+    run -2 pretally lit "my build/sub"
+    assert_contains "$output" "name the top of the build"
+}
+
+@test "profile=hpmcount: either lit gives the same names" {
+    echo "$PAGES 20000" >"my build/sub/a.test"
+    local age
+    for age in new old; do
+        use_lit $age
+        run_lit --param profile=hpmcount --param pretally=off
+        assert_contains "$(<"my build/Output/a.test.hpmcount_data")" "page-faults"
+        assert_tests "test-suite :: a.test=1, test-suite :: sub/a.test=2" \
+            "my build"/{,sub/}Output/*.records
+    done
+}

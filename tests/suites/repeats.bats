@@ -1,0 +1,54 @@
+#!/usr/bin/env bats
+# run -r: repeats, warm-up runs, the mean and the spread.
+# shellcheck disable=SC2016
+source "$BATS_TEST_DIRNAME/suites.bash"
+
+# Its nth call takes n thousand faults.
+GROWING='echo >>calls; exec $PAGES $(wc -l <calls)000'
+PAGES_ROW='.rows[] | select(.key.exe == "pages")'
+
+@test "a row is the mean of the repeats, with their spread" {
+    counted -r 3 -- sh -c "$GROWING"
+    assert_between "$(report_value "$PAGES_ROW | $FAULTS")" 2000 2100
+    assert_between "$(report_value "$PAGES_ROW | ${FAULTS%.value}.spread.deviation | round")" 990 1010
+    assert_contains "$(pretally report)" "+-"
+}
+
+@test "warm-up runs come first and leave no record" {
+    counted -r 2 --warmup 2 -- sh -c "$GROWING"
+    assert_equal "$(report_value "[$PAGES_ROW | [.key.repeat, ($FAULTS / 1000 | floor)]]" \
+        --by exe,repeat --sort key)" '[[1,3],[2,4]]'
+}
+
+@test "a failing repeat does not stop the others, and gives the status" {
+    run -7 counted -r 3 -- sh -c 'echo >>calls; test $(wc -l <calls) != 2 || exit 7'
+    assert_equal "$(wc -l <calls)" 3
+}
+
+@test "a signal stops the repeats, and keeps what was recorded" {
+    run -143 counted -r 5 -- sh -c 'echo >>calls; test $(wc -l <calls) != 2 || kill $$'
+    assert_equal "$(report_value '[.rows[].key.repeat]' --by repeat --sort key)" '[1,2]'
+}
+
+@test "the progress line is for a terminal alone" {
+    run -0 counted -r 2 --warmup 1 -- true
+    assert_equal "$output" ""
+    TERM=xterm run -0 script -qec 'pretally run -q -r 2 --warmup 1 -- true' /dev/null
+    assert_contains "$output" "warm-up 1 of 1"
+    assert_contains "$output" "repeat 2 of 2"
+}
+
+@test "each repeat reads a file on stdin from the same place" {
+    printf 'skipped\ninput\n' >file
+    { read -r _ && counted -r 2 --warmup 1 -- cat >copies; } <file
+    assert_equal "$(<copies)" $'input\ninput\ninput'
+}
+
+@test "a number of repeats that makes no sense is refused before anything runs" {
+    local number
+    for number in 0 -1 x 2.5 10001 ''; do
+        run -2 counted -r "$number" -- touch ran
+        assert_contains "$output" 10000
+    done
+    [[ ! -e ran ]]
+}

@@ -1,0 +1,124 @@
+#!/usr/bin/env bats
+# Real runners, each with a small and a large test.
+# shellcheck disable=SC2016
+source "$BATS_TEST_DIRNAME/suites.bash"
+
+write_pytest_suite() {
+    cat >test_a.py <<'END'
+import mmap, os, subprocess, pytest
+
+def touch(count):
+    with mmap.mmap(-1, count * mmap.PAGESIZE) as memory:
+        memory[::mmap.PAGESIZE] = bytes(count)
+
+@pytest.fixture
+def costly():
+    touch(10000)
+    yield
+    touch(10000)
+
+def test_fixture(costly):
+    pass
+
+def test_child():
+    subprocess.run([os.environ["PAGES"], "10000"], check=True)
+
+@pytest.mark.parametrize("word", ["a (call)"])
+def test_inside(word):
+    touch(10000)
+END
+    PYTEST_TESTS="test_a.py::test_child=1, test_a.py::test_fixture=2, test_a.py::test_inside[a (call)]=1"
+    export PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+}
+
+@test "pytest: one process is divided, with fixtures and children" {
+    write_pytest_suite
+    counted -- "$PYTHON" -m pytest
+    assert_tests "$PYTEST_TESTS"
+    assert_contains "$(pretally report --by test)" "(harness)"
+}
+
+@test "pytest: xdist's workers" {
+    write_pytest_suite
+    counted -- "$PYTHON" -m pytest -p xdist.plugin -n 2
+    assert_tests "$PYTEST_TESTS"
+}
+
+@test "bats: descriptions, and as much of the path as tells files apart" {
+    mkdir one two
+    printf '@%s\n' 'test "adds 2-2, é_x" { "$PAGES" 10000; }' >one/a.bats
+    printf '@%s\n' 'test "large" { run "$PAGES" 20000; }' | tee two/a.bats >two/b.bats
+    local -a outer=("${!BATS_@}")
+    counted -- env "${outer[@]/#/--unset=}" PATH=/usr/bin:/bin bats one two 3>&-
+    assert_tests "b.bats::large=2, one/a.bats::adds 2-2, é_x=1, two/a.bats::large=2"
+}
+
+write_lit_suite() {
+    mkdir -p suite/sub
+    cat >suite/lit.cfg <<END
+import lit.formats
+config.name = "demo"
+config.suffixes = [".test"]
+config.test_format = lit.formats.ShTest(execute_external=$1)
+END
+    echo "RUN: $PAGES 10000" >suite/small.test
+    printf 'RUN: %s 10000\n' "$PAGES" "$PAGES" >suite/sub/large.test
+}
+
+@test "lit: a new one, in parallel, though it drops our variables" {
+    use_lit new
+    write_lit_suite False
+    counted -- "${LIT[@]}" -j2 suite
+    assert_tests "demo :: small.test=1, demo :: sub/large.test=2"
+}
+
+@test "lit: an old one, by its scripts" {
+    use_lit old
+    write_lit_suite True
+    counted -- "${LIT[@]}" -j2 suite
+    assert_tests "large.test=2, small.test=1"
+}
+
+@test "Automake: make -j check" {
+    printf '%s\n' 'AC_INIT([demo], [1])' 'AM_INIT_AUTOMAKE([foreign])' \
+        'AC_CONFIG_FILES([Makefile])' AC_OUTPUT >configure.ac
+    echo 'TESTS = small.sh sub/large.sh' >Makefile.am
+    write_script small.sh '$PAGES 10000'
+    write_script sub/large.sh '$PAGES 10000 & $PAGES 10000; wait'
+    aclocal && automake --add-missing && autoconf && ./configure
+    counted -- make -j2 check
+    assert_tests "small.sh=1, sub/large.sh=2"
+}
+
+@test "prove: in parallel" {
+    mkdir t
+    echo 'system $ENV{PAGES}, 10000; print "1..1\nok\n"' >t/small.t
+    echo 'system $ENV{PAGES}, 20000; print "1..1\nok\n"' >t/large.t
+    counted -- prove -j2 t/small.t ./t/large.t
+    assert_tests "t/large.t=2, t/small.t=1"
+}
+
+@test "GoogleTest: a filter names the run, and listing is no test" {
+    c++ -x c++ -o demo - -lgtest_main -lgtest <<'END'
+#include <gtest/gtest.h>
+TEST(Demo, Small) { ASSERT_EQ(system("$PAGES 10000"), 0); }
+TEST(Demo, Large) { ASSERT_EQ(system("$PAGES 20000"), 0); }
+END
+    counted -- sh -c './demo --gtest_list_tests --gtest_filter=Demo.* &&
+        ./demo --gtest_filter=Demo.Small && ./demo --gtest_filter=Demo.Large'
+    assert_tests "Demo.Large=2, Demo.Small=1"
+}
+
+@test "cargo-nextest's variables" {
+    counted -- sh -c 'export NEXTEST_BINARY_ID=demo::unit
+        NEXTEST_TEST_NAME=tests::small env $PAGES 10000; NEXTEST_TEST_NAME=tests::large $PAGES 20000'
+    assert_tests "demo::unit tests::large=2, demo::unit tests::small=1"
+}
+
+@test "Bazel's variables: the records go where it keeps them, unless a folder is named" {
+    preloaded TEST_TARGET=//demo:small TEST_UNDECLARED_OUTPUTS_DIR="$PWD/kept" "$PAGES" 10000
+    assert_tests "//demo:small=1" kept/pretally.out
+    preloaded TEST_TARGET=//demo:large TEST_UNDECLARED_OUTPUTS_DIR="$PWD/kept" PRETALLY_DIR=mine \
+        "$PAGES" 20000
+    assert_tests "//demo:large=2" mine
+}
