@@ -13,7 +13,8 @@ static const struct option_spec report_options[] = {
      KEYS},
     {"format", 0, "FORMAT",
      "text (the default), json, csv, markdown, html, trace, perf,\n"
-     "perf-csv, perf-json, lit, bencher, github-benchmark",
+     "perf-csv, perf-json, perf-json-newer, lit, bencher,\n"
+     "bencher-v1, github-benchmark",
      FORMAT},
     {"sort", 0, "NAME", "an event, metric or usage field, highest first; or \"key\"", SORT},
     {"top", 0, "N", "show only the first N rows", TOP},
@@ -40,6 +41,7 @@ static const struct usage_spec usage = {
     "default is the folder of the settings.",
     "  pretally report pretally.out\n"
     "  pretally report --by test,exe --sort instructions --top 20 pretally.out\n"
+    "  pretally report --format html -o report.html pretally.out\n"
     "  pretally report --by total --format json build.jsonl | jq .rows[0].events\n",
     (const struct option_spec *const[]){report_options, NULL},
     .stops_at_operand = false,
