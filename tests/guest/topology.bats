@@ -17,8 +17,29 @@ as_user "LD_PRELOAD=$SHIM PRETALLY_SPLIT=cpu PRETALLY_DIR=all tour 200"
 as_user 'pretally stat -x, --per-cluster -o cluster.csv -- tour 200'
 as_user 'pretally stat -a -- true' 2>refused || echo "status $?" >>refused
 pretally stat -a -C 1-4 -j --per-socket -o socket.json -- tour 200
-pretally stat -a -x, -o total.csv $(for n in $(seq 2 8); do
-    for levels in "" :uk :ukh; do printf -- "-e r%0${n}d$levels " 11; done; done) -- sleep 0.5
+cycles=$(for n in $(seq 2 8); do printf "r%0${n}d,r%0${n}d:uk,r%0${n}d:ukh," 11 11 11; done)
+pretally stat -a -x, -o total.csv -e "$cycles" -- sleep 0.5
+preloaded PRETALLY_SPLIT=cpu PRETALLY_DIR=crowded PRETALLY_EVENTS="${cycles}task-clock" tour 1000
+
+# A meter for each socket, which really counts faults.
+mount -t tmpfs none /sys/bus/event_source/devices
+(mkdir -p /sys/bus/event_source/devices/power/events && cd /sys/bus/event_source/devices/power &&
+    echo 1 >type && echo 0,4 >cpumask && echo config=2 >events/energy &&
+    echo 5e-3 >events/energy.scale && echo Joules >events/energy.unit)
+mkdir meter
+pretally stat -x, -e power/energy/,r11 -a --per-socket -o meter/socket.csv -- tour 200
+pretally stat -A -e energy -o meter/cpu.txt -- tour 200
+pretally stat -C 1-3 -e energy -- true 2>meter/refused || true
+umount /sys/bus/event_source/devices
+
+echo 0-255 >/tmp/online
+mount -o bind /tmp/online /sys/devices/system/cpu/online
+for limit in 8200 8199; do
+    (ulimit -n $limit && ulimit -Sn 1024 && preloaded PRETALLY_SPLIT=cpu PRETALLY_DIR=limit-$limit \
+        PRETALLY_EVENTS=page-faults,r1,r2,r3,r4,r5,r6,r7 tour 200)
+done
+umount /sys/devices/system/cpu/online
+
 echo 0 >/sys/devices/system/cpu/cpu2/online
 preloaded PRETALLY_SPLIT=cpu PRETALLY_DIR=offline tour 200
 END
@@ -78,4 +99,29 @@ S0-D0-L1-ID3:1:4 S1-D0-L1-ID4:1:5 S1-D0-L1-ID5:1:6 S1-D0-L1-ID6:1:7 S1-D0-L1-ID7
     assert_equal "$(perf_value 'map(.["pcnt-running"] | tonumber) | add / length < 50' total.csv)" true
     assert_equal "$(perf_value "(map($VALUE) | add) / (map(.[\"event-runtime\"] | tonumber) | add)
         | . > 1.3 and . < 4" total.csv)" true
+}
+
+@test "a split by CPU is still scaled for real multiplexing, and adds up" {
+    local cycles='[.events | to_entries[] | select(.key | startswith("r")).value]'
+    assert_equal "$(report_value ".total | $cycles | map(.status) | unique" -A crowded)" '["scaled"]'
+    assert_equal "$(report_value "[.rows[] | $cycles | map(.value // 0)] | transpose | map(add)" \
+        --by cluster crowded)" "$(report_value ".total | $cycles | map(.value)" crowded)"
+    # Unscaled, they would be a third of the clock; scaled for the other CPUs too, eight times it.
+    assert_equal "$(report_value ".total | ($cycles | map(.value) | add / length)
+        / .events[\"task-clock\"].value | . > 0.5 and . < 2" -A crowded)" true
+}
+
+@test "stat counts a socket's own PMU once, in its unit, and without being told -a" {
+    assert_equal "$(perf_value 'map([.socket, .["aggregate-number"], .unit] | join(" "))' \
+        meter/socket.csv)" '["S0 1 Joules","S0 4 ","S1 1 Joules","S1 4 "]'
+    assert_equal "$(perf_value "map([.cpu, .event, $VALUE])" meter/cpu.txt)" \
+        '[["CPU0","energy [power]",1],["CPU4","energy [power]",5]]'
+    assert_contains "$(<meter/refused)" "only on CPUs 0,4"
+}
+
+@test "eight events on 256 CPUs take a hard limit of 8,200; below it, counts stay whole" {
+    assert_equal "$(shares cpu limit-8200)" "$(shares cpu)"
+    assert_between "$(event_total page-faults limit-8199)" 7200 7230
+    run -2 pretally report --by cpu limit-8199
+    assert_contains "$output" "2050 descriptors"
 }

@@ -82,6 +82,21 @@ END
      <not counted>      r8                                                                      (0.00%)"
 }
 
+@test "stalled cycles give instructions a second line" {
+    records '(.. | select(. == "branch-misses")) = "stalled-cycles-backend"
+        | (.counts[4]?.value | numbers) *= 120' >records.jsonl
+    local form
+    for form in txt:perf csv:perf-csv json:perf-json newer:perf-json-newer; do
+        report_as "${form#*:}" --per-socket >"socket.${form%:*}"
+        assert_equal "$(perf_value '.[3] | [.socket, (.["metric-value"] | tonumber)]' \
+            "socket.${form%:*}")" '["S56",0.5]'
+    done
+    assert_equal "$(sed -n 4p socket.csv)" "S56,3,,,,,,0.50,stalled cycles per insn"
+    assert_contains "$(<socket.txt)" "75.00% backend cycles idle"
+    assert_equal "$(report_as perf | sed -n 's/ *$//; 7p')" \
+        "$(printf '%50s' '')#    0.50  stalled cycles per insn"
+}
+
 @test "every mode of every format passes the linter, with and without intervals" {
     records >records.jsonl
     local mode form

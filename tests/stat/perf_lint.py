@@ -7,6 +7,8 @@ import sys
 
 INTEGER = r"\d+"
 HUNDREDTHS = r"\d+\.\d\d"
+UNIT = "[A-Za-z]*"
+SECOND_METRIC = "stalled cycles per insn"
 ABSENT = "<not counted>|<not supported>"
 DOMAINS = {
     "core": r"S\d+-D\d+-C\d+",
@@ -19,6 +21,7 @@ DOMAINS = {
 LEADS = {"interval": r"\d+\.\d{9}", "thread": r".+-\d+", "cpu": r"CPU\d+", **DOMAINS}
 JSON_NUMBERS = {"interval", "aggregate-number", "counters", "variance", "event-runtime",
                 "pcnt-running"}
+CSV_BEFORE_METRIC = ["counter-value", "unit", "event", "event-runtime", "pcnt-running"]
 TEXT_FRAME = re.compile(
     r" Performance counter stats for .*'.*'( \(\d+ runs\))?:"
     r"| +\d+\.\d{9} seconds (time elapsed|user|sys)"
@@ -52,11 +55,14 @@ def split_csv(line, separator):
 def parse_csv(line, modes, separator=","):
     expected = {
         **leading_fields(modes),
-        "counter-value": f"{INTEGER}|{HUNDREDTHS}|{ABSENT}", "unit": "msec|", "event": r"\S.*",
+        "counter-value": f"{INTEGER}|{HUNDREDTHS}|{ABSENT}", "unit": UNIT, "event": r"\S.*",
         **({"variance": HUNDREDTHS + "%"} if "repeat" in modes else {}),
         "event-runtime": INTEGER, "pcnt-running": HUNDREDTHS,
         "metric-value": r"(\d+\.\d+)?", "metric-unit": r"(\D.*)?",
     }
+    if line.endswith(SECOND_METRIC):
+        expected = {**leading_fields(modes), **dict.fromkeys(CSV_BEFORE_METRIC, ""),
+                    "metric-value": HUNDREDTHS, "metric-unit": SECOND_METRIC}
     fields = split_csv(line, separator)
     if len(fields) != len(expected):
         raise Mistake(f"has {len(fields)} fields, not {len(expected)}")
@@ -81,10 +87,12 @@ def parse_json(line, modes, newer=False):
     expected = {
         **leading_fields(modes, "counters" if newer else "aggregate-number"),
         **({"cpu": INTEGER} if "cpu" in modes else {}),
-        "counter-value": rf"\d+\.\d{{6}}|{ABSENT}", "unit": "msec|", "event": r"\S.*",
-        **({"variance": HUNDREDTHS} if "repeat" in modes else {}),
-        "event-runtime": INTEGER, "pcnt-running": HUNDREDTHS,
     }
+    if found.get("metric-unit") != SECOND_METRIC:
+        expected.update({
+            "counter-value": rf"\d+\.\d{{6}}|{ABSENT}", "unit": UNIT, "event": r"\S.*",
+            **({"variance": HUNDREDTHS} if "repeat" in modes else {}),
+            "event-runtime": INTEGER, "pcnt-running": HUNDREDTHS})
     if not newer or "metric-value" in found:
         expected.update({"metric-value": r"\d+\.\d{6}", "metric-unit": ".+" if newer else ".*"})
     return check_fields(found, expected)
@@ -96,7 +104,8 @@ def parse_text(line, modes):
     leads = leading_fields(modes)
     match = re.fullmatch(
         " *" + "".join(f"({pattern}) +" for pattern in leads.values())
-        + rf"({INTEGER}|{HUNDREDTHS}|{ABSENT}) (msec| {{4}}) (\S+(?: \[\w+\])?) +"
+        + ("()()()" if SECOND_METRIC in line else
+           rf"({INTEGER}|{HUNDREDTHS}|{ABSENT}) ({UNIT}) +(\S+(?: \[\w+\])?) +")
         + r"(?:# +(\d+\.\d+)[% ]? (\S.*?) *)?"
         + rf"(?:  \( \+- *({HUNDREDTHS})% \))?(?:  \(({HUNDREDTHS})%\))?", line)
     if not match:

@@ -100,8 +100,10 @@ all_forms() {
     TMPDIR=tmp pretally stat --per-thread -x, -e page-faults -o thread.csv -- \
         "$PROGRAMS/threaded" named
     assert_equal "$(perf_value "map(select($VALUE > 500) | (.thread | sub(\"-[0-9]+\"; \"\"))
-        + (($VALUE + 10) / 1000 | floor | tostring)) | join(\" \")" thread.csv)" \
+        + (($VALUE + 10) / 1000 | floor | tostring)) | sort | join(\" \")" thread.csv)" \
         "ended2 live3 threaded1"
+    assert_equal "$(perf_value 'map(.thread | split("-") | last | tonumber | select(. > 0))
+        | . == sort' thread.csv)" true
     TMPDIR=tmp run -143 pretally stat --per-thread -- sh -c 'kill $$'
     assert_equal "$(find . -mindepth 1 | sort | xargs)" "./thread.csv ./tmp"
 }
@@ -159,10 +161,35 @@ sys.exit(subprocess.call(["pretally", "stat", "sh", "-c", "exit 5"], stderr=writ
 
 @test "the events are perf's, unless the settings name others" {
     pretally stat -x, -- true 2>total.csv
-    assert_equal "$(perf_value 'map(.event | rtrimstr(":u")) | join(" ")' total.csv)" \
+    assert_equal "$(perf_value 'map(.event | rtrimstr(":u") | select(test("^$|^stalled") | not))
+        | join(" ")' total.csv)" \
         "task-clock context-switches cpu-migrations page-faults cycles instructions branches branch-misses"
     PRETALLY_EVENTS=faults PRETALLY_SPLIT=cpu PRETALLY_INTERVAL=1 pretally stat -x, -- true 2>total.csv
     assert_equal "$(perf_value 'map(.event | rtrimstr(":u"))' total.csv)" '["faults"]'
+}
+
+@test "the events keep their order, with repeats and perf's times among them" {
+    all_forms total -e duration_time,page-faults,user_time,system_time -- sleep 0.1
+    local form
+    for form in txt csv json newer; do
+        assert_equal "$(perf_value '.[4:] | map(.unit + " " + (.event | rtrimstr(":u"))) | join(",")' \
+            "total.$form")" "ns duration_time, page-faults,ns user_time,ns system_time"
+        assert_equal "$(perf_value "map($VALUE) | [.[4] >= 1e8, .[5] == .[1], .[6] + .[7] > 0]" \
+            "total.$form")" "[true,true,true]"
+    done
+    pretally stat -A -x, -e duration_time -o cpu.csv -- true
+    assert_equal "$(perf_value 'map(.event)' cpu.csv)" '["duration_time"]'
+    pretally stat -I 20 -x, -e duration_time -o interval.csv -- sleep 0.05
+    assert_equal "$(perf_value "(map($VALUE) | add) - (last.interval | tonumber) * 1e9 | fabs < 1" \
+        interval.csv)" true
+}
+
+@test "-A names the PMU as perf does: not for its own list, nor where the event says it" {
+    pretally stat -A -x, -e faults,cycles,software/config=2,name=own/ -- true 2>cpu.csv
+    assert_equal "$(perf_value 'map(.event | sub(":u"; "")) | unique' cpu.csv)" \
+        '["cycles","faults [software]","own"]'
+    pretally stat -A -x, -- true 2>cpu.csv
+    assert_equal "$(grep -cF '[' cpu.csv)" 0
 }
 
 @test "perf's other flags are refused by name, before anything runs" {
@@ -177,6 +204,8 @@ sys.exit(subprocess.call(["pretally", "stat", "sh", "-c", "exit 5"], stderr=writ
     done
     run -2 pretally stat --timeout=5 touch ran
     assert_contains "$output" "--timeout is not supported"
+    run -2 pretally stat record touch ran
+    assert_contains "$output" '`perf stat record` is not supported'
     [[ ! -e ran ]]
 }
 

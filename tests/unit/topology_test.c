@@ -3,7 +3,7 @@
 
 #include "analysis/report.h"
 #include "core/topology.h"
-#include "launch/pmu_cpus.h"
+#include "launch/pmus.h"
 #include "render/words.h"
 
 #include <inttypes.h>
@@ -232,11 +232,11 @@ TEST(a_shared_pmu_is_opened_on_its_own_cpus_alone)
     scratch_file("pmus/bus/event_source/devices/imc/type", "12\n");
     scratch_file("pmus/bus/event_source/devices/imc/cpumask", "0,8\n");
     scratch_file("pmus/bus/event_source/devices/cpu/type", "4\n");
-    g_autoptr(GHashTable) pmus = pmu_cpus_read(scratch_path("pmus"));
+    g_autoptr(GHashTable) pmus = pmus_read(scratch_path("pmus"));
     static const struct event_plan plan = {
         2, .codes = {{"reads", .type = 12}, {"cycles", .type = 4, .flags = EVENT_ONE_CORE_TYPE}}};
-    g_autofree struct event_plan *first = pmu_cpus_narrow(pmus, &plan, 8);
-    g_autofree struct event_plan *second = pmu_cpus_narrow(pmus, &plan, 9);
+    g_autofree struct event_plan *first = pmus_narrow_plan(pmus, &plan, 8);
+    g_autofree struct event_plan *second = pmus_narrow_plan(pmus, &plan, 9);
     assert_int_equal(first->count, 2);
     assert_int_equal(second->count, 1);
     assert_string_equal(second->codes[0].name, "cycles");

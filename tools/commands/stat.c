@@ -1,8 +1,9 @@
 /* Every mode makes records, which go through the same table as `report`'s. */
 #include "commands/command.h"
-#include "commands/stat_flags.h"
+#include "commands/stat_events.h"
 #include "core/topology.h"
 #include "launch/observer.h"
+#include "launch/pmus.h"
 #include "launch/preloadable.h"
 #include "launch/session.h"
 
@@ -13,9 +14,6 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define PERFS_EVENTS_AFTER_THE_CLOCK \
-    ",context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses"
 
 struct stat_run {
     struct stat_flags flags;
@@ -30,11 +28,6 @@ struct stat_run {
     FILE *records; /* in memory */
     long topology_size;
 };
-
-static bool is_system_wide(const struct stat_flags *flags)
-{
-    return flags->all_cpus || flags->cpu_list;
-}
 
 static bool has_any_count(const struct table *table)
 {
@@ -129,22 +122,38 @@ static struct child_outcome observe_once(struct stat_run *run, unsigned repeat)
         exit_like(outcome.status);
     if (!tick_us)
         observer_write(run->observer, run->records, repeat,
-                       is_system_wide(&run->flags) ? NULL : &outcome.usage);
+                       stat_flags_are_system_wide(&run->flags) ? NULL : &outcome.usage);
     observer_close(run->observer);
     return outcome;
+}
+
+static void require_reachable(const struct event_plan *events, const struct observer_plan *plan)
+{
+    g_autoptr(GHashTable) pmus = pmus_read("/sys");
+    for (size_t i = 0; i < events->count; i++) {
+        const struct pmu *pmu = pmus_find(pmus, &events->codes[i]);
+        bool is_reached = false;
+        for (size_t j = 0; !is_reached && j < plan->cpu_count; j++)
+            is_reached = pmu_is_read_on(pmu, plan->cpus[j]);
+        if (!is_reached)
+            fail("%s is counted only on CPUs %s; add one of them to -C", events->codes[i].name,
+                 pmu->cpumask);
+    }
 }
 
 static void plan_observer(struct stat_run *run)
 {
     static int cpus[TOPOLOGY_MOST_CPUS];
     enum split split = run->grouping.split;
-    run->plan = (struct observer_plan){split == SPLIT_THREAD         ? OBSERVE_THREADS
-                                       : is_system_wide(&run->flags) ? OBSERVE_CPUS
-                                       : split == SPLIT_CPU          ? OBSERVE_TREE_BY_CPU
-                                                                     : OBSERVE_TREE,
+    run->plan = (struct observer_plan){split == SPLIT_THREAD                     ? OBSERVE_THREADS
+                                       : stat_flags_are_system_wide(&run->flags) ? OBSERVE_CPUS
+                                       : split == SPLIT_CPU ? OBSERVE_TREE_BY_CPU
+                                                            : OBSERVE_TREE,
                                        cpus, .interval_ms = run->flags.interval_ms};
     if (run->plan.scope == OBSERVE_CPUS || run->plan.scope == OBSERVE_TREE_BY_CPU)
         run->plan.cpu_count = stat_flags_cpus(&run->flags, cpus);
+    if (run->flags.cpu_list)
+        require_reachable(&run->setup->plan, &run->plan);
     run->flags.style.hides_zeros = run->plan.scope == OBSERVE_THREADS;
 }
 
@@ -213,16 +222,6 @@ static int record_threads(struct stat_run *run)
     return status;
 }
 
-/* Events from the environment or the config beat perf's own list. */
-static struct setup *load_setup(struct stat_flags *flags)
-{
-    char **events = &flags->setup.values[SETTING_EVENTS];
-    if (!*events && !setup_load(&flags->setup, NULL)->settings.values[SETTING_EVENTS])
-        *events = is_system_wide(flags) ? "cpu-clock" PERFS_EVENTS_AFTER_THE_CLOCK
-                                        : "task-clock" PERFS_EVENTS_AFTER_THE_CLOCK;
-    return setup_for_run(&flags->setup);
-}
-
 static FILE *open_output(const struct stat_flags *flags)
 {
     if (!flags->output)
@@ -253,12 +252,12 @@ static int run_stat(char **argv)
 {
     static struct stat_run run;
     stat_flags_parse(&run.flags, argv);
+    run.setup = stat_events_set_up(&run.flags);
     bool takes_shim = strcmp(run.flags.key, "thread") == 0 && !run.flags.all_cpus;
     g_autoptr(GError) error = NULL;
     grouping_parse(&run.grouping,
                    takes_shim && run.flags.interval_ms ? "interval,thread" : run.flags.key, &error);
     fail_on(error);
-    run.setup = load_setup(&run.flags);
     if (!takes_shim)
         plan_observer(&run);
     run.path = child_find_program(run.flags.command[0]);

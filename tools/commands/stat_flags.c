@@ -159,6 +159,10 @@ void stat_flags_parse(struct stat_flags *flags, char **argv)
         fail("no command to run%s\nusage: %s",
              flags->all_cpus ? "; to count the system for a while, try -- sleep 10" : "",
              usage.synopsis);
+    if (g_strv_contains((const char *const[]){"record", "report", NULL}, flags->command[0]))
+        fail("`perf stat %s` is not supported; for a program of that name, give its path\n"
+             "`pretally run` keeps records, and `pretally report --format perf` prints them",
+             flags->command[0]);
     if (flags->style.separator && flags->style.form != PERF_TEXT)
         fail("-x writes CSV and -j writes JSON; leave one out");
     if (parsing.mode == THREAD && flags->cpu_list)

@@ -4,7 +4,7 @@
 #include "core/json_text.h"
 #include "core/record_lines.h"
 #include "core/topology.h"
-#include "launch/pmu_cpus.h"
+#include "launch/pmus.h"
 #include "support/messages.h"
 
 #include <errno.h>
@@ -98,9 +98,9 @@ static void add_posts(struct observer *observer, pid_t child)
     if (plan->scope == OBSERVE_THREADS) {
         folder_each("/proc", add_process, observer);
     } else if (plan->scope == OBSERVE_CPUS) {
-        g_autoptr(GHashTable) pmus = pmu_cpus_read("/sys");
+        g_autoptr(GHashTable) pmus = pmus_read("/sys");
         for (const int *cpu = plan->cpus; cpu < plan->cpus + plan->cpu_count; cpu++)
-            add_post(observer, pmu_cpus_narrow(pmus, &observer->setup->plan, *cpu),
+            add_post(observer, pmus_narrow_plan(pmus, &observer->setup->plan, *cpu),
                      &(struct counter_target){-1, .cpus = cpu, .cpu_count = 1});
     } else {
         add_post(observer, NULL,

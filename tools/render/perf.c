@@ -1,12 +1,11 @@
 #include "render/perf.h"
 
-#include "core/event_generic.h"
+#include "core/text.h"
 #include "render/format.h"
 #include "render/perf_line.h"
 #include "render/words.h"
 #include "support/messages.h"
 
-#include <linux/perf_event.h>
 #include <math.h>
 
 enum { MOST_LEADS = GROUPING_MOST_KEYS * KEY_MOST_FIELDS + 1, INTERVALS_UNDER_TITLES = 26 };
@@ -32,16 +31,8 @@ struct writer {
     struct perf_line shape; /* what all lines share */
     bool is_timed;
     double elapsed_ns;
-    const struct perf_ratios *ratios;
+    GArray *items;
 };
-
-static int find_field(const struct table *table, const char *name)
-{
-    for (size_t i = 0; i < table->field_count; i++)
-        if (strcmp(table->fields[i].name, name) == 0)
-            return (int)i;
-    return -1;
-}
 
 static void add_lead(struct writer *writer, const char *name, int field)
 {
@@ -53,11 +44,16 @@ static void add_lead(struct writer *writer, const char *name, int field)
     writer->leads[writer->shape.lead_count++] = lead;
 }
 
-static void choose_leads(struct writer *writer)
+static void choose_shape(struct writer *writer)
 {
     const struct table *table = writer->table;
     writer->shape.leads = writer->leads;
     writer->shape.cpus = writer->cpus_field < 0 ? -1 : 0;
+    writer->shape.unit_width = strlen("unit");
+    for (guint i = 0; i < writer->items->len; i++) {
+        const char *unit = g_array_index(writer->items, struct perf_item, i).unit;
+        writer->shape.unit_width = MAX(writer->shape.unit_width, (int)strlen(unit));
+    }
     if (writer->is_timed)
         add_lead(writer, "interval", writer->interval_field);
     for (int i = 0; i < (int)table->field_count; i++)
@@ -96,85 +92,112 @@ static bool has_slept(const struct table *table, const struct row *row)
     return table->grouping->split != SPLIT_CPU;
 }
 
-static const char *absence_of(const struct table *table, const struct row *row, size_t event)
+static const char *absence_of(const struct table *table, const struct row *row,
+                              const struct perf_item *item, const struct cell *cell)
 {
-    enum count_status status = row->sums.cells[event].status;
-    if (status == STATUS_NOT_SUPPORTED)
+    if (cell->status == STATUS_NOT_SUPPORTED)
         return "<not supported>";
-    return !status_has_value(status) || has_slept(table, row) ? "<not counted>" : NULL;
-}
-
-/* Without aggregation, perf adds the PMU to a name that does not say it. */
-static char *event_words(const struct table *table, const char *name)
-{
-    struct span rest = span_of(name);
-    struct event_code code = {0};
-    bool names_pmu = grouping_has(table->grouping, "cpu") &&
-                     event_generic_encode(span_take(&rest, ':'), &code) &&
-                     code.type == PERF_TYPE_SOFTWARE;
-    return g_strconcat(name, names_pmu ? " [software]" : NULL, NULL);
+    return !status_has_value(cell->status) || (!item->is_time && has_slept(table, row))
+               ? "<not counted>"
+               : NULL;
 }
 
 static double spread_percent(const struct writer *writer, const struct measure *measure,
                              const struct row *row)
 {
-    double error = measure_spread(measure, writer->table, row).mean_error;
+    double error = measure ? measure_spread(measure, writer->table, row).mean_error : NAN;
     return writer->runs < 2 ? NAN : isnan(error) ? 0 : 100 * error;
 }
 
-static void write_event(struct writer *writer, const struct row *row, const struct measure *event)
+static struct cell cell_of(const struct perf_item *item, const struct row *row)
 {
-    if (event->kind != OF_EVENT)
-        return;
-    const struct cell *cell = &row->sums.cells[event->index];
-    if (writer->style->hides_zeros && cell->value == 0)
+    if (item->measure && !item->is_time)
+        return row->sums.cells[item->measure->index];
+    double time_ns = item->measure ? measure_value(item->measure, &row->sums) : NAN;
+    if (isnan(time_ns))
+        return (struct cell){.status = STATUS_NOT_COUNTED};
+    return (struct cell){(uint64_t)time_ns, (uint64_t)time_ns, (uint64_t)time_ns,
+                         .status = STATUS_COUNTED};
+}
+
+/* perf's number is of the CPUs on which the event opened. With -a, each has a record of its own. */
+static int64_t cpus_of(const struct writer *writer, const struct row *row,
+                       const struct perf_item *item, const struct cell *cell)
+{
+    if (writer->cpus_field < 0)
+        return -1;
+    if (item->is_time || cell->status == STATUS_NOT_SUPPORTED)
+        return item->is_time;
+    size_t lacking = item->is_shared ? cell->missing / writer->table->repeat_count : 0;
+    return MAX(number_in(row, writer->cpus_field) - (int64_t)lacking, 0);
+}
+
+static void write_item(struct writer *writer, const struct row *row, const struct perf_item *item)
+{
+    const struct row *source =
+        item->is_time && writer->interval_field < 0 ? &writer->table->total : row;
+    struct cell cell = cell_of(item, source);
+    bool is_elsewhere = item->is_shared && item->measure && cell.status == STATUS_NOT_COUNTED &&
+                        cell.enabled_ns == 0;
+    if (is_elsewhere || (writer->style->hides_zeros && cell.value == 0))
         return;
     fill_leads(writer, row);
-    g_autofree char *name = event_words(writer->table, event->name);
+    g_autofree char *name = g_strconcat(item->title, item->pmu ? " [" : NULL, item->pmu, "]", NULL);
     struct perf_line line = writer->shape;
-    if (line.cpus >= 0 && cell->status != STATUS_NOT_SUPPORTED)
-        line.cpus = number_in(row, writer->cpus_field);
+    line.cpus = cpus_of(writer, row, item, &cell);
     line.event = name;
-    line.absence = absence_of(writer->table, row, event->index);
-    line.is_clock = event->unit == UNIT_NANOSECONDS;
-    line.value = (double)cell->value / (line.is_clock ? 1e6 : 1);
-    line.spread = spread_percent(writer, event, row);
-    line.enabled_ns = cell->enabled_ns;
-    line.running_ns = cell->running_ns;
-    line.metric =
-        line.absence ? (struct perf_metric){NAN, .unit = ""}
-                     : perf_metric_of(writer->ratios, event->index, &row->sums, writer->elapsed_ns);
+    line.absence = absence_of(writer->table, row, item, &cell);
+    line.value = (double)cell.value * item->scale;
+    line.decimals = item->scale == floor(item->scale) ? 0 : 2;
+    line.unit = item->unit;
+    line.spread = spread_percent(writer, item->measure, source);
+    line.enabled_ns = cell.enabled_ns;
+    line.running_ns = cell.running_ns;
+    line.metric = line.second_metric = (struct perf_metric){NAN, .unit = ""};
+    if (!line.absence) {
+        /* A shared count is whole without the other CPUs. */
+        cell.missing = item->is_shared ? 0 : cell.missing;
+        line.metric =
+            perf_metric_of(&item->ratio, &cell, item->scale, &row->sums, writer->elapsed_ns);
+        line.second_metric = perf_second_metric_of(&item->ratio, &cell, &row->sums);
+    }
     perf_line_write(writer->output, &line, writer->style);
 }
 
 /* By CPU and by thread, perf goes event by event; otherwise, row by row. */
 static void write_rows(struct writer *writer, struct row *const *rows, size_t count)
 {
-    const GArray *measures = writer->report->measures;
+    const GArray *items = writer->items;
     bool by_event = grouping_has(writer->table->grouping, "cpu") || writer->tid_field >= 0;
     if (writer->is_timed && writer->style->form == PERF_TEXT &&
         writer->style->intervals_written++ % INTERVALS_UNDER_TITLES == 0)
         perf_line_write_titles(writer->output, &writer->shape);
-    for (size_t i = 0; i < count * measures->len; i++)
-        write_event(
-            writer, rows[by_event ? i % count : i / measures->len],
-            &g_array_index(measures, struct measure, by_event ? i / count : i % measures->len));
+    for (size_t i = 0; i < count * items->len; i++) {
+        size_t row = by_event ? i % count : i / items->len;
+        const struct perf_item *item =
+            &g_array_index(items, struct perf_item, by_event ? i / count : i % items->len);
+        if (row == 0 || !item->is_time)
+            write_item(writer, rows[row], item);
+    }
 }
 
-static int compare_intervals(gconstpointer left, gconstpointer right, gpointer field)
+static int compare_field(gconstpointer left, gconstpointer right, gpointer field)
 {
-    return COMPARE(number_in(*(struct row *const *)left, *(int *)field),
-                   number_in(*(struct row *const *)right, *(int *)field));
+    /* As unsigned numbers less 1, null and 0 come last. */
+    return COMPARE((uint64_t)number_in(*(struct row *const *)left, *(int *)field) - 1,
+                   (uint64_t)number_in(*(struct row *const *)right, *(int *)field) - 1);
 }
 
 static void write_intervals(struct writer *writer)
 {
     g_autoptr(GPtrArray) rows = g_ptr_array_copy(writer->table->rows, NULL, NULL);
     g_ptr_array_set_size(rows, (gint)writer->report->row_count);
-    g_ptr_array_sort_with_data(rows, compare_intervals, &writer->interval_field);
+    if (!writer->report->sorted_by)
+        g_ptr_array_sort_with_data(rows, compare_field, &writer->tid_field);
+    g_ptr_array_sort_with_data(rows, compare_field, &writer->interval_field);
     for (guint first = 0, end = 0; first < rows->len; first = end) {
-        while (end < rows->len && compare_intervals(&rows->pdata[first], &rows->pdata[end],
-                                                    &writer->interval_field) == 0)
+        while (end < rows->len &&
+               compare_field(&rows->pdata[first], &rows->pdata[end], &writer->interval_field) == 0)
             end++;
         write_rows(writer, (struct row *const *)rows->pdata + first, end - first);
     }
@@ -246,19 +269,19 @@ static double elapsed_ns_of(const struct writer *writer)
 void perf_write(FILE *output, const struct report *report, struct perf_style *style)
 {
     const struct table *table = report->table;
-    g_autofree struct perf_ratios *ratios = perf_ratios_of(table);
+    g_autoptr(GArray) items = perf_items_resolve(report, style->items);
     struct writer writer = {output,
                             report,
                             table,
                             style,
                             style->runs ? style->runs : table->repeat_count,
-                            find_field(table, "interval"),
-                            find_field(table, "tid"),
-                            find_field(table, "cpus"),
-                            .ratios = ratios};
+                            table_find_field(table, "interval"),
+                            table_find_field(table, "tid"),
+                            table_find_field(table, "cpus"),
+                            .items = items};
     writer.is_timed = style->moment_us || writer.interval_field >= 0;
     writer.elapsed_ns = elapsed_ns_of(&writer);
-    choose_leads(&writer);
+    choose_shape(&writer);
     bool is_framed = style->form == PERF_TEXT && !writer.is_timed;
     if (is_framed)
         write_heading(&writer);

@@ -1,7 +1,7 @@
 /* A report as perf stat 6.12 writes it. */
 #pragma once
 
-#include "analysis/report.h"
+#include "render/perf_items.h"
 
 #include <stdio.h>
 
@@ -13,6 +13,7 @@ struct perf_style {
     const char *subject;   /* of the text's heading; NULL to take it from the records */
     size_t runs;           /* over 1, lines have a spread; 0 for the table's repeats */
     uint64_t moment_us;    /* if not 0, the report is of the one interval that ended then */
+    const GArray *items;   /* of struct perf_item; NULL for the report's events */
     bool hides_zeros;
     unsigned intervals_written; /* counted across calls, since the text's titles recur */
 };

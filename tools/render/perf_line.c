@@ -8,7 +8,9 @@
 
 enum {
     VALUE_WIDTH = 18,
-    UNIT_WIDTH = 4,
+    SECOND_METRIC_INDENT = 49,
+    CPU_INDENT = 8,
+    CSV_FIELDS_BEFORE_METRIC = 5,
     EVENT_WIDTH = 32,
     METRIC_WIDTH = 38,
     TID_WIDTH = 7,
@@ -36,11 +38,6 @@ static double running_percent(const struct perf_line *line)
                : 100 * (double)line->running_ns / (double)line->enabled_ns;
 }
 
-static const char *unit_of(const struct perf_line *line)
-{
-    return line->is_clock ? "msec" : "";
-}
-
 static void write_text_lead(FILE *output, const struct perf_lead *lead)
 {
     g_autofree char *words =
@@ -62,26 +59,42 @@ static void write_text_value(FILE *output, const struct perf_line *line)
     if (line->absence)
         fprintf(output, "%*s ", VALUE_WIDTH, line->absence);
     else
-        fprintf(output, "%'*.*f ", VALUE_WIDTH, line->is_clock ? 2 : 0, line->value);
+        fprintf(output, "%'*.*f ", VALUE_WIDTH, line->decimals, line->value);
     uselocale(ours);
 }
 
-static void write_text(FILE *output, const struct perf_line *line)
+static void write_text_leads(FILE *output, const struct perf_line *line)
 {
     for (size_t i = 0; i < line->lead_count; i++)
         write_text_lead(output, &line->leads[i]);
     if (line->cpus >= 0)
         fprintf(output, "%*" PRId64 " ", CPUS_WIDTH, line->cpus);
-    write_text_value(output, line);
-    g_autofree char *event = printable(line->event);
-    fprintf(output, "%-*s %-*s", UNIT_WIDTH, unit_of(line), EVENT_WIDTH, event);
-    const struct perf_metric *metric = &line->metric;
+}
+
+static void write_text_metric(FILE *output, const struct perf_metric *metric)
+{
     if (isnan(metric->value)) {
         fprintf(output, "%*s", METRIC_WIDTH, "");
-    } else {
-        int used = fprintf(output, " # %*.*f%s ", 8 - (int)strlen(metric->mark), metric->decimals,
-                           metric->value, metric->mark);
-        fprintf(output, "%-*s", METRIC_WIDTH - used, metric->unit);
+        return;
+    }
+    int used = fprintf(output, " # %*.*f%s ", 8 - (int)strlen(metric->mark), metric->decimals,
+                       metric->value, metric->mark);
+    fprintf(output, "%-*s", METRIC_WIDTH - used, metric->unit);
+}
+
+static void write_text(FILE *output, const struct perf_line *line)
+{
+    write_text_leads(output, line);
+    write_text_value(output, line);
+    g_autofree char *event = printable(line->event);
+    fprintf(output, "%-*s %-*s", line->unit_width, line->unit, EVENT_WIDTH, event);
+    write_text_metric(output, &line->metric);
+    if (!isnan(line->second_metric.value)) {
+        bool by_cpu = line->lead_count && line->leads[line->lead_count - 1].kind == LEAD_CPU;
+        fputc('\n', output);
+        write_text_leads(output, line);
+        fprintf(output, "%*s", SECOND_METRIC_INDENT + (by_cpu ? CPU_INDENT : 0), "");
+        write_text_metric(output, &line->second_metric);
     }
     if (line->spread > 0)
         fprintf(output, "  ( +-%6.2f%% )", line->spread);
@@ -103,27 +116,44 @@ static void write_csv_lead(FILE *output, const struct perf_lead *lead, const cha
     fprintf(output, "%s%s", field->str, separator);
 }
 
-static void write_csv(FILE *output, const struct perf_line *line, const char *separator)
+static void write_csv_leads(FILE *output, const struct perf_line *line, const char *separator)
 {
     for (size_t i = 0; i < line->lead_count; i++)
         write_csv_lead(output, &line->leads[i], separator);
     if (line->cpus >= 0)
         fprintf(output, "%" PRId64 "%s", line->cpus, separator);
+}
+
+static void write_csv_metric(FILE *output, const struct perf_metric *metric, const char *separator)
+{
+    if (isnan(metric->value))
+        fputs(separator, output);
+    else
+        fprintf(output, "%.*f%s%s", metric->decimals, metric->value, separator, metric->unit);
+}
+
+static void write_csv(FILE *output, const struct perf_line *line, const char *separator)
+{
+    write_csv_leads(output, line, separator);
     if (line->absence)
         fputs(line->absence, output);
     else
-        fprintf(output, "%.*f", line->is_clock ? 2 : 0, line->value);
+        fprintf(output, "%.*f", line->decimals, line->value);
     g_autofree char *event = printable(line->event);
-    fprintf(output, "%s%s%s%s%s", separator, unit_of(line), separator, event, separator);
+    fprintf(output, "%s%s%s%s%s", separator, line->unit, separator, event, separator);
     if (!isnan(line->spread))
         fprintf(output, "%.2f%%%s", line->spread, separator);
     fprintf(output, "%" PRIu64 "%s%.2f%s", line->running_ns, separator,
             floor(running_percent(line)), separator);
-    if (isnan(line->metric.value))
+    write_csv_metric(output, &line->metric, separator);
+    if (isnan(line->second_metric.value))
+        return;
+    fputc('\n', output);
+    write_csv_leads(output, line, separator);
+    /* perf leaves no field for the spread here. */
+    for (int i = 0; i < CSV_FIELDS_BEFORE_METRIC; i++)
         fputs(separator, output);
-    else
-        fprintf(output, "%.*f%s%s", line->metric.decimals, line->metric.value, separator,
-                line->metric.unit);
+    write_csv_metric(output, &line->second_metric, separator);
 }
 
 static void write_json_string(FILE *output, const char *key, const char *value)
@@ -145,7 +175,7 @@ static void write_json_lead(FILE *output, const struct perf_lead *lead)
         fprintf(output, "\"%s\" : %s, ", lead->name, words);
 }
 
-static void write_json(FILE *output, const struct perf_line *line, bool newer)
+static void begin_json(FILE *output, const struct perf_line *line, bool newer)
 {
     fputc('{', output);
     for (size_t i = 0; i < line->lead_count; i++)
@@ -153,18 +183,34 @@ static void write_json(FILE *output, const struct perf_line *line, bool newer)
     if (line->cpus >= 0)
         fprintf(output, "\"%s\" : %" PRId64 ", ", newer ? "counters" : "aggregate-number",
                 line->cpus);
+}
+
+static void write_json_metric(FILE *output, const struct perf_metric *metric)
+{
+    fprintf(output, "\"metric-value\" : \"%f\", \"metric-unit\" : \"%s\"",
+            isnan(metric->value) ? 0 : metric->value, metric->unit);
+}
+
+static void write_json(FILE *output, const struct perf_line *line, bool newer)
+{
+    begin_json(output, line, newer);
     g_autofree char *value = g_strdup_printf("%f", line->value);
     write_json_string(output, "counter-value", line->absence ? line->absence : value);
-    write_json_string(output, "unit", unit_of(line));
+    write_json_string(output, "unit", line->unit);
     write_json_string(output, "event", line->event);
     if (!isnan(line->spread))
         fprintf(output, "\"variance\" : %.2f, ", line->spread);
     fprintf(output, "\"event-runtime\" : %" PRIu64 ", \"pcnt-running\" : %.2f", line->running_ns,
             floor(running_percent(line)));
-    const struct perf_metric *metric = &line->metric;
-    if (!newer || !isnan(metric->value))
-        fprintf(output, ", \"metric-value\" : \"%f\", \"metric-unit\" : \"%s\"",
-                isnan(metric->value) ? 0 : metric->value, metric->unit);
+    if (!newer || !isnan(line->metric.value)) {
+        fputs(", ", output);
+        write_json_metric(output, &line->metric);
+    }
+    if (!isnan(line->second_metric.value)) {
+        fputs("}\n", output);
+        begin_json(output, line, newer);
+        write_json_metric(output, &line->second_metric);
+    }
     fputc('}', output);
 }
 
@@ -191,5 +237,5 @@ void perf_line_write_titles(FILE *output, const struct perf_line *line)
             fprintf(output, "%-*s ", lead->width, lead->name);
     }
     fprintf(output, "%s%*s %*s events\n", line->cpus >= 0 ? "cpus " : "", VALUE_WIDTH, "counts",
-            UNIT_WIDTH, "unit");
+            line->unit_width, "unit");
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "render/perf.h"
-#include "render/perf_metric.h"
 
 /* A field before the value. */
 struct perf_lead {
@@ -20,10 +19,12 @@ struct perf_line {
     const char *event;
     const char *absence; /* such as "<not counted>"; NULL where there is a value */
     double value;
-    bool is_clock; /* and then the value is in milliseconds */
+    int decimals; /* of the value, in the text and CSV */
+    const char *unit;
+    int unit_width;
     double spread; /* in percent; NAN for no such field */
     uint64_t enabled_ns, running_ns;
-    struct perf_metric metric;
+    struct perf_metric metric, second_metric;
 };
 
 void perf_line_write(FILE *output, const struct perf_line *line, const struct perf_style *style);

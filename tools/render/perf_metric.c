@@ -10,7 +10,7 @@
     }
 
 /* Any other event is given as a rate. */
-static const struct rule {
+static const struct perf_rule {
     const char *event;
     const char *divisors[2]; /* the first that the table has; none for the elapsed time */
     const char *unit;
@@ -29,12 +29,6 @@ static const struct rule {
     {"LLC-load-misses", {"LLC-loads"}, "of all LL-cache accesses", PERCENTAGE},
     {"dTLB-load-misses", {"dTLB-loads"}, "of all dTLB cache accesses", PERCENTAGE},
     {"iTLB-load-misses", {"iTLB-loads"}, "of all iTLB cache accesses", PERCENTAGE},
-};
-
-/* One for each event. */
-struct perf_ratios {
-    const struct rule *rule; /* NULL for a rate */
-    int divisor;             /* the index of an event, or -1 */
 };
 
 /* As in perf, only events of the same privilege levels are divided. */
@@ -59,19 +53,29 @@ static int find_divisor(const struct table *table, const char *const *names, con
     return -1;
 }
 
-struct perf_ratios *perf_ratios_of(const struct table *table)
+struct perf_ratio perf_ratio_of(const struct table *table, const char *event)
 {
-    struct perf_ratios *ratios = g_new0(struct perf_ratios, table->events->len);
-    for (guint i = 0; i < table->events->len; i++) {
-        const char *event = table->events->pdata[i];
-        for (const struct rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++)
-            if (is_named(event, rule->event, levels_of(event)))
-                ratios[i].rule = rule;
-        ratios[i].divisor = find_divisor(
-            table, ratios[i].rule ? ratios[i].rule->divisors : (const char *const[])CLOCKS,
-            levels_of(event));
-    }
-    return ratios;
+    static const char *const clocks[] = CLOCKS;
+    static const char *const stalls[][2] = {{"stalled-cycles-frontend"},
+                                            {"stalled-cycles-backend"}};
+    const char *levels = levels_of(event);
+    struct perf_ratio ratio = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
+        if (is_named(event, rules[i].event, levels))
+            ratio.rule = &rules[i];
+    ratio.divisor = find_divisor(table, ratio.rule ? ratio.rule->divisors : clocks, levels);
+    for (size_t i = 0; i < G_N_ELEMENTS(stalls); i++)
+        ratio.stalls[i] =
+            is_named(event, "instructions", levels) ? find_divisor(table, stalls[i], levels) : -1;
+    return ratio;
+}
+
+/* 0 if there is none. Sums that lack different programs' parts give no true ratio. */
+static double partner_of(const struct cell *count, const struct sums *sums, int partner)
+{
+    return partner >= 0 && sums->cells[partner].missing == count->missing
+               ? (double)sums->cells[partner].value
+               : 0;
 }
 
 static struct perf_metric rate_of(double count, double clock_ns)
@@ -87,22 +91,27 @@ static struct perf_metric rate_of(double count, double clock_ns)
     return (struct perf_metric){rate, units[thousands], 3, ""};
 }
 
-struct perf_metric perf_metric_of(const struct perf_ratios *ratios, size_t event,
-                                  const struct sums *sums, double elapsed_ns)
+struct perf_metric perf_metric_of(const struct perf_ratio *ratio, const struct cell *count,
+                                  double scale, const struct sums *sums, double elapsed_ns)
 {
-    const struct rule *rule = ratios[event].rule;
-    const struct cell *cell = &sums->cells[event];
-    int other = ratios[event].divisor;
-    /* Sums that lack different programs' parts give no true ratio. */
-    double divisor = other >= 0 && sums->cells[other].missing == cell->missing
-                         ? (double)sums->cells[other].value
-                         : 0;
+    const struct perf_rule *rule = ratio->rule;
+    double divisor = partner_of(count, sums, ratio->divisor);
     if (!rule)
-        return rate_of((double)cell->value, divisor);
+        return rate_of((double)count->value * scale, divisor);
     divisor = rule->divisors[0] ? divisor : elapsed_ns;
-    double quotient = divisor > 0 ? (double)cell->value / divisor : NAN;
-    if (rule->kind == PERCENTAGE)
-        return (struct perf_metric){cell->value ? 100 * quotient : NAN, rule->unit, 2, "%"};
+    double quotient = divisor > 0 ? (double)count->value / divisor : NAN;
+    if (rule->kind == SHORT_QUOTIENT)
+        return (struct perf_metric){quotient, rule->unit, 2, " "};
+    quotient = count->value || !rule->divisors[0] ? quotient : NAN;
     return rule->kind == QUOTIENT ? (struct perf_metric){quotient, rule->unit, 3, ""}
-                                  : (struct perf_metric){quotient, rule->unit, 2, " "};
+                                  : (struct perf_metric){100 * quotient, rule->unit, 2, "%"};
+}
+
+struct perf_metric perf_second_metric_of(const struct perf_ratio *ratio, const struct cell *count,
+                                         const struct sums *sums)
+{
+    double stalled =
+        fmax(partner_of(count, sums, ratio->stalls[0]), partner_of(count, sums, ratio->stalls[1]));
+    return (struct perf_metric){stalled > 0 && count->value ? stalled / (double)count->value : NAN,
+                                "stalled cycles per insn", 2, " "};
 }
