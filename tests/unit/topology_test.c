@@ -243,6 +243,21 @@ TEST(a_shared_pmu_is_opened_on_its_own_cpus_alone)
     assert_int_equal(second->codes[0].flags, 0);
 }
 
+TEST(an_event_has_the_unit_of_its_name_in_sysfs)
+{
+    scratch_file("power/events/energy-pkg.scale", "2.3283064365386962890625e-10\n");
+    scratch_file("power/events/energy-pkg.unit", "Joules\n");
+    g_autofree char *folder = g_strdup(scratch_path("power"));
+    const struct pmu pmu = {.folder = folder};
+    double scale;
+    g_autofree char *named = pmu_read_unit(&pmu, "power/name=e, energy-pkg/", &scale);
+    assert_string_equal(named, "Joules");
+    assert_true(scale == 0x1p-32);
+    g_autofree char *raw = pmu_read_unit(&pmu, "power/event=2/", &scale);
+    assert_string_equal(raw, "");
+    assert_true(scale == 1);
+}
+
 RUN_TESTS(cmocka_unit_test(acpi_has_sparse_ids_and_no_dies),
           cmocka_unit_test(a_device_tree_repeats_core_ids_in_each_cluster),
           cmocka_unit_test(siblings_tell_cores_apart_where_no_cluster_does),
@@ -252,4 +267,5 @@ RUN_TESTS(cmocka_unit_test(acpi_has_sparse_ids_and_no_dies),
           cmocka_unit_test(missing_files_merge_no_cores), cmocka_unit_test(hosts_are_kept_apart),
           cmocka_unit_test(a_lack_of_topology_names_the_remedy),
           cmocka_unit_test(bad_keys_are_explained),
-          cmocka_unit_test(a_shared_pmu_is_opened_on_its_own_cpus_alone))
+          cmocka_unit_test(a_shared_pmu_is_opened_on_its_own_cpus_alone),
+          cmocka_unit_test(an_event_has_the_unit_of_its_name_in_sysfs))
