@@ -5,8 +5,11 @@ LINTED_PYTHON = $(filter %.py,$(LINTED))
 LINTED_SHELL = $(sort $(filter %.bats %.bash %.sh,$(LINTED)) \
     $(shell grep -lIE -m1 '^\#!.*(/sh|bash)$$' $(filter-out %.md %.c %.py,$(LINTED))))
 
-.PHONY: lint lint-format lint-tidy lint-shell lint-python
-lint: lint-format lint-tidy lint-shell lint-python
+.PHONY: lint lint-format lint-tidy lint-shell lint-python lint-layers
+lint: lint-format lint-tidy lint-shell lint-python lint-layers
+
+lint-layers:
+	scripts/lint/layers
 
 lint-format:
 	clang-format --dry-run --Werror $(LINTED_C)
