@@ -74,8 +74,8 @@ uninstall:
 	rm -f $(foreach entry,$(INSTALLED),"$(DESTDIR)$(PREFIX)/$(call field,3,$(entry))")
 	! cmp -s config/pretally.ini "$(DESTDIR)$(SYSCONFDIR)/pretally.ini" || \
 	    rm "$(DESTDIR)$(SYSCONFDIR)/pretally.ini"
-	for folder in "$(DESTDIR)$(PREFIX)"/lib/pretally "$(DESTDIR)$(PREFIX)"/share/pretally; do \
-	    test ! -d "$$folder" || find "$$folder" -type d -empty -delete; done
+	for folder in $(addprefix "$(DESTDIR)$(PREFIX)"/,lib share share/doc); do \
+	    test ! -d "$$folder/pretally" || find "$$folder/pretally" -type d -empty -delete; done
 
 clean:
 	rm -rf $(O)

@@ -51,7 +51,7 @@ static int dispatch(char **argv)
         return wants_help ? EXIT_SUCCESS : EXIT_BAD_INPUT;
     }
     if (strcmp(argv[0], "--version") == 0 || strcmp(argv[0], "-V") == 0) {
-        puts("pretally " PRETALLY_VERSION);
+        print_version();
         return EXIT_SUCCESS;
     }
     return find_command(argv[0])->run(argv);

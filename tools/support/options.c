@@ -10,6 +10,12 @@
 enum { FIRST_LONG_CODE = 256 };
 
 static const struct option_spec help_option = {"help", 'h', NULL, "show this help", 0};
+static const struct option_spec version_option = {.name = "version"};
+
+void print_version(void)
+{
+    puts("pretally " PRETALLY_VERSION);
+}
 
 static bool is_optional(const struct option_spec *option)
 {
@@ -82,6 +88,7 @@ char **options_parse(const struct usage_spec *usage, char **argv,
         for (const struct option_spec *option = *list; option->name; option++)
             g_ptr_array_add(options, (void *)option);
     g_ptr_array_add(options, (void *)&help_option);
+    g_ptr_array_add(options, (void *)&version_option);
 
     g_autoptr(GString) letters = g_string_new(usage->stops_at_operand ? "+:" : ":");
     g_autofree struct option *longs = g_new0(struct option, options->len + 1);
@@ -103,6 +110,10 @@ char **options_parse(const struct usage_spec *usage, char **argv,
             fail("%s needs a value: --%s %s", argv[optind - 1], option->name, option->argument);
         if (option == &help_option) {
             print_help(usage, options);
+            exit(EXIT_SUCCESS);
+        }
+        if (option == &version_option) {
+            print_version();
             exit(EXIT_SUCCESS);
         }
         take(option, optarg, context);

@@ -23,11 +23,13 @@ struct usage_spec {
 };
 
 /* Calls `take` for each option, with NULL for an absent value, and returns the operands. Answers
- * --help, and ends with status 2 on a mistake. */
+ * --help and --version, and ends with status 2 on a mistake. */
 char **options_parse(const struct usage_spec *usage, char **argv,
                      void (*take)(const struct option_spec *option, const char *value,
                                   void *context),
                      void *context);
+
+void print_version(void);
 
 /* The option's value as a whole number from `least` to `most`, or status 2. */
 uint64_t option_number(const struct option_spec *option, const char *value, uint64_t least,
