@@ -2,8 +2,8 @@
 # shellcheck disable=SC2016
 source "$BATS_TEST_DIRNAME/suites.bash"
 
-STEADY=page-faults=1000,1001,999
-RISEN=page-faults=1100,1101,1099
+STEADY='page-faults=1000,1001,999'
+RISEN='page-faults=1100,1101,1099'
 
 # assert_verdicts STATUS EXPECTED [OPTION]...: of base and new, in the order shown.
 assert_verdicts() {

@@ -63,7 +63,7 @@ configure_meson() {
 
 @test "CTest: the outer runner names the work, or on request the inner one" {
     configure_cmake 'add_test(NAME nested COMMAND prove ${CMAKE_SOURCE_DIR}/a.t)'
-    echo 'system $ENV{PAGES}, 10000; print "1..1\nok\n"' >a.t
+    echo 'use v5.10; system $ENV{PAGES}, 10000; say for qw(1..1 ok)' >a.t
     counted -- ctest --test-dir build -R nested
     assert_tests "nested=1"
     KEY=test=inner assert_tests "$PWD/a.t=1, nested=0"

@@ -92,8 +92,8 @@ END
 
 @test "prove: in parallel" {
     mkdir t
-    echo 'system $ENV{PAGES}, 10000; print "1..1\nok\n"' >t/small.t
-    echo 'system $ENV{PAGES}, 20000; print "1..1\nok\n"' >t/large.t
+    echo 'use v5.10; system $ENV{PAGES}, 10000; say for qw(1..1 ok)' >t/small.t
+    echo 'use v5.10; system $ENV{PAGES}, 20000; say for qw(1..1 ok)' >t/large.t
     counted -- prove -j2 t/small.t ./t/large.t
     assert_tests "t/large.t=2, t/small.t=1"
 }

@@ -1,0 +1,83 @@
+"""How often `compare` fails identical runs of 40 tests, and how often it finds a small rise."""
+
+import json
+import subprocess
+import sys
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Sequence
+
+from lib.harness import PRETALLY, check, compile_c, finish, heading, scratch_folder, show
+
+PAGES = [200 + 20 * test for test in range(40)]
+COMPARISONS = 60
+RISE = 0.05
+
+Comparison = dict[str, Any]
+
+
+def record(folder: Path, program: str, pages: Sequence[int], repeats: int) -> Path:
+    suite = "\n".join(f"PRETALLY_TEST={test} {program} {count}" for test, count in enumerate(pages))
+    records = folder / str(len(list(folder.iterdir())))
+    subprocess.run([PRETALLY, "run", "-q", "-o", records, "-r", str(repeats), "--warmup", "1", "--",
+                    "sh", "-ec", suite], check=True)
+    return records
+
+
+def compare(base: Path, new: Path, *options: str) -> Comparison:
+    result = subprocess.run([PRETALLY, "compare", "--format=json", *options, str(base), str(new)],
+                            stdout=subprocess.PIPE, check=False)
+    comparison: Comparison = json.loads(result.stdout)
+    judged = {change["key"]["test"] for change in comparison["changes"]
+              if change["low"] is not None}
+    if len(judged) != len(PAGES) or result.returncode != int(not comparison["passed"]):
+        sys.exit(f"compare did not judge {len(PAGES)} tests in {base} and {new}")
+    return comparison
+
+
+def any_mean_rose(comparison: Comparison) -> bool:
+    return any(change["verdict"] in ("worse", "uncertain") for change in comparison["changes"])
+
+
+def count_false_alarms(runs: Sequence[Path], name: str, *options: str) -> None:
+    comparisons = [compare(base, new, *options) for base, new in pairwise(runs)]
+    alarms = sum(not comparison["passed"] for comparison in comparisons)
+    check(f"false alarms on {name}", f"{alarms} of {len(comparisons)}", "at most 1 in 20",
+          alarms * 20 <= len(comparisons))
+    show("  if any mean 2% higher were an alarm",
+         f"{sum(map(any_mean_rose, comparisons))} of {len(comparisons)}")
+
+
+def count_catches(runs: Sequence[Path], program: str, repeats: int) -> int:
+    """Each test has its turn, and must be the only one named."""
+    catches = 0
+    for victim, base in enumerate(runs[:len(PAGES)]):
+        pages = list(PAGES)
+        pages[victim] += round(RISE * pages[victim])
+        changes = compare(base, record(base.parent, program, pages, repeats))["changes"]
+        named = {change["key"]["test"] for change in changes if change["verdict"] == "worse"}
+        catches += named == {str(victim)}
+    return catches
+
+
+def measure(repeats: int) -> None:
+    with scratch_folder() as scratch:
+        folder = Path(scratch)
+        program = compile_c("tests/programs/pages.c", folder / "pages")
+        runs = [record(folder, program, PAGES, repeats) for _ in range(COMPARISONS + 1)]
+        heading(f"compare: {len(PAGES)} tests of {PAGES[0]} to {PAGES[-1]} page faults, "
+                f"with -r {repeats}")
+        count_false_alarms(runs, "the default events")
+        name = f"{RISE:.0%} more faults in one test: caught and named"
+        catches = count_catches(runs, program, repeats)
+        if repeats == 1:
+            show(name, f"{catches} of {len(PAGES)}")
+            return
+        check(name, f"{catches} of {len(PAGES)}", "all", catches == len(PAGES))
+        count_false_alarms(runs, "task-clock", "-e", "task-clock")
+
+
+if __name__ == "__main__":
+    measure(5)
+    measure(1)
+    finish()
