@@ -49,7 +49,22 @@ static struct span take_line(struct span *rest)
     return line;
 }
 
-/* inih's reader. It trims each line, since inih would join an indented key to the one before. */
+/* Text from a web page has no-break spaces, which look like the others. Quotes keep them. */
+static struct span copy_with_plain_spaces(struct text copy, struct span line)
+{
+    for (bool quoted = false; line.length > 0;) {
+        if (!quoted && span_skip(&line, "\xC2\xA0")) {
+            text_add_char(&copy, ' ');
+            continue;
+        }
+        quoted |= line.start[0] == '"' || line.start[0] == '\'';
+        text_add_char(&copy, line.start[0]);
+        line = span_from(line, 1);
+    }
+    return (struct span){copy.data, copy.length};
+}
+
+/* inih's reader, which knows the line's number and whether a key is due. */
 static char *next_line(char *buffer, int size, void *stream)
 {
     struct parse *parse = stream;
@@ -64,13 +79,11 @@ static char *next_line(char *buffer, int size, void *stream)
         line.length = 0;
     }
     span_skip(&line, "\xEF\xBB\xBF");
-    line = span_trim(line);
+    line = span_trim(copy_with_plain_spaces(text_over(buffer, (size_t)size), line));
     bool is_section = line.length > 0 && line.start[0] == '[' && span_has(line, ']');
     if (is_section)
         parse->section_line = parse->line;
     parse->awaiting_key = line.length > 0 && !is_section && !strchr(";#", line.start[0]);
-    struct text copy = text_over(buffer, (size_t)size);
-    text_add_span(&copy, line);
     return buffer;
 }
 

@@ -50,6 +50,7 @@ TEST(a_file_as_people_save_it_reads_as_a_clean_one)
         "[output]\nlabel = \"a b\"\n",
         "[output]\nlabel = 'a b' # why\n",
         "[output]\nlabel: a b\n",
+        "\u00A0[output]\n\u00A0\n\u00A0label\u00A0=\u00A0a\u00A0b\u00A0; why\n",
         "[output]\nlabel = a b\n[filter]\n[output]\nlabel = a b\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
@@ -61,6 +62,7 @@ TEST(a_value_keeps_what_only_looks_like_syntax)
     assert_string_equal(label_of("[output]\nlabel = PR #42"), "PR #42");
     assert_string_equal(label_of("[output]\nlabel = a;b=c"), "a;b=c");
     assert_string_equal(label_of("[output]\nlabel = \" a ; b \""), " a ; b ");
+    assert_string_equal(label_of("[output]\nlabel = 'a\u00A0b'"), "a\u00A0b");
     assert_string_equal(label_of("[output]\nlabel = it's é"), "it's é");
 }
 
