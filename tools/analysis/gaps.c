@@ -143,7 +143,7 @@ static void note_counts(struct report *report)
     if (losses.lost)
         report_add_note(
             report, "lost", true,
-            "counts lost in %zu of the programs, which closed our descriptors without libc",
+            "counts lost in %zu of the programs, which closed or stopped our counters without libc",
             losses.lost);
     if (losses.never_ran)
         report_add_note(

@@ -1,0 +1,90 @@
+/* Ways to start children. Those that start a program take its path. */
+#include "scenarios.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/select.h>
+#include <sys/syscall.h>
+
+/* Five children, each with an empty environment. */
+static void starts_bare(void)
+{
+    char *const nothing[] = {NULL};
+    pid_t child;
+    require(posix_spawn(&child, arguments[0], NULL, NULL, arguments, nothing) == 0, "posix_spawn");
+    print_outcome(child);
+    if ((child = vfork()) == 0) { // NOLINT(*fork,bugprone-assignment-in-if-condition)
+        execve(arguments[0], arguments, nothing);
+        _exit(127);
+    }
+    print_outcome(child);
+    if ((child = fork()) == 0)
+        execve(arguments[0], arguments, nothing);
+    print_outcome(child);
+    clearenv();
+    printf("%d\n", system("exit 1"));
+    printf("%d\n", pclose(popen("exit 2", "r")));
+    printf("%s\n", environ && environ[0] ? environ[0] : "still empty");
+}
+
+/* The old version of posix_spawn() hands a file without "#!" to the shell. */
+static void spawns(void)
+{
+    pid_t child;
+    printf("%d\n", posix_spawn(&child, arguments[0], NULL, NULL, arguments, environ));
+    printf("%d\n", posix_spawnp(&child, arguments[0], NULL, NULL, arguments, environ));
+    while (wait(NULL) > 0)
+        continue;
+}
+
+/* Each argument is tried in turn, as in a search of PATH. */
+static void searches_after_vfork(void)
+{
+    pid_t child = vfork(); // NOLINT(*fork)
+    if (child == 0) {
+        for (char **path = arguments; *path; path++) // NOLINT(*fork)
+            execv(*path, path);
+        _exit(127);
+    }
+    print_outcome(child);
+}
+
+static void kills_at_birth(void)
+{
+    for (int i = 0; i < 20; i++) {
+        pid_t child = fork();
+        if (child == 0)
+            pause();
+        kill(child, SIGKILL);
+        print_outcome(child);
+    }
+}
+
+static void clones(void)
+{
+    pid_t child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+    if (child == 0)
+        exit(3);
+    print_outcome(child);
+}
+
+/* A namespace's init does not notice a signal for which it has no handler. */
+static void signals_its_init(void)
+{
+    require(unshare(CLONE_NEWUSER | CLONE_NEWPID) == 0, "unshare");
+    pid_t child = fork();
+    if (child == 0) {
+        sigset_t all, none;
+        sigfillset(&all);
+        sigemptyset(&none);
+        sigprocmask(SIG_BLOCK, &all, NULL);
+        raise(SIGTERM);
+        printf("%d\n", pselect(0, NULL, NULL, NULL, &(struct timespec){0, 1000}, &none));
+        exit(0);
+    }
+    print_outcome(child);
+}
+
+RUN_SCENARIO(SCENARIO(starts_bare), SCENARIO(spawns), SCENARIO(searches_after_vfork),
+             SCENARIO(kills_at_birth), SCENARIO(clones), SCENARIO(signals_its_init))

@@ -1,0 +1,169 @@
+/* What programs do to their descriptors, limits and privileges. */
+#include "scenarios.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <signal.h>
+#include <stddef.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+enum { NOBODY = 65534, PAST_OURS = 4400 };
+
+static void fork_and_work(void)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        touch_pages(SCENARIO_FAULTS);
+        exit(0);
+    }
+    print_outcome(child);
+}
+
+static int highest_allowed(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+    return (limit.rlim_max < PAST_OURS ? (int)limit.rlim_max : PAST_OURS) - 1;
+}
+
+static void closes_from(void)
+{
+    closefrom(3);
+}
+
+static void closes_range(void)
+{
+    require(close_range(3, ~0U, 0) == 0, "close_range");
+}
+
+static void closes_each(void)
+{
+    for (int fd = highest_allowed(); fd > 2; fd--)
+        if (close(fd) == 0)
+            printf("closed %d\n", fd);
+}
+
+static void takes_each_number(void)
+{
+    for (int fd = highest_allowed(); fd > 2; fd--)
+        require(dup2(STDOUT_FILENO, fd) == fd && close(fd) == 0, "dup2");
+    for (int fd = highest_allowed(); fd > 2; fd--)
+        require(fcntl(STDOUT_FILENO, F_DUPFD, fd) == fd && close(fd) == 0, "F_DUPFD");
+}
+
+static void opens_many(void)
+{
+    highest_allowed();
+    int last = 0;
+    for (int i = 0; i < 2000; i++)
+        last = dup(STDOUT_FILENO);
+    printf("last: %d\n", last);
+}
+
+static void opens_all(void)
+{
+    int count = 0;
+    while (dup(STDOUT_FILENO) >= 0)
+        count++;
+    printf("opened %d\n", count);
+}
+
+static void closes_without_libc(void)
+{
+    syscall(SYS_close_range, 3, ~0U, 0);
+}
+
+/* Our numbers become an empty pipe, on which a read would hang. */
+static void reuses_as_pipe(void)
+{
+    int ends[2];
+    require(pipe(ends) == 0, "pipe");
+    for (int fd = highest_allowed(); fd > ends[1] + 1; fd--)
+        syscall(SYS_dup3, ends[0], fd, 0);
+}
+
+/* A write to one of our numbers would show on stdout. */
+static void reuses_as_stdout(void)
+{
+    for (int fd = highest_allowed(); fd > 3; fd--)
+        syscall(SYS_dup3, STDOUT_FILENO, fd, 0);
+}
+
+static void disables_counters(void)
+{
+    prctl(PR_TASK_PERF_EVENTS_DISABLE);
+    touch_pages(SCENARIO_FAULTS);
+}
+
+static void disables_without_libc(void)
+{
+    syscall(SYS_prctl, PR_TASK_PERF_EVENTS_DISABLE, 0, 0, 0, 0);
+    touch_pages(SCENARIO_FAULTS);
+}
+
+static void changes_folder(void)
+{
+    require(chdir("/") == 0, "chdir");
+    fork_and_work();
+}
+
+static void changes_root(void)
+{
+    require(chroot(arguments[0]) == 0, "chroot");
+    changes_folder();
+}
+
+static void drops_privileges(void)
+{
+    require(setgroups(0, NULL) == 0 && setgid(NOBODY) == 0 && setuid(NOBODY) == 0, "setuid");
+    fork_and_work();
+}
+
+static void forbids_growth(void)
+{
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0});
+    fork_and_work();
+}
+
+static void filter(unsigned call, unsigned verdict, unsigned verdict_on_others)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1), BPF_STMT(BPF_RET | BPF_K, verdict),
+        BPF_STMT(BPF_RET | BPF_K, verdict_on_others)};
+    require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0, "no_new_privs");
+    require(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, rules}) == 0,
+            "seccomp");
+}
+
+static void allows_only_exit(void)
+{
+    filter(SYS_exit_group, SECCOMP_RET_ALLOW, SECCOMP_RET_KILL_PROCESS);
+}
+
+/* These two go on to run a command. */
+static void kills_for_counters(void)
+{
+    filter(SYS_perf_event_open, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW);
+    execv(arguments[0], arguments);
+}
+
+static void refuses_counters(void)
+{
+    filter(SYS_perf_event_open, SECCOMP_RET_ERRNO | EPERM, SECCOMP_RET_ALLOW);
+    execv(arguments[0], arguments);
+}
+
+RUN_SCENARIO(SCENARIO(closes_from), SCENARIO(closes_range), SCENARIO(closes_each),
+             SCENARIO(takes_each_number), SCENARIO(opens_many), SCENARIO(opens_all),
+             SCENARIO(closes_without_libc), SCENARIO(reuses_as_pipe), SCENARIO(reuses_as_stdout),
+             SCENARIO(disables_counters), SCENARIO(disables_without_libc), SCENARIO(changes_folder),
+             SCENARIO(changes_root), SCENARIO(drops_privileges), SCENARIO(forbids_growth),
+             SCENARIO(allows_only_exit), SCENARIO(kills_for_counters), SCENARIO(refuses_counters))

@@ -1,0 +1,124 @@
+#!/usr/bin/env bats
+# No process goes missing without a word.
+# shellcheck source=helpers.bash
+source "$BATS_TEST_DIRNAME/helpers.bash"
+
+CHILDREN=$PROGRAMS/host_children
+
+build_static() {
+    gcc -static -D_GNU_SOURCE -pthread -o "$1" "$ROOT/tests/programs/$1.c"
+}
+
+unattributed_percent() {
+    pretally report "$@" | sed -En 's/^unattributed: ([0-9]+).*/\1/p'
+}
+
+@test "children with an empty environment see it empty, and are named as incomplete" {
+    unchanged "$CHILDREN" starts_bare /usr/bin/env
+    assert_processes "6, 5 incomplete"
+    run -1 pretally report --strict records/plain
+    assert_contains "$output" "env (3), sh (2)"
+}
+
+@test "follow counts them" {
+    unchanged PRETALLY_FOLLOW=on "$CHILDREN" starts_bare "$PROGRAMS/pages" 1000
+    assert_contains "$observed" "still empty"
+    assert_counted 6 4
+    run -0 preloaded PRETALLY_FOLLOW=on env -i LD_PRELOAD="$PROGRAMS/libold_dlsym.so" printenv LD_PRELOAD
+    assert_equal "$output" "$SHIM:$PROGRAMS/libold_dlsym.so"
+}
+
+@test "a child that is killed as it is born is still shown" {
+    unchanged "$CHILDREN" kills_at_birth
+    assert_processes "21, 20 incomplete"
+}
+
+@test "a child that tries several programs counts once" {
+    build_static pages
+    unchanged "$CHILDREN" searches_after_vfork /absent / /etc/passwd /bin/true
+    assert_processes "2, 0 incomplete"
+    unchanged "$CHILDREN" searches_after_vfork /absent / /etc/passwd
+    assert_processes "2, 0 incomplete"
+    unchanged "$CHILDREN" searches_after_vfork /absent / ./pages
+    assert_processes "2, 1 incomplete"
+}
+
+@test "the child of a bare clone is recorded, with no false count" {
+    unchanged "$CHILDREN" clones
+    assert_processes "2, 0 incomplete"
+    assert_equal "$(report_value "[.rows[] | $FAULTS != null] | sort" --by process records/plain)" '[false,true]'
+}
+
+@test "a program whose name starts with a dot is reported" {
+    cp "$PROGRAMS/pages" .wrapped
+    unchanged ./.wrapped 1000
+    assert_counted 1 1
+}
+
+@test "records stay distinct where pids repeat, in namespaces side by side" {
+    require_namespaces
+    # shellcheck disable=SC2016
+    unchanged sh -c 'for i in 1 2 3; do unshare --user --map-root-user --pid --fork "$0" 1000; done' \
+        "$PROGRAMS/pages"
+    assert_counted 7 3
+    assert_reports '[.rows[] | select(.key.exe == "pages") | .key.pid]' '[1,1,1]' --by process
+}
+
+@test "a parent's children stay distinct where their pids repeat" {
+    require_namespaces
+    build_static pages
+    WRAPPER=(unshare --user --map-root-user --pid --fork --mount-proc)
+    "${WRAPPER[@]}" sh -c 'echo 9 >/proc/sys/kernel/ns_last_pid' || skip "the next pid cannot be chosen"
+    # shellcheck disable=SC2016
+    unchanged sh -c 'for program in "$0" ./pages "$0" ./pages; do
+        echo 99 >/proc/sys/kernel/ns_last_pid; "$program" 1000; done; exit' "$PROGRAMS/pages"
+    assert_processes "5, 2 incomplete"
+    assert_reports '[.rows[] | select(.key.exe == "pages") | .key.pid]' '[100,100,100,100]' --by process
+}
+
+@test "run reports the share of CPU time that it could not attribute" {
+    # shellcheck disable=SC2016
+    local work=(sh -c '"$0" 30000; env $1 "$0" 30000; exit' "$PROGRAMS/pages")
+    run -0 pretally run -o whole -- "${work[@]}" A=1
+    assert_contains "$output" "unattributed: "
+    pretally run -q -o half -- "${work[@]}" -i
+    # The expected share comes from the lines themselves, so that no timing is asserted.
+    for folder in whole half; do
+        expected=$(record_value 'def cpu: .usage | .user_us + .system_us;
+            (map(select(.type == "reading")) | group_by(.id) | map(map(cpu) | max) | add) as $recorded |
+            100 - 100 * $recorded / (.[] | select(.type == "run") | cpu) | floor' "$folder")
+        assert_between "$(unattributed_percent "$folder")" "$expected" $((expected + 1))
+    done
+    assert_between "$(unattributed_percent half)" 1 99
+}
+
+@test "run counts a static command from outside, and its children from inside" {
+    build_static host_children
+    run -0 pretally run -q -- ./host_children searches_after_vfork "$PROGRAMS/pages" 3000
+    assert_equal "$(report_value "[.rows[] | [.key.exe, ($FAULTS / 1000 | floor)]] | sort" --strict)" \
+        '[["host_children",1],["pages",3]]'
+    assert_equal "$(record_value 'map(select(.type == "start")) | sort_by(.exe) | .[0].id == .[1].parent')" true
+}
+
+@test "run ends as its static command did, and keeps the counts of one that is killed outright" {
+    build_static host_endings
+    for number in 15 9; do
+        run -0 "$PROGRAMS/outcome" pretally run -q -o "$number" -- ./host_endings signalled "$number"
+        assert_equal "$output" "signal $number"
+        assert_between "$(event_total page-faults --strict "$number")" 1000 1200
+    done
+}
+
+@test "a static command that execs a dynamic one is counted once" {
+    build_static host_habits
+    pretally run -q -- ./host_habits refuses_counters "$PROGRAMS/pages" 2000
+    assert_equal "$(report_value "[.processes.total, (.total | $FAULTS / 1000 | floor)]" --strict)" '[1,3]'
+}
+
+@test "run counts a script whose interpreter is static" {
+    build_static pages
+    echo "#!$PWD/pages 2000" >script
+    chmod +x script
+    pretally run -q -- ./script
+    assert_between "$(event_total page-faults --strict)" 2000 2200
+}

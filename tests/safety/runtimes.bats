@@ -1,0 +1,156 @@
+#!/usr/bin/env bats
+# Hosts that have their own ideas about signals, threads and the loader.
+# shellcheck source=helpers.bash
+source "$BATS_TEST_DIRNAME/helpers.bash"
+
+HOSTS=$BATS_TEST_DIRNAME/hosts
+
+# sanitized COMPILER SANITIZER [FLAG]...: builds ./host. Of a report, only the summary is compared,
+# since the rest holds pids.
+sanitized() {
+    "$1" -pthread -fsanitize="$2" "${@:3}" -o host "$HOSTS/sanitized.c"
+    WRAPPER=(setarch -R env {A,T,M,L,UB}SAN_OPTIONS=symbolize=0)
+    STDERR_FILTER='s/^(SUMMARY: [A-Za-z]+: [a-z -]+).*/\1/p'
+}
+
+runs_clean() {
+    unchanged ./host
+    assert_equal "$observed" $'ran\nexit 3'
+    assert_processes "2, 0 incomplete"
+    unchanged ./host term
+    assert_equal "$observed" $'ran\nsignal 15'
+    assert_processes "2, 0 incomplete"
+}
+
+# finds FAULT STATUS WORDS
+finds() {
+    unchanged ./host "$1"
+    assert_contains "$observed" "exit $2"
+    assert_contains "$observed" "$3"
+    assert_processes "2, 0 incomplete"
+}
+
+@test "AddressSanitizer, of gcc and of clang" {
+    for compiler in gcc clang; do
+        sanitized "$compiler" address,undefined -fno-sanitize=object-size
+        runs_clean
+        finds overflow 1 heap-buffer-overflow
+    done
+    unchanged PRETALLY_EVENTS=perf::faults ./host
+}
+
+@test "gcc's AddressSanitizer, in a host with options of its own" {
+    sanitized gcc address -DOWN_OPTIONS
+    finds overflow 42 heap-buffer-overflow
+}
+
+@test "ThreadSanitizer, of gcc and of clang" {
+    for compiler in gcc clang; do
+        sanitized "$compiler" thread
+        runs_clean
+        finds race 66 "data race"
+    done
+    unchanged PRETALLY_EVENTS=perf::faults ./host
+}
+
+@test "MemorySanitizer and LeakSanitizer" {
+    sanitized clang memory
+    runs_clean
+    sanitized gcc leak
+    runs_clean
+}
+
+@test "musl programs" {
+    musl-gcc -D_GNU_SOURCE -o state "$ROOT/tests/programs/host_state.c"
+    unchanged ./state
+    assert_contains "$observed" "no error"
+    assert_processes "3, 0 incomplete"
+    musl-gcc -o host "$HOSTS/sanitized.c"
+    runs_clean
+}
+
+@test "a static program is untouched, and named as incomplete" {
+    gcc -static -o static "$ROOT/tests/programs/pages.c"
+    unchanged sh -c './static 10; exec ./static 10'
+    assert_processes "2, 2 incomplete"
+    run -1 pretally report --strict records/plain
+    assert_contains "$(grep 'without leaving a record' <<<"$output")" "static (2)"
+}
+
+@test "another preload sees the same calls, before the shim or after it" {
+    for place in BEFORE AFTER; do
+        local BEFORE='' AFTER=''
+        printf -v "$place" %s "$PROGRAMS/libneighbour.so"
+        unchanged env sh -c 'trap "" INT; echo hello >&2; exit 4'
+        assert_contains "$observed" "neighbour: execvp sh"
+        assert_contains "$observed" "neighbour: _exit 4"
+        assert_processes "1, 0 incomplete"
+    done
+}
+
+@test "functions with two versions behave as the current one, whatever dlsym gives" {
+    echo 'echo run by the shell' >script
+    chmod +x script
+    for AFTER in "" "$PROGRAMS/libold_dlsym.so"; do
+        unchanged "$PROGRAMS/host_children" spawns ./script
+        assert_equal "$observed" $'8\n8\nexit 0'
+        unchanged "$PROGRAMS/host_endings" exits_quickly
+        assert_equal "$observed" "exit 4"
+    done
+}
+
+@test "Python" {
+    unchanged "$PYTHON" "$HOSTS/host.py" exit
+    assert_contains "$observed" $'child\nexit 3'
+    assert_processes "3, 0 incomplete"
+    unchanged "$PYTHON" "$HOSTS/host.py" term
+    assert_contains "$observed" "signal 15"
+    assert_processes "3, 0 incomplete"
+}
+
+@test "node" {
+    require_program node
+    local node
+    node=$(node -p process.execPath)
+    unchanged "$node" "$HOSTS/host.js" exit
+    assert_equal "$observed" $'child\nexit 3'
+    assert_processes "2, 0 incomplete"
+    unchanged "$node" "$HOSTS/host.js" term
+    assert_equal "$observed" $'child\nsignal 15'
+    assert_processes "2, 0 incomplete"
+}
+
+@test "the JVM" {
+    require_program javac
+    javac -d . "$HOSTS/Host.java"
+    unchanged java -Xcheck:jni Host exit
+    assert_equal "$observed" $'child\noverflowed\nexit 3'
+    assert_processes "2, 0 incomplete"
+    unchanged java Host term
+    assert_equal "$observed" $'child\noverflowed\nexit 143'
+}
+
+@test "Rust" {
+    rustc --version || skip "rustc is not installed"
+    rustc -A warnings -o host "$HOSTS/host.rs"
+    WRAPPER=(prlimit --stack=1000000)
+    STDERR_FILTER='s/.*(overflowed its stack).*/\1/p'
+    for ending in "exit:exit 3" "overflow:signal 6" "crash:signal 11"; do
+        unchanged ./host "${ending%:*}"
+        assert_contains "$observed" "${ending#*:}"
+        assert_processes "2, 0 incomplete"
+    done
+}
+
+# Debian builds gojq as a static program, and fzf as a dynamic one.
+@test "Go programs are unchanged, and run counts them from outside" {
+    for command in "gojq -n 1+2" "fzf --version"; do
+        # shellcheck disable=SC2086
+        unchanged $command
+        assert_contains "$observed" "exit 0"
+        # shellcheck disable=SC2086
+        pretally run -q -o "${command%% *}" -- $command
+        assert_equal "$(report_value "[.processes.total, .processes.incomplete, (.total | $FAULTS > 100)]" \
+            --strict "${command%% *}")" '[1,0,true]'
+    done
+}
