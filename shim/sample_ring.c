@@ -226,6 +226,13 @@ static uint64_t count_lost(const struct sample_ring *ring, bool may_have_filled)
     return count_and_lost[1] > ring->lost_announced ? count_and_lost[1] : ring->lost_announced;
 }
 
+unsigned sample_ring_percent_full(const struct sample_ring *ring)
+{
+    const struct perf_event_mmap_page *control = ring->control;
+    uint64_t used = __atomic_load_n(&control->data_head, __ATOMIC_RELAXED) - control->data_tail;
+    return (unsigned)(used * 100 / control->data_size);
+}
+
 bool sample_ring_drain(struct sample_ring *ring)
 {
     struct perf_event_mmap_page *control = ring->control;

@@ -24,5 +24,6 @@ void sample_ring_describe(struct perf_event_attr *attr);
 int sample_ring_map(struct sample_ring *ring, size_t size);
 void sample_ring_unmap(struct sample_ring *ring);
 
+unsigned sample_ring_percent_full(const struct sample_ring *ring);
 /* With the claim held. False if the kernel has dropped records since the last call. */
 bool sample_ring_drain(struct sample_ring *ring);

@@ -18,11 +18,14 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
-/* A ring is a quarter full when it is emptied; the rest is for delays and for bursts of dlopen. */
+/* Samples fill at most a quarter of a ring between two drains. The rest is for delays, and for the
+ * kernel's notices of mappings and threads, which come in bursts: we then drain more often. */
 enum {
-    SAMPLES_PER_DRAIN = 200,
-    SHORTEST_PERIOD_US = 10000,
+    SAMPLES_PER_DRAIN = 100,
+    SHORTEST_USUAL_PERIOD_US = 10000,
     LONGEST_PERIOD_US = 200000,
+    SHORTEST_PERIOD_US = 2000,
+    FIRST_PERIOD_US = 20000,
     RING_HEADROOM = 4,
     SMALLEST_USUAL_RING = 64 * 1024,
 };
@@ -33,6 +36,7 @@ enum { NO_CPU_LIST = -2000, NO_LOCKED_MEMORY = -2001, BAD_SETTING = -2002 };
 /* NULL when sampling is off, so that it touches no page. */
 static struct {
     uint64_t rate_hz;
+    _Atomic uint64_t period_us;
     const char *mistake;
     size_t cpu_count;
     uint64_t forked_from;
@@ -56,6 +60,22 @@ static uint64_t allowed_rate(void)
     return most > 0 && most < wanted ? most : wanted;
 }
 
+static uint64_t usual_period_us(void)
+{
+    uint64_t period = SAMPLES_PER_DRAIN * 1000000ULL / sampler->rate_hz;
+    return period < SHORTEST_USUAL_PERIOD_US ? SHORTEST_USUAL_PERIOD_US
+           : period > LONGEST_PERIOD_US      ? LONGEST_PERIOD_US
+                                             : period;
+}
+
+static void set_period(uint64_t period_us)
+{
+    uint64_t usual = usual_period_us();
+    sampler->period_us = period_us < SHORTEST_PERIOD_US ? SHORTEST_PERIOD_US
+                         : period_us > usual            ? usual
+                                                        : period_us;
+}
+
 void sampler_prepare(struct text *why)
 {
     if (!sampling_is_on(&self.settings) || !(sampler = sys_map(sizeof *sampler)))
@@ -67,6 +87,7 @@ void sampler_prepare(struct text *why)
         return;
     }
     sampler->rate_hz = allowed_rate();
+    set_period(FIRST_PERIOD_US);
     sampler->cpu_count = topology_list_cpus(sampler->cpus, "/sys");
 }
 
@@ -80,12 +101,7 @@ size_t sampler_descriptors(void)
 
 uint64_t sampler_period_us(void)
 {
-    if (!sampler || sampler->mistake)
-        return 0;
-    uint64_t period = SAMPLES_PER_DRAIN * 1000000ULL / sampler->rate_hz;
-    return period < SHORTEST_PERIOD_US  ? SHORTEST_PERIOD_US
-           : period > LONGEST_PERIOD_US ? LONGEST_PERIOD_US
-                                        : period;
+    return sampler ? sampler->period_us : 0;
 }
 
 bool sampler_is_running(void)
@@ -183,8 +199,7 @@ static int open_rings(const struct event_code *code, size_t size)
 
 static void open_event(const struct event_code *code)
 {
-    uint64_t needed =
-        sampler->rate_hz * sampler_period_us() / 1000000 * SAMPLE_BYTES * RING_HEADROOM;
+    uint64_t needed = sampler->rate_hz * usual_period_us() / 1000000 * SAMPLE_BYTES * RING_HEADROOM;
     size_t page = getauxval(AT_PAGESZ), size = page;
     while (size < needed || size < SMALLEST_USUAL_RING)
         size *= 2;
@@ -296,9 +311,19 @@ void sampler_enable(void)
 
 void sampler_drain(void)
 {
+    if (!sampler_is_running())
+        return;
     bool is_whole = true;
-    for (size_t i = 0; sampler_is_running() && i < sampler->cpu_count; i++)
+    unsigned fullest = 0;
+    for (size_t i = 0; i < sampler->cpu_count; i++) {
+        unsigned percent = sample_ring_percent_full(&sampler->rings[i]);
+        fullest = percent > fullest ? percent : fullest;
         is_whole &= sample_ring_drain(&sampler->rings[i]);
+    }
+    if (fullest > 100 / RING_HEADROOM)
+        set_period(sampler->period_us / RING_HEADROOM);
+    else if (fullest <= 100 / RING_HEADROOM / 2)
+        set_period(sampler->period_us * 2);
     /* Mappings may be among what was lost. */
     if (!is_whole)
         mappings_write_all(sys_clock_us(CLOCK_MONOTONIC));
@@ -312,6 +337,8 @@ void sampler_forget(void)
     for (size_t i = 0; sampler->now.is_open && i < sampler->cpu_count; i++)
         owned_fd_close(&sampler->rings[i].fd);
     mappings_close();
+    if (sampler->period_us)
+        set_period(FIRST_PERIOD_US);
     sampler->now.is_open = false;
     sampler->forked_from = self.owner.program;
 }

@@ -17,30 +17,29 @@ struct findings {
     struct resolver *resolver; /* from the first program to the last */
     struct sample_losses losses;
     const char *const *notes, *const *unavailable;
+    /* Of the programs that were sampled on a clock. */
+    uint64_t cpu_time_us, sampled_ns;
 };
 
 struct slicing {
     const struct sample *next, *end;
     GHashTable *thread_names;
+    struct findings *findings;
+    const char *event;
     slice_visitor *visit;
     void *context;
 };
 
 static gboolean require_samples(struct key_use *use, GError **error)
 {
-    struct sampling failed = {0};
     use->state = pool_take(use->dataset->pool, sizeof(struct findings));
-    for (guint i = 0; i < use->dataset->programs->len; i++) {
-        struct sampling sampling = sampling_of(use->dataset, use->dataset->programs->pdata[i]);
-        if (sampling.event && !sampling.why)
-            return TRUE;
-        failed = sampling.event ? sampling : failed;
-    }
-    if (failed.event)
+    struct sampling best = sampling_at_best(use->dataset);
+    if (best.why)
         return refuse(error,
-                      "--by %s needs samples, and none could be taken on %s: %s\n"
-                      "`pretally doctor` says what is wrong; or try run --sample=cpu-clock",
-                      use->key->name, failed.event, failed.why);
+                      "--by %s needs samples, and none could be taken on %s: %s\n" SAMPLING_REMEDY,
+                      use->key->name, best.event, best.why);
+    if (best.event)
+        return TRUE;
     return refuse(error,
                   "--by %s needs samples, and these records have none\n"
                   "record with sample = on under [counters], PRETALLY_SAMPLE=on, or run --sample",
@@ -59,6 +58,21 @@ static gboolean tallies_equal(gconstpointer a, gconstpointer b)
     return left->place == right->place && left->tid == right->tid && left->cpu == right->cpu;
 }
 
+static void add_coverage(const struct slicing *slicing, const struct usage *usage, uint64_t weight)
+{
+    struct span modifiers = span_of(slicing->event);
+    struct span name = span_take(&modifiers, ':');
+    bool user_only = span_is(modifiers, "u");
+    if (!(span_is(name, "cpu-clock") || span_is(name, "task-clock")) ||
+        (modifiers.length > 0 && !user_only) || !usage ||
+        usage->fields[USAGE_USER_US] == RECORD_UNKNOWN ||
+        usage->fields[USAGE_SYSTEM_US] == RECORD_UNKNOWN)
+        return;
+    slicing->findings->sampled_ns += weight;
+    slicing->findings->cpu_time_us +=
+        usage->fields[USAGE_USER_US] + (user_only ? 0 : usage->fields[USAGE_SYSTEM_US]);
+}
+
 /* Samples after the last reading, as of a program that was killed, go to the last slice. */
 static void take_samples_of(const struct slice *whole, void *context)
 {
@@ -66,6 +80,7 @@ static void take_samples_of(const struct slice *whole, void *context)
     bool is_last = !whole->reading || whole->reading == whole->program->end;
     g_autoptr(GHashTable) known = g_hash_table_new(hash_tally, tallies_equal);
     g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(g_free);
+    uint64_t weight = 0;
     for (; slicing->next < slicing->end && (is_last || slicing->next->time_us <= whole->end_us);
          slicing->next++) {
         const struct sample *sample = slicing->next;
@@ -78,7 +93,9 @@ static void take_samples_of(const struct slice *whole, void *context)
         }
         tally->samples++;
         tally->weight += sample->weight;
+        weight += sample->weight;
     }
+    add_coverage(slicing, whole->usage, weight);
     struct slice slice = *whole;
     slice.usage = NULL;
     for (guint i = 0; i < tallies->len; i++) {
@@ -110,10 +127,14 @@ static void each_sample_slice(const struct key_use *use, const struct program *p
     if (!findings->resolver)
         findings->resolver = resolver_new(use->dataset);
     g_autoptr(GArray) samples = resolver_samples(findings->resolver, program, NULL);
-    if (samples->len > 0) {
+    struct sampling sampling = sampling_of(use->dataset, program);
+    if (samples->len > 0 || (sampling.event && !sampling.why)) {
         g_autoptr(GHashTable) thread_names = thread_names_of(use->dataset, program);
         const struct sample *first = (const struct sample *)samples->data;
-        struct slicing slicing = {first, first + samples->len, thread_names, visit, context};
+        struct slicing slicing = {first,          first ? first + samples->len : NULL,
+                                  thread_names,   findings,
+                                  sampling.event, visit,
+                                  context};
         slices_each(program, SPLIT_NONE, take_samples_of, &slicing);
     }
     if (program == programs->pdata[programs->len - 1])
@@ -180,6 +201,22 @@ static void note_losses(struct report *report, const struct sample_losses *losse
                         losses->unreadable, plural(losses->unreadable));
 }
 
+/* Each thread starts a period of its own on each CPU, and the part that is left over is not seen.
+ */
+static void note_coverage(struct report *report, const struct findings *findings)
+{
+    enum { LEAST_PERCENT = 80, NEGLIGIBLE_US = 50000 };
+    uint64_t sampled_us = findings->sampled_ns / 1000;
+    if (findings->losses.lost || findings->cpu_time_us < sampled_us + NEGLIGIBLE_US)
+        return;
+    double percent = 100.0 * (double)sampled_us / (double)findings->cpu_time_us;
+    if (percent < LEAST_PERCENT)
+        report_add_note(report, "short threads", false,
+                        "the samples stand for %.0f%% of the CPU time: a process or thread that "
+                        "ends within one period gets none; raise sample_rate",
+                        percent);
+}
+
 static void count_in(GTree *counts, const char *text)
 {
     g_tree_insert(counts, (gpointer)text,
@@ -236,6 +273,7 @@ static void inspect_samples(struct report *report)
         if (use->key->each_slice != each_sample_slice || !findings->notes)
             continue;
         note_losses(report, &findings->losses);
+        note_coverage(report, findings);
         note_programs(report);
         for (const char *const *text = findings->unavailable; *text; text++)
             report_add_note(report, "no names", true, "no names: %s", *text);

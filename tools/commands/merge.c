@@ -56,8 +56,12 @@ static void add_names(const struct whole_file *file, const char *const *paths)
             return;
         }
     }
-    if (fflush(file->stream) == 0)
-        names_store(file->temporary ? written : paths, 0, file->stream, true);
+    g_autoptr(Dataset) dataset =
+        fflush(file->stream) == 0 ? names_read(file->temporary ? written : paths, 0) : NULL;
+    if (!dataset)
+        return;
+    for (const char *const *text = names_store(dataset, file->stream); *text; text++)
+        notice("no names: %s", *text);
 }
 
 static int merge(char **argv)

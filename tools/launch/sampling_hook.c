@@ -35,12 +35,24 @@ static void add_variables(const struct setup *setup, GPtrArray *variables)
     add_unless_given(setup, variables, "INTEL_JIT_BACKWARD_COMPATIBILITY", "1");
 }
 
+/* The summary speaks of samples only if it is grouped by them. */
+static void warn_if_unsampled(const struct dataset *dataset)
+{
+    struct sampling best = sampling_at_best(dataset);
+    if (best.why)
+        notice("no samples on %s: %s\n" SAMPLING_REMEDY, best.event, best.why);
+}
+
 static void add_names(const struct setup *setup, char *const *command, FILE *facts)
 {
     (void)command;
     const char *const paths[] = {settings_get(&setup->settings, SETTING_DIR), NULL};
-    if (sampling_is_on(&setup->settings))
-        names_store(paths, setup->handoff.run, facts, false);
+    g_autoptr(Dataset) dataset =
+        sampling_is_on(&setup->settings) ? names_read(paths, setup->handoff.run) : NULL;
+    if (!dataset)
+        return;
+    warn_if_unsampled(dataset);
+    names_store(dataset, facts);
 }
 
 static const struct run_hook sampling_hook = {.add_variables = add_variables,

@@ -2,6 +2,7 @@
 
 #include "records/model.h"
 #include "support/messages.h"
+#include "symbols/sorted.h"
 
 const char *code_name_intern(struct pool *pool, struct span bytes)
 {
@@ -27,13 +28,7 @@ void code_event_set_lines(struct code_event *event, GArray *lines, struct pool *
 
 const struct code_line *code_event_line(const struct code_event *event, uint64_t offset)
 {
-    size_t after = 0;
-    for (size_t end = event->line_count; after < end;) {
-        size_t middle = (after + end) / 2;
-        if (event->lines[middle].offset <= offset)
-            after = middle + 1;
-        else
-            end = middle;
-    }
+    size_t after = count_up_to(&(struct code_line){.offset = offset}, event->lines,
+                               event->line_count, sizeof *event->lines, compare_lines);
     return after > 0 && event->lines[after - 1].number ? &event->lines[after - 1] : NULL;
 }

@@ -1,8 +1,9 @@
 #include "symbols/native_code.h"
 
 #include "support/messages.h"
+#include "symbols/sorted.h"
 
-#include <elfutils/libdwelf.h>
+#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -14,6 +15,8 @@
 
 /* Each holds descriptors and its debug information. */
 enum { MOST_OPEN_BINARIES = 64 };
+
+enum { RANK_OF_SIZED = 1024 };
 
 /* A symbol, or a range of a compilation unit. */
 struct extent {
@@ -129,14 +132,8 @@ static GArray *sorted_extents(GArray *extents)
 static const void *extent_at(const GArray *extents, uint64_t address)
 {
     const struct extent *all = (const struct extent *)extents->data;
-    size_t after = 0;
-    for (size_t end = extents->len; after < end;) {
-        size_t middle = (after + end) / 2;
-        if (all[middle].start <= address)
-            after = middle + 1;
-        else
-            end = middle;
-    }
+    size_t after = count_up_to(&(struct extent){address, .rank = INT_MAX}, all, extents->len,
+                               sizeof *all, compare_extents);
     for (; after > 0 && all[after - 1].reach > address; after--)
         if (all[after - 1].end > address)
             return all[after - 1].what;
@@ -146,7 +143,7 @@ static const void *extent_at(const GArray *extents, uint64_t address)
 /* Of a function's aliases, people know the public one without underscores. */
 static int rank_of(const GElf_Sym *symbol, const char *name)
 {
-    return (symbol->st_size > 0) * 1024 - (int)MIN(strspn(name, "_"), 8) * 4 +
+    return (symbol->st_size > 0) * RANK_OF_SIZED - (int)MIN(strspn(name, "_"), 8) * 4 +
            (GELF_ST_BIND(symbol->st_info) != STB_LOCAL) + !strchr(name, '@');
 }
 
@@ -158,7 +155,7 @@ static void end_unsized_symbols(GArray *symbols)
         struct extent *symbol = &g_array_index(symbols, struct extent, i);
         if (i + 1 < symbols->len && symbol[1].start > symbol->start)
             next_start = symbol[1].start;
-        if (symbol->rank < 512)
+        if (symbol->rank < RANK_OF_SIZED / 2)
             symbol->end = MIN(symbol->end, next_start);
     }
 }
@@ -217,6 +214,16 @@ static bool address_of_offset(Dwfl_Module *module, uint64_t offset, uint64_t *ad
     return false;
 }
 
+/* Two files can have one name, each relative to the folder that it was compiled in. */
+static const char *source_path(Dwarf_Die *unit, const char *file, struct pool *pool)
+{
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    g_autofree char *whole =
+        file && folder && g_path_is_absolute(folder) ? g_canonicalize_filename(file, folder) : NULL;
+    return code_name_intern(pool, span_of(whole ? whole : file));
+}
+
 static struct code_place look_up(struct binary *binary, uint64_t offset, struct pool *pool)
 {
     struct code_place place = {0};
@@ -238,7 +245,7 @@ static struct code_place look_up(struct binary *binary, uint64_t offset, struct 
                            : NULL;
     int number = 0;
     if (line && dwarf_lineno(line, &number) == 0 && number > 0) {
-        place.file = code_name_intern(pool, span_of(dwarf_linesrc(line, NULL, NULL)));
+        place.file = source_path(unit, dwarf_linesrc(line, NULL, NULL), pool);
         place.line = (uint64_t)number;
     }
     return place;

@@ -194,10 +194,10 @@ static bool find_place(struct replay *replay, const struct sample *sample, struc
             native_code_find(replay->resolver->native, mapping,
                              program_date_us(replay->program, mapped_us), sample->address, place);
     } else if (mapping && !mapping->build_id) {
-        replay->has_unnamed_code = true;
+        replay->has_unnamed_code |= !sample->place;
         is_final = replay->files.absences->len == 0;
     }
-    if (problem)
+    if (problem && !sample->place)
         g_hash_table_add(replay->resolver->unavailable,
                          g_strdup_printf("%s %s", mapping->name, problem));
     if (mapping)
@@ -232,15 +232,19 @@ GArray *resolver_samples(struct resolver *resolver, const struct program *progra
     struct name_store *store = names ? name_store_new() : NULL;
     struct sample *all = (struct sample *)samples->data;
     for (struct sample *sample = all; sample < all + samples->len; sample++) {
-        if (sample->place)
+        /* A debug file may have been installed since the names were stored. */
+        int stored_detail = sample->place ? place_detail(sample->place) : -1;
+        if (stored_detail >= (store ? FULL_DETAIL : 0))
             continue;
         if (!replay.space)
             replay_begin(&replay, all[samples->len - 1].time_us);
         struct code_place place = {0};
         bool is_final = find_place(&replay, sample, &place);
-        sample->place = pool_intern(resolver->dataset->pool, &place, sizeof place);
+        bool is_better = place_detail(&place) > stored_detail;
+        if (is_better)
+            sample->place = pool_intern(resolver->dataset->pool, &place, sizeof place);
         if (store)
-            name_store_add(store, sample, is_final ? sample->place : NULL);
+            name_store_add(store, sample, is_final && is_better ? sample->place : NULL);
     }
     if (replay.space)
         replay_end(&replay, notes);
@@ -252,19 +256,21 @@ GArray *resolver_samples(struct resolver *resolver, const struct program *progra
     return samples;
 }
 
-void names_store(const char *const *paths, uint64_t run, FILE *output, bool warns)
+struct dataset *names_read(const char *const *paths, uint64_t run)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Dataset) dataset = dataset_read(paths, NEEDS_PROCESS_FACTS, run, &error);
-    if (!dataset) {
+    struct dataset *dataset = dataset_read(paths, NEEDS_PROCESS_FACTS, run, &error);
+    if (!dataset)
         notice("no names were stored: %s", error->message);
-        return;
-    }
+    return dataset;
+}
+
+const char *const *names_store(const struct dataset *dataset, FILE *output)
+{
     struct resolver *resolver = resolver_new(dataset);
     for (guint i = 0; i < dataset->programs->len; i++)
         g_array_unref(resolver_samples(resolver, dataset->programs->pdata[i], output));
-    for (const char *const *text = texts_in_brief(resolver->unavailable, dataset->pool);
-         warns && *text; text++)
-        notice("no names: %s", *text);
+    const char *const *unavailable = texts_in_brief(resolver->unavailable, dataset->pool);
     resolver_free(resolver);
+    return unavailable;
 }

@@ -23,6 +23,9 @@ const char *const *texts_in_brief(GHashTable *texts, struct pool *pool);
  * files to find is written to `names`, unless that is NULL. */
 GArray *resolver_samples(struct resolver *resolver, const struct program *program, FILE *names);
 
-/* Writes the "names" lines that the records lack; with a `run` other than 0, for that run only.
- * With `warns`, it names the files that it cannot use. */
-void names_store(const char *const *paths, uint64_t run, FILE *output, bool warns);
+/* Reads records for names_store(); with a `run` other than 0, that run's only. On failure it says
+ * so, and returns NULL. */
+struct dataset *names_read(const char *const *paths, uint64_t run);
+/* Writes the "names" lines that the records lack. Returns texts_in_brief() about the files that it
+ * could not use. */
+const char *const *names_store(const struct dataset *dataset, FILE *output);

@@ -1,6 +1,7 @@
 #include "symbols/sample_lines.h"
 
 #include "core/sample_record.h"
+#include "symbols/sorted.h"
 
 #include <string.h>
 
@@ -24,30 +25,27 @@ const char *text_in(const json_t *value, struct pool *pool)
     return pool_intern_string(pool, json_string_value(value));
 }
 
-/* How many facts come before those of the type and id, or with `including` before their end. */
-static size_t facts_before(const GArray *facts, const char *type, uint64_t id, bool including)
+static int compare_facts(gconstpointer a, gconstpointer b)
 {
-    size_t first = 0;
-    for (size_t end = facts->len; first < end;) {
-        const struct fact *middle = &g_array_index(facts, struct fact, (first + end) / 2);
-        int order = strcmp(middle->type, type);
-        if ((order ? order : COMPARE(middle->id, id)) < including)
-            first = (first + end) / 2 + 1;
-        else
-            end = (first + end) / 2;
-    }
-    return first;
+    const struct fact *left = a, *right = b;
+    int order = strcmp(left->type, right->type);
+    return order ? order : COMPARE(left->id, right->id);
+}
+
+static const struct fact *facts_end(const GArray *facts, const char *type, uint64_t id)
+{
+    const struct fact *all = (const struct fact *)facts->data;
+    return all +
+           count_up_to(&(struct fact){type, .id = id}, all, facts->len, sizeof *all, compare_facts);
 }
 
 struct line_walk lines_of(const struct dataset *dataset, const struct program *program,
                           const char *type)
 {
-    const struct fact *facts = (const struct fact *)dataset->facts->data;
-    if (!facts)
+    if (dataset->facts->len == 0 || program->id == 0)
         return (struct line_walk){0};
-    return (struct line_walk){facts + facts_before(dataset->facts, type, program->id, false),
-                              facts + facts_before(dataset->facts, type, program->id, true),
-                              program->number, NULL};
+    return (struct line_walk){facts_end(dataset->facts, type, program->id - 1),
+                              facts_end(dataset->facts, type, program->id), program->number, NULL};
 }
 
 const json_t *line_walk_next(struct line_walk *walk)
@@ -76,6 +74,16 @@ struct sampling sampling_of(const struct dataset *dataset, const struct program 
             {NUMBER(stale, "size"), NUMBER(stale, "date_us"), ADDRESS(stale, "hash")}};
     }
     return sampling;
+}
+
+struct sampling sampling_at_best(const struct dataset *dataset)
+{
+    struct sampling best = {0};
+    for (guint i = 0; i < dataset->programs->len && (!best.event || best.why); i++) {
+        struct sampling sampling = sampling_of(dataset, dataset->programs->pdata[i]);
+        best = sampling.event ? sampling : best;
+    }
+    return best;
 }
 
 static void add_samples(GArray *samples, const json_t *line, struct sample_losses *losses)

@@ -13,6 +13,14 @@ struct code_place {
     uint64_t in_kernel;
 };
 
+enum { FULL_DETAIL = 2 };
+
+/* How many of the symbol and the line are known. */
+static inline int place_detail(const struct code_place *place)
+{
+    return (place->symbol != NULL) + (place->file != NULL);
+}
+
 struct sample {
     uint64_t time_us, weight;
     uint64_t address; /* in user space, even while the kernel works for it */
@@ -39,6 +47,9 @@ struct sample_losses {
 };
 
 struct sampling sampling_of(const struct dataset *dataset, const struct program *program);
+/* That of a program that was sampled; else of one where it failed; else one without an event. */
+struct sampling sampling_at_best(const struct dataset *dataset);
+#define SAMPLING_REMEDY "`pretally doctor` says what is wrong; or try run --sample=cpu-clock"
 
 /* A new array of struct sample, in the order of time and without places. Adds to `losses`. */
 GArray *samples_of(const struct dataset *dataset, const struct program *program,

@@ -1,6 +1,7 @@
 #include "symbols/stored_names.h"
 
 #include "core/sample_record.h"
+#include "symbols/sorted.h"
 
 #include <inttypes.h>
 
@@ -27,7 +28,7 @@ static int compare_addresses(gconstpointer a, gconstpointer b)
     return order ? order : COMPARE(left->first_us, right->first_us);
 }
 
-static void read_place(const json_t *stored, struct pool *pool, GArray *stays)
+static void read_place(const json_t *stored, struct pool *pool, GArray **by_detail)
 {
     struct code_place place = {text_in(json_object_get(stored, "symbol"), pool),
                                text_in(json_object_get(stored, "file"), pool),
@@ -40,32 +41,37 @@ static void read_place(const json_t *stored, struct pool *pool, GArray *stays)
         struct stay stay = {address_in(json_array_get(at, 0)), number_in(json_array_get(at, 1)),
                             .place = interned};
         stay.last_us = stay.first_us + number_in(json_array_get(at, 2));
-        g_array_append_val(stays, stay);
+        g_array_append_val(by_detail[place_detail(&place)], stay);
     }
+}
+
+/* Records that were merged apart can each have a stay, one inside the other. */
+static void sort_stays(GArray *stays)
+{
+    g_array_sort(stays, compare_addresses);
+    struct stay *all = (struct stay *)stays->data;
+    for (guint i = 1; i < stays->len; i++)
+        if (all[i].address == all[i - 1].address && all[i].last_us < all[i - 1].last_us)
+            all[i] = all[i - 1];
 }
 
 static const struct code_place *find_place(const GArray *stays, const struct sample *sample)
 {
     const struct stay *all = (const struct stay *)stays->data;
-    const struct stay wanted = {sample->address, .first_us = sample->time_us};
-    size_t after = 0;
-    for (size_t end = stays->len; after < end;) {
-        size_t middle = (after + end) / 2;
-        if (compare_addresses(&all[middle], &wanted) <= 0)
-            after = middle + 1;
-        else
-            end = middle;
-    }
-    for (; after > 0 && all[after - 1].address == sample->address; after--)
-        if (all[after - 1].last_us >= sample->time_us)
-            return all[after - 1].place;
-    return NULL;
+    size_t after = count_up_to(&(struct stay){sample->address, .first_us = sample->time_us}, all,
+                               stays->len, sizeof *all, compare_addresses);
+    const struct stay *stay = after > 0 ? &all[after - 1] : NULL;
+    return stay && stay->address == sample->address && stay->last_us >= sample->time_us
+               ? stay->place
+               : NULL;
 }
 
 void stored_names_apply(const struct dataset *dataset, const struct program *program,
                         GArray *samples, GPtrArray *notes)
 {
-    g_autoptr(GArray) stays = g_array_new(FALSE, FALSE, sizeof(struct stay));
+    GArray *stays[FULL_DETAIL + 1];
+    for (int detail = 0; detail <= FULL_DETAIL; detail++)
+        stays[detail] = g_array_new(FALSE, FALSE, sizeof(struct stay));
     struct line_walk walk = lines_of(dataset, program, LINE_NAMES);
     for (const json_t *line; (line = line_walk_next(&walk));) {
         const json_t *places = json_object_get(line, "places");
@@ -76,10 +82,14 @@ void stored_names_apply(const struct dataset *dataset, const struct program *pro
             if (json_is_string(json_array_get(texts, i)))
                 g_ptr_array_add(notes, g_strdup(json_string_value(json_array_get(texts, i))));
     }
-    g_array_sort(stays, compare_addresses);
-    for (guint i = 0; i < samples->len; i++) {
-        struct sample *sample = &g_array_index(samples, struct sample, i);
-        sample->place = find_place(stays, sample);
+    for (int detail = FULL_DETAIL; detail >= 0; detail--) {
+        sort_stays(stays[detail]);
+        for (guint i = 0; i < samples->len; i++) {
+            struct sample *sample = &g_array_index(samples, struct sample, i);
+            if (!sample->place)
+                sample->place = find_place(stays[detail], sample);
+        }
+        g_array_unref(stays[detail]);
     }
 }
 

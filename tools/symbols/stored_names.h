@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-/* Gives their places to the samples that the program's lines cover, and adds the notes that were
- * stored with them, as new strings. */
+/* Gives the most detailed of their stored places to the samples that the program's lines cover, and
+ * adds the notes that were stored with them, as new strings. */
 void stored_names_apply(const struct dataset *dataset, const struct program *program,
                         GArray *samples, GPtrArray *notes);
 

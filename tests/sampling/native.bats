@@ -1,0 +1,115 @@
+#!/usr/bin/env bats
+# Names and lines in executables and libraries, and records that stand without them.
+# shellcheck source=sampling.bash
+source "$BATS_TEST_DIRNAME/sampling.bash"
+
+FIRST="first $(line_with "the first line" hot.c)"
+
+# build COMPILER FLAG...: hot.c as ./hot.
+build() {
+    "$@" -w -D_GNU_SOURCE -pthread -o hot "$ROOT/tests/programs/hot.c"
+}
+
+# renamed SYMBOL: hot.c's first() under another name.
+renamed() {
+    objcopy --redefine-sym "first=$1" "$PROGRAMS/hot" hot
+    sampled ./hot first=40
+    hot symbol
+}
+
+@test "executables of every kind have names and lines" {
+    for compiler in "cc -fPIE -pie -g" "cc -fno-pie -no-pie -gdwarf-4" "cc -gsplit-dwarf -g -gz" \
+        "cc -g -Wl,--build-id=none" "cc -g -Wl,--build-id=md5,-z,noseparate-code" "clang -g"; do
+        echo "$compiler"
+        # shellcheck disable=SC2086
+        build $compiler
+        sampled ./hot first=40
+        assert_equal "$(hot symbol,line)" "$FIRST"
+    done
+}
+
+@test "so has a shared library, opened late or linked" {
+    local expected
+    expected="in_library $(line_with "the library's line" libhot.c)"
+    sampled "$PROGRAMS/hot" "library=$PROGRAMS/libhot.so"
+    assert_equal "$(hot symbol,line)" "$expected"
+    echo 'void in_library(long); int main(void) { in_library(40); }' |
+        cc -o linked -xc - -xnone "$PROGRAMS/libhot.so"
+    sampled ./linked
+    assert_equal "$(hot symbol,line)" "$expected"
+}
+
+@test "a file is named by its whole path, from wherever it was compiled" {
+    (cd "$ROOT/tests/sampling" && cc -g -D_GNU_SOURCE -o "$OLDPWD/hot" ../programs/hot.c -pthread)
+    sampled ./hot first=40
+    assert_equal "$(report_value .rows[0].key.line --by line)" "$ROOT/tests/programs/${FIRST#* }"
+}
+
+@test "a separate debug file is found, and a merge adds the names of one that comes later" {
+    objcopy --only-keep-debug "$PROGRAMS/hot" hot.debug
+    objcopy --strip-all --add-gnu-debuglink=hot.debug "$PROGRAMS/hot" hot
+    sampled ./hot first=40
+    assert_equal "$(hot symbol,line)" "$FIRST"
+
+    mv hot.debug away
+    sampled ./hot first=40
+    assert_equal "$(report_value '.rows[0].key | [.symbol, .module]' --by symbol)" '[null,"hot"]'
+    mv away hot.debug
+    pretally merge -o merged.jsonl pretally.out
+    rm hot hot.debug
+    assert_equal "$(hot symbol,line merged.jsonl)" "$FIRST"
+}
+
+@test "without debug information there are names, but no lines" {
+    objcopy --strip-debug "$PROGRAMS/hot" hot
+    sampled ./hot first=40
+    assert_equal "$(hot symbol,line)" "first ?"
+}
+
+@test "C++ names and both kinds of Rust name are demangled" {
+    assert_equal "$(renamed _ZNK5shape4GridIdE4areaEm)" "shape::Grid<double>::area(unsigned long) const"
+    assert_equal "$(renamed _ZN5shape4grid4area17h0123456789abcdefE)" "shape::grid::area"
+    assert_equal "$(renamed _RNvNtCs1234_5shape4grid4area)" "shape::grid::area"
+    assert_equal "$(renamed _Znot_mangled)" "_Znot_mangled"
+}
+
+@test "a binary that has changed since the run is not misread, with a build id or without" {
+    for id in sha1 none; do
+        build cc -g -Wl,--build-id=$id
+        sampled_bare PRETALLY_DIR=$id ./hot first=40
+        assert_equal "$(hot symbol $id)" first
+        build cc -g -Wl,--build-id=$id -Dfirst=impostor
+        assert_equal "$(hot symbol,line $id)" "? ?"
+        assert_contains "$(notes_of "no names" $id)" "$PWD/hot has changed since the run"
+    done
+}
+
+@test "two builds that ran from one path are told apart" {
+    build cc -Dfirst=before
+    sampled_bare ./hot first=60
+    build cc -Dfirst=after
+    sampled_bare ./hot first=60
+    assert_equal "$(hot symbol)" "? | after"
+}
+
+@test "run and merge store the names, and the reports stay the same without the binary" {
+    mkdir "odd "$'\xff'" folder" && cp "$PROGRAMS/hot" odd*/
+    sampled odd*/hot first=60 second=30
+    sampled_bare PRETALLY_DIR=bare odd*/hot first=60 second=30
+    pretally merge -o merged.jsonl bare
+    pretally merge -o - bare >piped.jsonl
+    pretally report --format json --by symbol,line bare >expected
+    rm -r odd*
+    assert_equal "$(hot symbol)" "first | second"
+    pretally report --format json --by symbol,line merged.jsonl | cmp - expected
+    pretally report --format json --by symbol,line piped.jsonl | cmp - expected
+    assert_contains "$(notes_of "no names" bare)" "is missing"
+}
+
+@test "merging again adds nothing" {
+    objcopy --strip-debug "$PROGRAMS/hot" hot
+    sampled_bare ./hot first=40
+    pretally merge -o once.jsonl pretally.out
+    pretally merge -o twice.jsonl once.jsonl pretally.out
+    assert_equal "$(sort twice.jsonl)" "$(sort once.jsonl)"
+}

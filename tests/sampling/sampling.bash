@@ -1,0 +1,54 @@
+# What the tests of sampling share.
+# shellcheck source=../e2e/helpers.bash
+source "$(dirname "${BASH_SOURCE[0]}")/../e2e/helpers.bash"
+
+setup() {
+    common_setup
+    unset "${!INTEL_JIT_@}"
+    touch .started
+}
+
+# Runtimes put their maps into /tmp, whatever TMPDIR says.
+teardown() {
+    local pid
+    for pid in $(find "$BATS_TEST_TMPDIR" -name '*.jsonl' -exec cat {} + |
+        jq -R 'fromjson? | select(.type == "start").pid'); do
+        [[ /tmp/perf-$pid.map -ot $BATS_TEST_TMPDIR/.started ]] || rm -f "/tmp/perf-$pid.map"
+    done
+}
+
+# sampled COMMAND: into ./pretally.out. A clock, since cycles do not follow CPU time.
+sampled() {
+    rm -rf pretally.out
+    pretally run -q --sample=cpu-clock:u -- "$@"
+}
+
+# The same, under bare LD_PRELOAD: no names are stored.
+sampled_bare() {
+    preloaded PRETALLY_SAMPLE=cpu-clock:u "$@"
+}
+
+# hot KEYS [ARGUMENT]...: the rows with 5% of the samples or more, sorted and joined by " | ". A
+# row is its values of the keys, with lines cut to their file's base name, and "?" for null.
+hot() {
+    # shellcheck disable=SC2016
+    report_value '(.total.samples / 20) as $least | [.rows[] | select(.samples >= $least) |
+        [.key[("'"$1"'" | split(","))[]] | . // "?" | tostring | sub("^/.*/"; "")] | join(" ")] |
+        sort | join(" | ")' --by "$@"
+}
+
+# percent KEY VALUE [ARGUMENT]...: the share of the rows whose value is, or whose path ends in, VALUE.
+percent() {
+    report_value "([.rows[] | select(.key.$1 // \"\" | . == \"$2\" or endswith(\"/$2\")).weight] |
+        add // 0) * 100 / .total.weight | round" --by "$1" "${@:3}"
+}
+
+# notes_of KIND [ARGUMENT]...: the texts of a report by symbol.
+notes_of() {
+    report_value "[.notes[] | select(.kind == \"$1\").text] | join(\"\n\")" --by symbol "${@:2}"
+}
+
+# line_with TEXT FILE: "FILE:NUMBER" of the line in tests/programs/FILE that has the text.
+line_with() {
+    echo "$2:$(grep -nF "$1" "$ROOT/tests/programs/$2" | cut -d: -f1)"
+}
