@@ -22,24 +22,18 @@ enum { THREADS = 3, LIBRARY_MS = 100 };
 
 KEPT_APART static void first(long milliseconds)
 {
-    SPIN_FOR_MS(milliseconds)
-    {
-    } /* the first line */
+    SPIN_FOR_MS(milliseconds); /* the first line */
 }
 
 KEPT_APART static void second(long milliseconds)
 {
-    SPIN_FOR_MS(milliseconds)
-    {
-    } /* the second line */
+    SPIN_FOR_MS(milliseconds); /* the second line */
 }
 
 KEPT_APART static void *in_thread(void *milliseconds)
 {
     pthread_setname_np(pthread_self(), "worker");
-    SPIN_FOR_MS(*(long *)milliseconds)
-    {
-    }
+    SPIN_FOR_MS(*(long *)milliseconds);
     return NULL;
 }
 

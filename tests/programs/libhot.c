@@ -3,9 +3,7 @@
 
 void in_library(long milliseconds)
 {
-    SPIN_FOR_MS(milliseconds)
-    {
-    } /* the library's line */
+    SPIN_FOR_MS(milliseconds); /* the library's line */
 }
 
 int relay(int (*notify)(int kind, void *data), int kind, void *data)

@@ -66,6 +66,22 @@ renamed() {
     assert_equal "$(hot symbol,line)" "first ?"
 }
 
+@test "a symbol without a size reaches to the next, unless that may have been stripped" {
+    cat >label.c <<'END'
+#include "hot.h"
+__asm__(".text; .globl label; label: ret");
+static void __attribute__((noinline)) hidden(void) { SPIN_FOR_MS(40); }
+int main(void) { hidden(); }
+END
+    cc -O0 -fno-toplevel-reorder -rdynamic -I "$ROOT/tests/programs" -o label label.c
+    strip -o stripped label
+    sampled ./stripped
+    assert_equal "$(hot symbol)" "?"
+    strip -N hidden -N thread_time_us -o assembly label
+    sampled ./assembly
+    assert_equal "$(hot symbol)" label
+}
+
 @test "C++ names and both kinds of Rust name are demangled" {
     assert_equal "$(renamed _ZNK5shape4GridIdE4areaEm)" "shape::Grid<double>::area(unsigned long) const"
     assert_equal "$(renamed _ZN5shape4grid4area17h0123456789abcdefE)" "shape::grid::area"

@@ -160,6 +160,15 @@ static void end_unsized_symbols(GArray *symbols)
     }
 }
 
+static bool has_whole_symbol_table(Elf *elf)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+            return true;
+    return false;
+}
+
 /* libdw's own look-up reads the whole table for each address. */
 static GArray *list_symbols(Dwfl_Module *module)
 {
@@ -175,6 +184,9 @@ static GArray *list_symbols(Dwfl_Module *module)
         /* arm64 marks code and data with "$x" and "$d". */
         if (!name || !name[0] || name[0] == '$' || GELF_ST_TYPE(symbol.st_info) == STT_SECTION ||
             !gelf_getshdr(elf_getscn(elf, index), &section) || !(section.sh_flags & SHF_EXECINSTR))
+            continue;
+        /* In a stripped file, it would claim the nameless functions that follow it. */
+        if (symbol.st_size == 0 && !has_whole_symbol_table(elf))
             continue;
         uint64_t end =
             symbol.st_size ? address + symbol.st_size : section.sh_addr + section.sh_size + bias;
