@@ -22,7 +22,7 @@ last_cpu() {
 @test "the default is cycles, or cpu-clock where cycles cannot be counted" {
     pretally run -q --sample -e cycles -- "$PROGRAMS/hot" first=100
     local expected=cycles
-    [[ $(event_total cycles) != null ]] || expected=cpu-clock
+    [[ $(event_total cycles) != null ]] || expected="cpu-clock"
     assert_equal "$(report_value '.rows[0].key | .symbol + " " + (.event | rtrimstr(":u"))' --by symbol)" \
         "first $expected"
 }
@@ -111,12 +111,12 @@ last_cpu() {
 }
 
 @test "lost samples are counted and shown" {
+    (($(uname -r | cut -d. -f1) >= 6)) || skip "before Linux 6.0, only a later sample tells of a loss"
     # Without our thread, nothing empties the buffers before the exit.
     strace -f --seccomp-bpf -o /dev/null -e trace=clone,clone3 -e inject=clone,clone3:error=EAGAIN \
         -E LD_PRELOAD="$SHIM" \
         -E PRETALLY_SAMPLE=cpu-clock:u -E PRETALLY_SAMPLE_RATE=10000 \
         taskset -c "$(last_cpu)" "$PROGRAMS/hot" first=800
-    [[ $(uname -r) > 6 ]] || skip "before Linux 6.0, a loss is announced only with the next sample"
     local lost
     lost=$(notes_of "lost samples" | cut -d' ' -f1)
     assert_between "$lost" 1000 12000

@@ -31,12 +31,12 @@ TEST(it_agrees_with_an_owner_for_each_byte)
         uint64_t at = g_rand_int(random) % (ADDRESSES - 8), size = g_rand_int(random) % 8 + 1;
         uint64_t from = g_rand_int(random) % ADDRESSES;
         enum code_change change = changes[g_rand_int(random) % 3];
-        events[turn] = (struct code_event){change, turn, BASE + at, size, &names[turn],
-                                           .old_address = BASE + from};
+        events[turn] = (struct code_event){change, turn,         BASE + at,
+                                           size,   &names[turn], .old_address = BASE + from};
         code_space_apply(space, &events[turn]);
 
-        const char *name = change == CODE_LOADED ? &names[turn]
-                                                 : owners[change == CODE_MOVED ? from : at];
+        const char *name =
+            change == CODE_LOADED ? &names[turn] : owners[change == CODE_MOVED ? from : at];
         forget(owners, name);
         for (size_t i = at; name && change != CODE_UNLOADED && i < at + size; i++) {
             forget(owners, owners[i]);

@@ -4,8 +4,9 @@
 
 enum { PID = 77, FIRST = 0x1000, SECOND = 0x2000, SIZE = 0x100 };
 
-#define PUT(dump, type, ...) \
-    g_string_append_len(dump, (const char *)(const type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}))
+#define PUT(dump, type, ...)                                             \
+    g_string_append_len(dump, (const char *)(const type[]){__VA_ARGS__}, \
+                        sizeof((type[]){__VA_ARGS__}))
 
 static GString *new_dump(uint64_t flags)
 {
@@ -130,14 +131,16 @@ TEST(a_dump_on_another_clock_is_refused)
 TEST(a_map_is_read_however_its_runtime_spells_it)
 {
     static const char *const maps[] = {"1a00 2f int f(a, b)\n", "0x00001a00 0x02f int f(a, b)\n",
-                                       "\xEF\xBB\xBF" "1A00\t2F  int f(a, b) \r\n\r\n"};
+                                       "\xEF\xBB\xBF"
+                                       "1A00\t2F  int f(a, b) \r\n\r\n"};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         assert_string_equal(read_as_text(span_of(maps[i]), true), "1a00+2f int f(a, b); 0 skipped");
 }
 
 TEST(bad_lines_of_a_map_are_counted)
 {
-    const char map[] = "10\n10 20\nx 1 f\n1 -1 f\nffffffffffffffff 2 f\n1 1 a\0b\n30 4 good\n40 4 cu";
+    const char map[] =
+        "10\n10 20\nx 1 f\n1 -1 f\nffffffffffffffff 2 f\n1 1 a\0b\n30 4 good\n40 4 cu";
     assert_string_equal(read_as_text((struct span){map, sizeof map - 1}, true),
                         "30+4 good; 7 skipped");
 }

@@ -1,0 +1,154 @@
+"""What sampling costs beside `perf record`, and what it costs while it is off."""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any, Sequence
+
+from lib.harness import (BUILD, PRETALLY, ROOT, SHIM, check, compile_c, finish, heading,
+                         medians_in_turns, scratch_folder, show, time_command)
+
+PLAIN = {"PATH": os.environ["PATH"]}
+CPUS = min(len(os.sched_getaffinity(0)), 64)
+MILLIONS_OF_STEPS = 500
+TURNS = 15
+# Both take the same interrupts, so only the spread of two medians lies between them.
+NOISE = 0.01
+SAMPLER_SOURCES = "shim/sample% shim/core/sample% shim/mappings.c"
+
+
+def preloaded(folder: Path, shim: str = SHIM, **settings: str) -> dict[str, str]:
+    named = {f"PRETALLY_{name.upper()}": value for name, value in settings.items()}
+    return {**PLAIN, "LD_PRELOAD": shim, "PRETALLY_DIR": str(folder), **named}
+
+
+def perf_record(scratch: Path, rate: int) -> list[str]:
+    """Its default event falls back as ours does. The flags spare it work that we do not do."""
+    return ["perf", "record", "-q", "--no-buildid-cache", "--no-bpf-event", "-F", str(rate),
+            "-o", str(scratch / "perf.data"), "--"]
+
+
+def report_on(folder: Path, key: str) -> Any:
+    command = [PRETALLY, "report", "--format=json", "--by", key, str(folder)]
+    return json.loads(subprocess.check_output(command))
+
+
+def require_samples(folder: Path) -> int:
+    report = report_on(folder, "symbol")
+    if report["rows"][0]["key"]["symbol"] != "work" or any(note["gap"] for note in report["notes"]):
+        sys.exit(f"expected all the samples of work() in {folder}")
+    return int(report["total"]["samples"])
+
+
+def measure_slowdown(scratch: Path, threads: int) -> None:
+    program = [str(scratch / "work"), str(threads), str(MILLIONS_OF_STEPS)]
+    folder = scratch / f"slowdown{threads}"
+    wholes: dict[str, list[float]] = {}
+
+    def inner_seconds(name: str, launcher: Sequence[str], environment: dict[str, str]) -> float:
+        started = time.perf_counter()
+        printed = subprocess.check_output([*launcher, *program], env=environment,
+                                          stderr=subprocess.DEVNULL)
+        wholes.setdefault(name, []).append(time.perf_counter() - started)
+        return float(printed)
+
+    peers = {
+        "none": ([], PLAIN),
+        "LD_PRELOAD": ([], preloaded(folder, sample="on")),
+        "pretally run": ([PRETALLY, "run", "-q", "--sample", "-o", f"{folder}-run", "--"], PLAIN),
+        "perf record": (perf_record(scratch, 1000), PLAIN),
+    }
+    inner = medians_in_turns({name: partial(inner_seconds, name, launcher, environment)
+                              for name, (launcher, environment) in peers.items()}, TURNS)
+    whole = {name: statistics.median(times[1:]) for name, times in wholes.items()}
+    require_samples(folder)
+
+    heading(f"A CPU-bound program at 1 kHz, {threads} thread{'s' * (threads > 1)}")
+    show("not sampled, it takes", f"{whole['none']:.3f} s")
+    for name in list(peers)[1:]:
+        slower = [f"{times[name] / times['none'] - 1:+.1%}" for times in (inner, whole)]
+        show(f"{name}: its loop, the whole command", ", ".join(slower))
+    ratio = inner["LD_PRELOAD"] / inner["perf record"]
+    check("the loop: pretally / perf record", f"{ratio:.3f}x", f"at most 1x, to within {NOISE:.0%}",
+          ratio <= 1 + NOISE)
+    ratio = whole["pretally run"] / whole["perf record"]
+    check("the whole command: pretally run / perf record", f"{ratio:.3f}x", "at most 1x", ratio <= 1)
+
+
+def build_without_sampler() -> str:
+    folder = BUILD / "without-sampler"
+    sources = (f"$(filter-out {SAMPLER_SOURCES},$(wildcard shim/*.c shim/hooks/*.c) "
+               "$(CORE_SOURCES)) scripts/bench/programs/no_sampler.c")
+    subprocess.run(["make", "-s", "-C", ROOT, "shim", f"O={folder}", f"SHIM_SOURCES={sources}"],
+                   check=True)
+    return str(folder / "libpretally.so")
+
+
+def measure_short_process(scratch: Path) -> None:
+    program = [compile_c("scripts/bench/programs/nothing.c", scratch / "nothing")]
+    without = shutil.copy(build_without_sampler(), scratch / "lacks.so")
+    whole = shutil.copy(SHIM, scratch / "whole.so")
+    folder = scratch / "short"
+    # As in a build, another process keeps the events in use.
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, env=preloaded(folder, sample="on")):
+        times = medians_in_turns({
+            "none": partial(time_command, program, PLAIN),
+            "without": partial(time_command, program, preloaded(folder, str(without))),
+            "off": partial(time_command, program, preloaded(folder, str(whole))),
+        }, 2000)
+        on = medians_in_turns({
+            "none": partial(time_command, program, PLAIN),
+            "on": partial(time_command, program, preloaded(folder, sample="on")),
+        }, 200)
+    heading("Time added to one short process")
+    show("by a shim that is built without the sampler",
+         f"{(times['without'] - times['none']) * 1e3:.3f} ms")
+    show("with sampling off", f"{(times['off'] - times['none']) * 1e3:.3f} ms")
+    show("with sampling on", f"{(on['on'] - on['none']) * 1e3:.3f} ms")
+    ratio = times["off"] / times["without"]
+    check("the process: sampling off / no sampler", f"{ratio:.3f}x",
+          f"at most 1x, to within {2 * NOISE:.0%}", ratio <= 1 + 2 * NOISE)
+
+
+def measure_long_run(scratch: Path) -> None:
+    rate, peaks = 20000, {}
+    for length in (1, 10):
+        program = [str(scratch / "work"), str(CPUS), str(MILLIONS_OF_STEPS * length)]
+        folder = scratch / f"length{length}"
+        time_command(program, preloaded(folder, sample="on", sample_rate=str(rate)))
+        peaks[length] = report_on(folder, "total")["total"]["usage"]["peak_rss_bytes"]
+    samples = require_samples(folder)
+    time_command([*perf_record(scratch, rate), *program], PLAIN)
+    perf_report = ["perf", "report", "-q", "--stdio", "-i", str(scratch / "perf.data")]
+    times = medians_in_turns({
+        "pretally": partial(time_command, [PRETALLY, "report", "--by", "symbol", str(folder)]),
+        "perf": partial(time_command, [*perf_report, "--sort", "symbol"]),
+    }, 5)
+
+    heading(f"A run of {samples:,} samples")
+    size = sum(file.stat().st_size for file in folder.iterdir())
+    show("bytes for a sample: pretally, perf",
+         f"{size / samples:.0f}, {(scratch / 'perf.data').stat().st_size / samples:.0f}")
+    show("report --by symbol, perf report", f"{times['pretally']:.2f} s, {times['perf']:.2f} s")
+    ratio = peaks[10] / peaks[1]
+    check("peak memory / that of a tenth of the run", f"{ratio:.2f}x", "at most 1.1x", ratio <= 1.1)
+
+
+def main() -> None:
+    with scratch_folder() as name:
+        scratch = Path(name)
+        compile_c("scripts/bench/programs/fixed_work.c", scratch / "work", "-g", "-pthread")
+        for threads in sorted({1, CPUS}):
+            measure_slowdown(scratch, threads)
+        measure_short_process(scratch)
+        measure_long_run(scratch)
+    finish()
+
+
+main()

@@ -1,0 +1,2 @@
+# It writes the seeds for the jitdump reader.
+fuzz: $(O)/tests/programs/tiny_jit
