@@ -78,7 +78,8 @@ def measure_slowdown(scratch: Path, threads: int) -> None:
     check("the loop: pretally / perf record", f"{ratio:.3f}x", f"at most 1x, to within {NOISE:.0%}",
           ratio <= 1 + NOISE)
     ratio = whole["pretally run"] / whole["perf record"]
-    check("the whole command: pretally run / perf record", f"{ratio:.3f}x", "at most 1x", ratio <= 1)
+    check("the whole command: pretally run / perf record", f"{ratio:.3f}x", "at most 1x",
+          ratio <= 1)
 
 
 def build_without_sampler() -> str:

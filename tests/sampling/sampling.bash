@@ -28,11 +28,11 @@ sampled_bare() {
     preloaded PRETALLY_SAMPLE=cpu-clock:u "$@"
 }
 
-# hot KEYS [ARGUMENT]...: the rows with 5% of the samples or more, sorted and joined by " | ". A
+# hot KEYS [ARGUMENT]...: the rows with 5% of the weight or more, sorted and joined by " | ". A
 # row is its values of the keys, with lines cut to their file's base name, and "?" for null.
 hot() {
     # shellcheck disable=SC2016
-    report_value '(.total.samples / 20) as $least | [.rows[] | select(.samples >= $least) |
+    report_value '(.total.weight / 20) as $least | [.rows[] | select(.weight >= $least) |
         [.key[("'"$1"'" | split(","))[]] | . // "?" | tostring | sub("^/.*/"; "")] | join(" ")] |
         sort | join(" | ")' --by "$@"
 }
