@@ -15,6 +15,7 @@ as_user 'pretally stat -x, -- true' 2>forbidden
 echo 2 >/proc/sys/kernel/perf_event_paranoid
 as_user "LD_PRELOAD=$SHIM PRETALLY_SPLIT=cpu PRETALLY_DIR=all tour 200"
 as_user 'pretally stat -x, --per-cluster -o cluster.csv -- tour 200'
+as_user 'pretally stat -x, -e faults,faults:u,software/config=2/,ref-cycles,cs -- true' 2>total-user.csv
 as_user 'pretally stat -a -- true' 2>refused || echo "status $?" >>refused
 pretally stat -a -C 1-4 -j --per-socket -o socket.json -- tour 200
 cycles=$(for n in $(seq 2 8); do printf "r%0${n}d,r%0${n}d:uk,r%0${n}d:ukh," 11 11 11; done)
@@ -87,6 +88,13 @@ S0-D0-L1-ID3:1:4 S1-D0-L1-ID4:1:5 S1-D0-L1-ID5:1:6 S1-D0-L1-ID6:1:7 S1-D0-L1-ID7
     assert_contains "$(<refused)" "status 2"
     assert_contains "$(<forbidden)" "<not counted>,,page-faults"
     assert_contains "$(<forbidden)" perf_event_paranoid
+}
+
+@test "an ordinary user's events have perf's names, and no false 0" {
+    assert_equal "$(perf_value 'map(.event) | join(" ")' total-user.csv)" \
+        "faults:u faults:u software/config=2/u ref-cycles:u cs:u"
+    assert_equal "$(perf_value "[.[0] == .[1], (.[2] | $VALUE > 0), .[3:][][\"counter-value\"]]" \
+        total-user.csv)" '[true,true,"<not supported>","<not counted>"]'
 }
 
 @test "stat -C leaves the other CPUs out of their sockets" {

@@ -97,7 +97,7 @@ all_forms() {
 
 @test "--per-thread has ended threads, and leaves no file behind" {
     mkdir tmp
-    TMPDIR=tmp pretally stat --per-thread -x, -e page-faults -o thread.csv -- \
+    TMPDIR=tmp PRETALLY_EXCLUDE=threaded pretally stat --per-thread -x, -e page-faults -o thread.csv -- \
         "$PROGRAMS/threaded" named
     assert_equal "$(perf_value "map(select($VALUE > 500) | (.thread | sub(\"-[0-9]+\"; \"\"))
         + (($VALUE + 10) / 1000 | floor | tostring)) | sort | join(\" \")" thread.csv)" \

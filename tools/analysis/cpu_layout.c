@@ -140,9 +140,13 @@ static void tell_cores_apart(GArray *layout)
 GArray *cpu_layout_read(const struct dataset *dataset)
 {
     GArray *layout = g_array_new(FALSE, FALSE, sizeof(struct cpu_place));
-    g_autoptr(json_t) lines = dataset_facts(dataset, LINE_TOPOLOGY, 0);
-    for (size_t i = 0; i < json_array_size(lines); i++) {
-        struct cpu_place place = place_of(json_array_get(lines, i), dataset->pool);
+    /* One by one: a cluster's lines would take hundreds of megabytes as JSON values. */
+    for (guint i = 0; i < dataset->facts->len; i++) {
+        const struct fact *fact = &g_array_index(dataset->facts, struct fact, i);
+        if (strcmp(fact->type, LINE_TOPOLOGY) != 0)
+            continue;
+        g_autoptr(json_t) line = json_loads(fact->text, JSON_ALLOW_NUL, NULL);
+        struct cpu_place place = place_of(line, dataset->pool);
         if (place.cpu >= 0)
             g_array_append_val(layout, place);
     }

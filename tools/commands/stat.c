@@ -212,6 +212,7 @@ static int record_threads(struct stat_run *run)
     flags.values[SETTING_INTERVAL] = interval;
     flags.values[SETTING_SAMPLE] = "off";
     flags.values[SETTING_FOLLOW] = "on";
+    flags.values[SETTING_INCLUDE] = flags.values[SETTING_EXCLUDE] = "";
     struct session_plan plan = {run->flags.command, .repeats = run->flags.repeats,
                                 .after_repeat = count_run, .context = &run->flags.style};
     run->flags.style.runs = 0;

@@ -1,5 +1,7 @@
 #include "commands/stat_events.h"
 
+#include "core/counters.h"
+#include "core/event_generic.h"
 #include "core/event_sysfs.h"
 #include "launch/pmus.h"
 
@@ -20,6 +22,7 @@ struct item_maker {
     GHashTable *pmus;
     const char *presets;
     bool names_pmus;
+    bool is_user_only;
 };
 
 static char *perfs_own_events(const struct stat_flags *flags)
@@ -72,6 +75,27 @@ static const char *pmu_name_of(const struct event_code *code, const struct pmu *
     return cores.count == 0 ? "cpu" : NULL;
 }
 
+static bool may_count_only_user_space(void)
+{
+    static const struct event_plan plan = {1, .codes = {{"cpu-clock", .type = PERF_TYPE_SOFTWARE}}};
+    struct counter_set set;
+    struct counter counter;
+    counters_open(&set, &counter, &plan, &(struct counter_target){.scope = SCOPE_THREAD});
+    bool is_user_only = counter.user_only;
+    counters_close(&set);
+    return is_user_only;
+}
+
+/* perf marks every name so, even that of an event which then turns out not to be supported. */
+static const char *user_only_title(const char *name)
+{
+    uint16_t flags = 0;
+    bool has_modifiers = event_without_modifiers(span_of(name), &flags).length < strlen(name);
+    g_autofree char *title =
+        g_strconcat(name, has_modifiers || strchr(name, '/') ? "u" : ":u", NULL);
+    return g_intern_string(title);
+}
+
 static void add_item(const struct item_maker *maker, const struct event_code *code,
                      const char *spelling)
 {
@@ -79,6 +103,8 @@ static void add_item(const struct item_maker *maker, const struct event_code *co
     struct perf_item item = {g_intern_string(code->name), .is_shared = pmu && pmu->cpumask};
     g_autofree char *unit = pmu_read_unit(pmu, spelling, &item.scale);
     item.unit = g_intern_string(unit);
+    if (maker->is_user_only && !(code->flags & EVENT_LEVELS_CHOSEN))
+        item.title = user_only_title(code->name);
     if (maker->names_pmus && !strchr(spelling, '/'))
         item.pmu = g_intern_string(pmu_name_of(code, pmu));
     g_array_append_val(maker->items, item);
@@ -104,7 +130,8 @@ static GArray *items_of(const char *list, const struct setup *setup, bool names_
 {
     g_autoptr(GHashTable) pmus = pmus_read("/sys");
     struct item_maker maker = {g_array_new(FALSE, FALSE, sizeof(struct perf_item)), pmus,
-                               settings_get(&setup->settings, SETTING_PRESETS), names_pmus};
+                               settings_get(&setup->settings, SETTING_PRESETS), names_pmus,
+                               may_count_only_user_space()};
     for (struct span rest = span_of(list); rest.length > 0;) {
         struct span word = events_take_item(&rest);
         g_autofree char *name = g_strndup(word.start, word.length);
