@@ -66,6 +66,15 @@ TEST(real_multiplexing_is_scaled_on_each_cpu)
            "cpu", "~200 ~600 = ~800");
 }
 
+TEST(a_software_event_tells_how_long_each_cpu_ran)
+{
+    expect(START("cpu")
+           READING("exit", 9, "'cpu':0,", CYCLES(100, 80, 10) AND_SWITCHES(80, 40))
+           READING("exit", 9, "'cpu':1,", CYCLES(300, 80, 30) AND_SWITCHES(80, 40))
+           READING("exit", 9, "", CYCLES(400, 80, 40) AND_SWITCHES(80, 80)),
+           "cpu", "~400 ~400 = ~800");
+}
+
 TEST(a_cpu_on_which_an_event_had_no_turn_is_no_zero)
 {
     expect(START("cpu")
@@ -230,6 +239,7 @@ TEST(every_split_adds_up_to_the_unsplit_total)
 
 RUN_TESTS(cmocka_unit_test(time_on_other_cpus_is_not_multiplexing),
           cmocka_unit_test(real_multiplexing_is_scaled_on_each_cpu),
+          cmocka_unit_test(a_software_event_tells_how_long_each_cpu_ran),
           cmocka_unit_test(a_cpu_on_which_an_event_had_no_turn_is_no_zero),
           cmocka_unit_test(a_missing_line_goes_to_an_unknown_cpu),
           cmocka_unit_test(each_interval_is_scaled_by_its_own_running_time),

@@ -103,13 +103,17 @@ static void measure_whole(struct slicer *slicer, struct stretch whole)
     }
 }
 
-/* A CPU's enabled time includes the time on the others, so it is scaled as the whole is. Where the
- * event had no turn, the others tell whether the program ran there at all. */
+/* A CPU's enabled time includes the time on the others. An event that never waits for a register
+ * tells how long the program really ran there; without one, the CPU is scaled as the whole is. */
 static void measure_cpu(struct slicer *slicer, struct stretch whole, struct stretch part)
 {
     uint64_t longest_ns = 0;
+    bool is_time_known = false;
     for (size_t i = 0; i < slicer->event_count; i++) {
-        slicer->amounts[i] = raw_amount(&slicer->tallies[i], part);
+        const struct tally *tally = &slicer->tallies[i];
+        slicer->amounts[i] = raw_amount(tally, part);
+        is_time_known |= slicer->amounts[i].status == STATUS_COUNTED && !tally->multiplexed &&
+                         !tally->event->one_core_type;
         longest_ns = MAX(longest_ns, slicer->amounts[i].running_ns);
     }
     for (size_t i = 0; i < slicer->event_count; i++) {
@@ -118,7 +122,7 @@ static void measure_cpu(struct slicer *slicer, struct stretch whole, struct stre
         if (all.status != STATUS_COUNTED)
             *amount = (struct amount){.status = all.status};
         amount->enabled_ns =
-            amount->running_ns
+            amount->running_ns && !is_time_known
                 ? whole_number(amount->running_ns * factor_of(all.enabled_ns, all.running_ns))
                 : MIN(longest_ns, all.enabled_ns);
         scale(amount, tally, tally->multiplexed);
