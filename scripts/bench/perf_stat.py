@@ -9,7 +9,7 @@ import sys
 from lib import harness
 
 TURNS = 100
-MODES = {
+MODES: dict[str, list[str]] = {
     "the default events": [],
     "CSV of two events": ["-x,", "-e", "task-clock,page-faults"],
     "ten repeats": ["-r", "10"],
