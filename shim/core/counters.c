@@ -57,6 +57,10 @@ static int open_with_fallbacks(struct counter *counter, const struct event_plan 
     struct perf_event_attr attr = counters_attributes(code, target, leader);
     if (attr.exclude_kernel && event_is_kernel_only(code))
         return COUNTER_KERNEL_ONLY;
+    /* Arm's driver leaves a disabled leader out when it checks that a group fits, unless it has
+     * this flag. Our own exec closes the counter, so nothing else comes of it. */
+    if (code->group && leader < 0 && target->pid == 0 && target->scope != SCOPE_TREE)
+        attr.enable_on_exec = 1;
     int fd = counters_open_event(&attr, target->pid, cpu, leader);
     if (fd == -EINVAL && attr.inherit_thread) {
         attr.inherit = attr.inherit_thread = 0;
@@ -170,23 +174,26 @@ void counters_close(struct counter_set *set)
     set->plan = NULL;
 }
 
+void counter_add_part(struct counter *sum, const struct counter *part)
+{
+    if (part->error)
+        return;
+    if (sum->error) {
+        *sum = *part;
+        return;
+    }
+    sum->lost |= part->lost;
+    sum->count.value += part->count.value;
+    sum->count.running_ns += part->count.running_ns;
+    if (part->count.enabled_ns < sum->count.enabled_ns)
+        sum->count.enabled_ns = part->count.enabled_ns;
+}
+
 struct counter counters_total(const struct counter_set *set, size_t code)
 {
     struct counter total = set->counters[code];
-    for (size_t row = 1; row < set->cpu_count; row++) {
-        const struct counter *part = &set->counters[row * set->plan->count + code];
-        if (part->error)
-            continue;
-        if (total.error) {
-            total = *part;
-            continue;
-        }
-        total.lost |= part->lost;
-        total.count.value += part->count.value;
-        total.count.running_ns += part->count.running_ns;
-        if (part->count.enabled_ns < total.count.enabled_ns)
-            total.count.enabled_ns = part->count.enabled_ns;
-    }
+    for (size_t row = 1; row < set->cpu_count; row++)
+        counter_add_part(&total, &set->counters[row * set->plan->count + code]);
     return total;
 }
 
@@ -203,6 +210,8 @@ static struct count_absence explain_problem(enum event_problem problem)
         return ABSENT(NOT_PERMITTED, "tracefs is not readable");
     case EVENT_NO_LIBPFM:
         return ABSENT(NOT_SUPPORTED, "libpfm4 did not load");
+    case EVENT_NOT_IMPLEMENTED:
+        return ABSENT(NOT_SUPPORTED, "this CPU does not implement it");
     default:
         return ABSENT(NOT_SUPPORTED, "unknown event name");
     }

@@ -64,6 +64,8 @@ void counters_enable(const struct counter_set *set);
 void counters_read(const struct counter_set *set);
 void counters_close(struct counter_set *set);
 
+/* Adds what the same event counted on another CPU or core type, over the same time. */
+void counter_add_part(struct counter *sum, const struct counter *part);
 /* One code over all CPUs, as one counter. Its error is 0 if it opened anywhere. */
 struct counter counters_total(const struct counter_set *set, size_t code);
 

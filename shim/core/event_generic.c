@@ -51,17 +51,23 @@ static const spellings results[] = {"refs|reference|ops|access", "misses|miss"};
 /* Removes one of the spellings, and a dash after it, from the front of the name. */
 static bool skip_word(struct span *name, const char *choices)
 {
-    for (struct span rest = span_of(choices); rest.length > 0;) {
-        TEXT_ON_STACK(word, 32);
-        text_add_span(&word, span_take(&rest, '|'));
-        struct span after = *name;
-        if (span_skip(&after, word.data) &&
-            (after.length == 0 || (span_skip(&after, "-") && after.length > 0))) {
-            *name = after;
+    for (const char *next = choices;; next++) {
+        size_t length = 0;
+        while (length < name->length && *next != '|' && *next &&
+               ascii_lower(*next) == ascii_lower(name->start[length])) {
+            length++;
+            next++;
+        }
+        bool ends_here =
+            length == name->length || (name->start[length] == '-' && length + 1 < name->length);
+        if ((*next == '|' || !*next) && ends_here) {
+            *name = span_from(*name, length + 1);
             return true;
         }
+        while (*next != '|')
+            if (!*next++)
+                return false;
     }
-    return false;
 }
 
 static int skip_any(struct span *name, const spellings *table, size_t count)
@@ -75,12 +81,14 @@ static int skip_any(struct span *name, const spellings *table, size_t count)
 static bool encode_cache(struct span name, struct event_code *code)
 {
     int cache = skip_any(&name, caches, COUNT_OF(caches));
+    if (cache < 0)
+        return false;
     int operation = skip_any(&name, operations, COUNT_OF(operations));
     int result = skip_any(&name, results, COUNT_OF(results));
     if (operation < 0)
         operation = skip_any(&name, operations, COUNT_OF(operations));
     bool is_branch_preset = cache == PERF_COUNT_HW_CACHE_BPU && operation < 0 && result < 0;
-    if (cache < 0 || name.length > 0 || is_branch_preset)
+    if (name.length > 0 || is_branch_preset)
         return false;
     code->type = PERF_TYPE_HW_CACHE;
     code->config[0] =

@@ -42,12 +42,40 @@ static bool use_alias(struct event_code *code, const char *sysfs, const struct c
 }
 
 /* libpfm4 gives Arm's events as raw codes; on Intel, that type is the P cores' own. */
-static bool is_arm_common(const struct event_code *code, const struct core_pmus *cores)
+static bool is_arm_common(const struct event_meaning *meaning, const struct core_pmus *cores)
 {
+    const struct event_code *code = &meaning->code;
     for (size_t i = 0; i < cores->count; i++)
         if (cores->pmus[i].type == PERF_TYPE_RAW)
             return false;
-    return code->type == PERF_TYPE_RAW && code->config[0] < ARM_COMMON_EVENTS;
+    return !meaning->is_raw && code->type == PERF_TYPE_RAW && code->config[0] < ARM_COMMON_EVENTS;
+}
+
+struct code_search {
+    const char *folder;
+    uint64_t wanted;
+    bool found;
+};
+
+static void match_code(const char *alias, void *context)
+{
+    struct code_search *search = context;
+    TEXT_ON_STACK(content, 32);
+    if (search->found || file_read_at(&content, search->folder, alias) != 0)
+        return;
+    struct span terms = span_of(content.data);
+    uint64_t number;
+    search->found =
+        span_skip(&terms, "event=") && span_number(terms, 0, &number) && number == search->wanted;
+}
+
+/* An Arm core's driver names the common events that it has. The others open too, and read 0. */
+static bool implements(const char *sysfs, const struct core_pmu *core, uint64_t common_event)
+{
+    TEXT_ON_STACK(folder, SYSFS_PATH_SIZE);
+    text_add_all(&folder, sysfs, PMU_FOLDER, core->name, "/events/");
+    struct code_search search = {folder.data, common_event, false};
+    return folder_each(folder.data, match_code, &search) != 0 || search.found;
 }
 
 /* False if the event does not exist on this type of core. */
@@ -64,7 +92,10 @@ static bool bind_to_core(struct event_code *code, const struct event_meaning *me
             code->type == PERF_TYPE_HARDWARE && code->config[0] < COUNT_OF(arm_aliases);
         if (!may_have_alias || !use_alias(code, sysfs, core, span_of(arm_aliases[code->config[0]])))
             code->config[0] |= (uint64_t)core->type << PERF_PMU_TYPE_SHIFT;
-    } else if (meaning->is_raw || is_arm_common(code, &lookup->cores)) {
+    } else if (is_arm_common(meaning, &lookup->cores)) {
+        code->type = core->type;
+        return implements(sysfs, core, code->config[0]);
+    } else if (meaning->is_raw) {
         code->type = core->type;
     }
     return is_generic(code) || code->type == core->type;
@@ -94,9 +125,13 @@ void event_plan_add(struct event_plan *plan, const struct event_meaning *meaning
         part.pmu = arena_copy(lookup->sources->arena, span_of(core->name));
         plan->codes[plan->count++] = part;
     }
-    if (plan->count == first)
-        plan->codes[plan->count++] = meaning->code;
-    else if (plan->count - first < core_types)
-        for (size_t i = first; i < plan->count; i++)
-            plan->codes[i].flags |= EVENT_ONE_CORE_TYPE;
+    for (size_t i = first; plan->count - first < core_types && i < plan->count; i++)
+        plan->codes[i].flags |= EVENT_ONE_CORE_TYPE;
+    if (plan->count > first)
+        return;
+    struct event_code *only = &plan->codes[plan->count++];
+    *only = meaning->code;
+    if (core_types > 0 && is_arm_common(meaning, &lookup->cores) &&
+        !implements(lookup->sources->sysfs, lookup->cores.pmus, only->config[0]))
+        only->problem = EVENT_NOT_IMPLEMENTED;
 }

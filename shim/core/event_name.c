@@ -100,6 +100,8 @@ static enum event_problem look_up(struct event_lookup *lookup, struct span bare,
     event_advise_nearest(lookup, bare, why);
     if (problem == EVENT_NO_LIBPFM)
         text_add(why, " (the CPU's own names need libpfm4, which did not load)");
+    else if (span_has(bare, '_') && !event_native_cpu())
+        text_add(why, " (libpfm4 does not know this CPU: use raw codes for its own events)");
     return problem;
 }
 

@@ -25,7 +25,7 @@ static struct {
 
 /* A namespace of its own keeps it from a host that uses libpfm4 too; and a plain dlopen() from
  * our constructor would initialise the host's libc with an empty environment. */
-static bool load(void)
+bool event_native_load(void)
 {
     if (pfm.tried || !dlmopen)
         return pfm.ready;
@@ -127,7 +127,7 @@ static int encode_with_perf_modifiers(struct span name, struct event_code *code)
 
 enum event_problem event_native_encode(const char *name, struct event_code *code, struct text *why)
 {
-    if (!load())
+    if (!event_native_load())
         return EVENT_NO_LIBPFM;
     int result = encode_with_perf_modifiers(span_of(name), code);
     if (result != PFM_SUCCESS && result != PFM_ERR_NOTFOUND)
@@ -135,18 +135,33 @@ enum event_problem event_native_encode(const char *name, struct event_code *code
     return result == PFM_SUCCESS ? EVENT_FINE : EVENT_MISTYPED;
 }
 
-bool event_native_each(void (*visit)(const struct native_event *event, void *context),
+/* Up to the library's own last PMU, since it may be newer than its header was. */
+static bool next_core_pmu(pfm_pmu_t *id, pfm_pmu_info_t *pmu)
+{
+    for (int result = PFM_SUCCESS; result != PFM_ERR_INVAL;) {
+        *pmu = (pfm_pmu_info_t){.size = sizeof *pmu};
+        result = pfm.pmu_info(++*id, pmu);
+        if (result == PFM_SUCCESS && pmu->is_present && pmu->type == PFM_PMU_TYPE_CORE)
+            return true;
+    }
+    return false;
+}
+
+void event_native_each(void (*visit)(const struct native_event *event, void *context),
                        void *context)
 {
-    if (!load())
-        return false;
-    for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++) {
-        pfm_pmu_info_t pmu = {.size = sizeof pmu};
-        if (pfm.pmu_info(id, &pmu) != PFM_SUCCESS || !pmu.is_present ||
-            pmu.type != PFM_PMU_TYPE_CORE)
-            continue;
+    pfm_pmu_info_t pmu;
+    for (pfm_pmu_t id = PFM_PMU_NONE; event_native_load() && next_core_pmu(&id, &pmu);)
         for (int index = pmu.first_event; index != -1; index = pfm.next_event(index))
             visit_event(pmu.name, index, visit, context);
-    }
-    return true;
+}
+
+/* Every Intel CPU has the few architectural events, whether libpfm4 knows its model or not. */
+const char *event_native_cpu(void)
+{
+    pfm_pmu_info_t pmu;
+    for (pfm_pmu_t id = PFM_PMU_NONE; event_native_load() && next_core_pmu(&id, &pmu);)
+        if (id != PFM_PMU_INTEL_X86_ARCH)
+            return pmu.desc;
+    return NULL;
 }

@@ -3,6 +3,10 @@
 
 #include "core/events.h"
 
+bool event_native_load(void);
+/* libpfm4's name for this CPU. NULL if it does not know it, or did not load. */
+const char *event_native_cpu(void);
+
 /* The name has libpfm4's masks and modifiers. `why` explains an EVENT_MISTYPED whose first part
  * is a real event, and is left alone otherwise. */
 enum event_problem event_native_encode(const char *name, struct event_code *code, struct text *why);
@@ -14,6 +18,6 @@ struct native_event {
     const char *description;
 };
 
-/* Visits each event of this machine's CPU, and then its masks. False without libpfm4. */
-bool event_native_each(void (*visit)(const struct native_event *event, void *context),
+/* Visits each event of this machine's CPU, and then its masks. */
+void event_native_each(void (*visit)(const struct native_event *event, void *context),
                        void *context);

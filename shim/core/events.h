@@ -30,6 +30,7 @@ enum event_problem {
     EVENT_NO_TRACEFS,
     EVENT_TRACEFS_FORBIDDEN,
     EVENT_NO_LIBPFM,
+    EVENT_NOT_IMPLEMENTED,
 };
 
 /* One thing to open. On a hybrid CPU a generic event has one for each core PMU, side by side and

@@ -1,5 +1,6 @@
 /* CPUs with several types of core, as their sysfs trees describe them. */
 #include "analysis/report.h"
+#include "core/event_hybrid.h"
 #include "core/record_lines.h"
 #include "made_up_sysfs.h"
 #include "unit.h"
@@ -16,7 +17,7 @@ __attribute__((constructor)) static void make_machines(void)
                   EVENT_FIELD "type=10\ncpus=8-15\nevents/topdown-retiring=event=0xc2");
     sysfs_add_pmu("intel", "msr", EVENT_FIELD "type=12\nevents/tsc=event=0");
     sysfs_add_pmu("arm", "armv8_a53", ARM_EVENTS "type=8\ncpus=0-3");
-    sysfs_add_pmu("arm", "armv8_a72", ARM_EVENTS "type=9\ncpus=4-5");
+    sysfs_add_pmu("arm", "armv8_a72", ARM_EVENTS "type=9\ncpus=4-5\nevents/inst_spec=event=0x1b");
     sysfs_add_pmu("uniform", "armv8_a53", ARM_EVENTS "type=8\ncpus=0-3");
     sysfs_add_pmu("uniform", "armv8_offline", ARM_EVENTS "type=9\ncpus=");
 }
@@ -60,6 +61,31 @@ TEST(naming_a_pmu_keeps_the_event_on_its_cores)
     assert_string_equal(plan_in("intel", "cpu_atom/cycles/,cpu_core/event=1/"),
                         "cpu_atom/cycles/ 0:a00000000@cpu_atom! cpu_core/event=1/ 4:1@cpu_core!");
     assert_string_equal(plan_in("arm", "armv8_a72/cycles/"), "armv8_a72/cycles/ 9:11@armv8_a72!");
+}
+
+TEST(an_arm_event_that_no_core_implements_is_not_opened)
+{
+    static const struct {
+        const char *tree, *codes;
+        uint64_t config;
+        enum event_problem problem;
+    } cases[] = {{"uniform", "x 4:8", 8, EVENT_FINE},
+                 {"uniform", "x 4:3", 3, EVENT_NOT_IMPLEMENTED},
+                 {"arm", "x 8:8@armv8_a53 x 9:8@armv8_a72", 8, EVENT_FINE},
+                 {"arm", "x 9:1b@armv8_a72!", 0x1b, EVENT_FINE},
+                 {"arm", "x 4:3", 3, EVENT_NOT_IMPLEMENTED},
+                 {"intel", "x 4:3@cpu_core!", 3, EVENT_FINE}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        char memory[256];
+        struct event_sources sources = {&(struct arena){memory, memory + sizeof memory}, NULL,
+                                        scratch_path(cases[i].tree)};
+        struct event_meaning from_libpfm = {
+            .code = {"x", .type = PERF_TYPE_RAW, .config = {cases[i].config}}};
+        struct event_plan plan = {0};
+        event_plan_add(&plan, &from_libpfm, &(struct event_lookup){.sources = &sources});
+        assert_string_equal(describe_plan(&plan), cases[i].codes);
+        assert_int_equal(plan.codes[0].problem, cases[i].problem);
+    }
 }
 
 /* From the kernel's readings of the event's parts, through the shim's lines, to the report. */
@@ -109,5 +135,6 @@ RUN_TESTS(cmocka_unit_test(a_generic_event_is_opened_on_each_core_pmu),
           cmocka_unit_test(big_little_uses_the_pmus_own_codes_which_older_kernels_take),
           cmocka_unit_test(an_alias_has_its_own_code_on_each_core_type),
           cmocka_unit_test(naming_a_pmu_keeps_the_event_on_its_cores),
+          cmocka_unit_test(an_arm_event_that_no_core_implements_is_not_opened),
           cmocka_unit_test(time_on_the_other_cores_is_no_multiplexing),
           cmocka_unit_test(real_multiplexing_is_still_scaled))

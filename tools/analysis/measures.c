@@ -20,19 +20,15 @@ static const struct measure usage_measures[] = {
     {OF_USAGE, "peak_rss_bytes", "peak memory", UNIT_BYTES, .index = USAGE_PEAK_RSS_BYTES},
 };
 
-static bool same_generic_event(struct span left, struct span right)
-{
-    struct event_code one = {0}, other = {0};
-    return event_generic_encode(left, &one) && event_generic_encode(right, &other) &&
-           one.type == other.type && one.config[0] == other.config[0];
-}
-
 bool event_names_agree(const char *left, const char *right)
 {
-    struct span left_rest = span_of(left), right_rest = span_of(right);
+    size_t left_length = strcspn(left, ":"), right_length = strcspn(right, ":");
+    struct event_code one = {0}, other = {0};
     return g_ascii_strcasecmp(left, right) == 0 ||
-           (same_generic_event(span_take(&left_rest, ':'), span_take(&right_rest, ':')) &&
-            span_is(left_rest, right_rest.start));
+           (strcmp(left + left_length, right + right_length) == 0 &&
+            event_generic_encode((struct span){left, left_length}, &one) &&
+            event_generic_encode((struct span){right, right_length}, &other) &&
+            one.type == other.type && one.config[0] == other.config[0]);
 }
 
 static bool is_clock(const char *name)
