@@ -1,0 +1,27 @@
+/* What the kernel lets this process count, found by trying. */
+#pragma once
+
+#include "core/counters.h"
+
+#include <glib.h>
+
+struct probe {
+    const char *name;
+    struct count_absence outcome; /* STATUS_COUNTED, and no reason, if it opened */
+    enum event_problem problem;
+    int error; /* a negative errno, or one of counters.h */
+    bool user_only;
+    bool takes_turns; /* with the plan's other events, for lack of registers */
+    uint64_t value;   /* in the moment for which it ran */
+};
+
+/* Whether a seccomp filter kills whoever calls perf_event_open. Probes then report EPERM. */
+bool probe_is_fatal(void);
+
+/* A new array with a struct probe for each event of the plan, all opened at once. */
+GArray *probe_plan(const struct event_plan *plan);
+
+/* The same for a list as users write it. The names last as long as the process. */
+GArray *probe_list(const char *list, const char *presets);
+/* Its first event. */
+struct probe probe_event(const char *name);
