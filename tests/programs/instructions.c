@@ -1,8 +1,11 @@
-/* instructions COUNT [threads|fork|exec]: retires that many instructions in a loop, and again in
- * each of three threads, in a child, or after an exec. COUNT's length alone changes other work. */
+/* instructions COUNT [threads|fork|exec|cpu1|signal]: retires that many instructions in a loop, and
+ * again in each of three threads, in a child, or after an exec; or twice more on CPU 1; or it then
+ * dies of SIGTERM. COUNT's length alone changes other work. */
 #include "pages.h"
 
 #include <pthread.h>
+#include <sched.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -39,6 +42,16 @@ static void spin_in_threads(unsigned long count)
     }
 }
 
+static void spin_on_cpu_1(unsigned long count)
+{
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET(1, &only);
+    require(sched_setaffinity(0, sizeof only, &only) == 0, "sched_setaffinity");
+    count *= 2;
+    spin(&count);
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2)
@@ -55,6 +68,10 @@ int main(int argc, char **argv)
             require(wait(NULL) > 0, "wait");
     } else if (strcmp(again, "exec") == 0) {
         require(execlp(argv[0], argv[0], argv[1], NULL) == 0, "exec");
+    } else if (strcmp(again, "cpu1") == 0) {
+        spin_on_cpu_1(count);
+    } else if (strcmp(again, "signal") == 0) {
+        raise(SIGTERM);
     }
     return 0;
 }
