@@ -111,7 +111,6 @@ void fatal_signals_arm(void)
     if (!settings_on(&self.settings, SETTING_SIGNALS) || sys_getpid() == 1)
         return;
     /* One call for each signal, not two: with all of them blocked, a wrong guess can be undone. */
-    uint64_t mask = signal_mask_block_all();
     for (int number = 1; number <= LAST_SIGNAL; number++) {
         if (!ends_process(number))
             continue;
@@ -122,7 +121,6 @@ void fatal_signals_arm(void)
             exchange(number, &old, NULL);
     }
     armed = true;
-    signal_mask_restore(mask);
 
     frame_size = getauxval(AT_MINSIGSTKSZ);
     /* A stack overflow leaves no room for a handler. */

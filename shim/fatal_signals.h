@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdbool.h>
 
+/* Call it with every signal blocked. */
 void fatal_signals_arm(void);
 /* The child may be the init of a new namespace, which is deaf to signals without a handler. */
 void fatal_signals_after_fork(void);

@@ -8,6 +8,7 @@
 #include "host_threads.h"
 #include "record_file.h"
 #include "sampler.h"
+#include "stopped_counters.h"
 #include "ticker.h"
 #include "usage.h"
 
@@ -169,6 +170,7 @@ static void write_reading(struct reading_line *reading)
 {
     threads_read();
     counters_read(&self.counters);
+    stopped_counters_mark(&self.counters);
     reading->owner = self.owner;
     reading->time_us = sys_clock_us(CLOCK_MONOTONIC);
     sampler_drain();

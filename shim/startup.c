@@ -145,10 +145,14 @@ static void start(char **argv, char **envp)
     if (speaks && self.problem)
         warn(self.problem);
     uint64_t pid = self.admitted ? (uint64_t)sys_getpid() : 0;
-    if (self.admitted)
+    if (self.admitted) {
+        /* A signal waits until there is a record to end. */
+        uint64_t mask = signal_mask_block_all();
         fatal_signals_arm();
-    if (self.admitted && pid != self.handoff.counted_outside)
-        error = process_start(pid == self.handoff.pid);
+        if (pid != self.handoff.counted_outside)
+            error = process_start(pid == self.handoff.pid);
+        signal_mask_restore(mask);
+    }
     bool is_a_limit = error == -EMFILE || error == -ENFILE || error == -ENOMEM;
     if (speaks && !self.problem && error && !is_a_limit) {
         text_add_all(&why, "cannot write records to ", settings_get(&self.settings, SETTING_DIR),
