@@ -130,7 +130,8 @@ int children_launch(char *const *envp, int (*launch)(char *const *envp, void *co
     int result = launch(copy, context);
     if (!on_stack)
         sys_call(SYS_munmap, copy, changes.words * sizeof *copy);
-    return result;
+    /* What we added may have been the few bytes too many. */
+    return (result < 0 ? errno : result) == E2BIG ? launch(envp, context) : result;
 }
 
 bool children_left_out(const char *exe, char *const *envp)

@@ -10,7 +10,7 @@ void children_prepare(char **envp);
 void children_update(void);
 
 /* Calls `launch` with `envp`, or with a copy that carries the run on. It uses no malloc, and
- * changes no memory but its stack. */
+ * changes no memory but its stack. `launch` fails with an error number, or with -1 and errno. */
 int children_launch(char *const *envp, int (*launch)(char *const *envp, void *context),
                     void *context);
 

@@ -91,13 +91,13 @@ static int exec_with(char *const *envp, struct exec_call call)
 {
     /* So the next preload gets the variant that the host called. After a vfork, a loan would
      * outlast the exec. */
-    bool lends = call.own_environ && process_is_recorded();
-    if (lends)
-        children_lend_environ();
-    int result = children_launch(lends ? environ : envp, read_and_exec, &call);
-    if (lends)
-        children_return_environ();
-    return result;
+    if (!call.own_environ || !process_is_recorded())
+        return children_launch(envp, read_and_exec, &call);
+    children_lend_environ();
+    bool was_lent = environ != envp;
+    int result = children_launch(environ, read_and_exec, &call);
+    children_return_environ();
+    return was_lent && errno == E2BIG ? read_and_exec(environ, &call) : result;
 }
 
 EXPORTED int execve(const char *path, char *const argv[], char *const envp[])

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <sys/select.h>
 #include <sys/syscall.h>
 
@@ -50,6 +51,38 @@ static void searches_after_vfork(void)
     print_outcome(child);
 }
 
+static bool starts_with(char **argv, int way)
+{
+    pid_t child = 0;
+    if (way == 0 && posix_spawn(&child, argv[0], NULL, NULL, argv, environ) != 0)
+        return false;
+    if (way > 0)
+        child = fork();
+    if (child == 0)
+        _exit(way == 1 ? execv(argv[0], argv) : execve(argv[0], argv, environ));
+    int status;
+    return waitpid(child, &status, 0) == child && status == 0;
+}
+
+/* Prints the longest argument that each way can pass, with only LD_PRELOAD in the environment. */
+static void fills_arguments(void)
+{
+    enum { TOO_LONG = 128 * 1024 };
+    static char filler[TOO_LONG];
+    static char *only_preload[2];
+    require(asprintf(only_preload, "LD_PRELOAD=%-4000s", getenv("LD_PRELOAD")) > 0, "asprintf");
+    environ = only_preload;
+    memset(filler, 'x', TOO_LONG - 1);
+    for (int way = 0; way < 3; way++) {
+        int fits = 0;
+        for (int step = TOO_LONG / 2; step > 0; step /= 2) {
+            char *argv[] = {arguments[0], filler + TOO_LONG - 1 - fits - step, NULL};
+            fits += starts_with(argv, way) ? step : 0;
+        }
+        printf("%d\n", fits);
+    }
+}
+
 static void kills_at_birth(void)
 {
     for (int i = 0; i < 20; i++) {
@@ -87,4 +120,5 @@ static void signals_its_init(void)
 }
 
 RUN_SCENARIO(SCENARIO(starts_bare), SCENARIO(spawns), SCENARIO(searches_after_vfork),
-             SCENARIO(kills_at_birth), SCENARIO(clones), SCENARIO(signals_its_init))
+             SCENARIO(kills_at_birth), SCENARIO(fills_arguments), SCENARIO(clones),
+             SCENARIO(signals_its_init))

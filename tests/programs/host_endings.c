@@ -62,6 +62,19 @@ static void overflows(void)
     recurse("");
 }
 
+static void *overflow_thread(void *unused)
+{
+    overflows();
+    return unused;
+}
+
+static void overflows_in_thread(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, overflow_thread, NULL);
+    pthread_join(thread, NULL);
+}
+
 static void breaks_pipe_at_exit(void)
 {
     int ends[2];
@@ -73,7 +86,8 @@ static void breaks_pipe_at_exit(void)
 static void say_handled(int number)
 {
     (void)number;
-    require(write(STDOUT_FILENO, "handled\n", 8) == 8, "write");
+    if (write(STDOUT_FILENO, "handled\n", 8) != 8)
+        _exit(1);
 }
 
 static void raise_again(int number)
@@ -214,6 +228,8 @@ static void races(void)
     unsigned count = 0;
     while (arguments[count])
         count++;
+    if (count == 0)
+        return;
     pthread_barrier_init(&gate, NULL, count);
     pthread_t thread;
     for (unsigned i = 1; i < count; i++)
@@ -244,8 +260,9 @@ static void exits_quickly(void)
 
 RUN_SCENARIO(SCENARIO(signalled), SCENARIO(crashes), SCENARIO(crashes_in_thread), SCENARIO(traps),
              SCENARIO(asserts), SCENARIO(aborts), SCENARIO(aborts_ignored), SCENARIO(overflows),
-             SCENARIO(breaks_pipe_at_exit), SCENARIO(raises_again), SCENARIO(restores_old_action),
-             SCENARIO(crashes_past_one_shot), SCENARIO(asserts_past_handler),
-             SCENARIO(aborts_past_handler), SCENARIO(survives_abort_signal), SCENARIO(suspends),
-             SCENARIO(aborts_in_cramped_stack), SCENARIO(raises_in_cramped_stack), SCENARIO(races),
-             SCENARIO(exits_without_libc), SCENARIO(exits_quickly))
+             SCENARIO(overflows_in_thread), SCENARIO(breaks_pipe_at_exit), SCENARIO(raises_again),
+             SCENARIO(restores_old_action), SCENARIO(crashes_past_one_shot),
+             SCENARIO(asserts_past_handler), SCENARIO(aborts_past_handler),
+             SCENARIO(survives_abort_signal), SCENARIO(suspends), SCENARIO(aborts_in_cramped_stack),
+             SCENARIO(raises_in_cramped_stack), SCENARIO(races), SCENARIO(exits_without_libc),
+             SCENARIO(exits_quickly))

@@ -28,6 +28,13 @@ unattributed_percent() {
     assert_equal "$output" "$SHIM:$PROGRAMS/libold_dlsym.so"
 }
 
+@test "our variable gives way to arguments that only just fit" {
+    only_plain_mode
+    WRAPPER=(prlimit --stack=524288)
+    unchanged "$CHILDREN" fills_arguments /bin/true
+    assert_between "${observed%%$'\n'*}" 120000 130000
+}
+
 @test "a child that is killed as it is born is still shown" {
     unchanged "$CHILDREN" kills_at_birth
     assert_processes "21, 20 incomplete"
@@ -84,6 +91,7 @@ unattributed_percent() {
     pretally run -q -o half -- "${work[@]}" -i
     # The expected share comes from the lines themselves, so that no timing is asserted.
     for folder in whole half; do
+        # shellcheck disable=SC2016
         expected=$(record_value 'def cpu: .usage | .user_us + .system_us;
             (map(select(.type == "reading")) | group_by(.id) | map(map(cpu) | max) | add) as $recorded |
             100 - 100 * $recorded / (.[] | select(.type == "run") | cpu) | floor' "$folder")

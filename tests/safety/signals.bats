@@ -63,6 +63,7 @@ dies() {
 
 @test "SIGPIPE is recorded, in a pipeline and in exit's last flush" {
     dies PIPE breaks_pipe_at_exit
+    # shellcheck disable=SC2016
     unchanged bash -c 'yes | head -n 1; echo "${PIPESTATUS[@]}"'
     assert_contains "$observed" "141 0"
     assert_processes "3, 0 incomplete"
@@ -103,8 +104,9 @@ dies() {
     assert_processes "1, 1 incomplete"
 }
 
-@test "a process that is killed outright, or exits without libc, is named as incomplete" {
-    for ending in "signalled 9" exits_without_libc; do
+@test "a process that ends where no code of ours can run is named as incomplete" {
+    WRAPPER=(prlimit --stack=1000000)
+    for ending in "signalled 9" exits_without_libc overflows_in_thread; do
         # shellcheck disable=SC2086
         unchanged "$PROGRAMS/host_endings" $ending
         assert_processes "1, 1 incomplete"
