@@ -12,15 +12,26 @@ from lib.harness import PRETALLY, check, compile_c, finish, heading, scratch_fol
 PAGES = [200 + 20 * test for test in range(40)]
 COMPARISONS = 60
 RISE = 0.05
+# Python's allocator takes its faults in different tests from run to run.
+SHARED_HEAP = f"""
+import json, os
+for test in range({len(PAGES)}):
+    os.environ["PRETALLY_TEST"] = str(test)
+    json.loads(json.dumps([{{str(key): key}} for key in range(1 + test % 12 * 1500)]))
+"""
 
 Comparison = dict[str, Any]
 
 
-def record(folder: Path, program: str, pages: Sequence[int], repeats: int) -> Path:
-    suite = "\n".join(f"PRETALLY_TEST={test} {program} {count}" for test, count in enumerate(pages))
+def suite_of(program: str, pages: Sequence[int]) -> list[str]:
+    tests = [f"PRETALLY_TEST={test} {program} {count}" for test, count in enumerate(pages)]
+    return ["sh", "-ec", "\n".join(tests)]
+
+
+def record(folder: Path, suite: Sequence[str], repeats: int) -> Path:
     records = folder / str(len(list(folder.iterdir())))
-    subprocess.run([PRETALLY, "run", "-q", "-o", records, "-r", str(repeats), "--warmup", "1", "--",
-                    "sh", "-ec", suite], check=True)
+    subprocess.run([PRETALLY, "run", "-q", "-o", records, "-r", str(repeats), "--", *suite],
+                   check=True)
     return records
 
 
@@ -29,7 +40,7 @@ def compare(base: Path, new: Path, *options: str) -> Comparison:
                             stdout=subprocess.PIPE, check=False)
     comparison: Comparison = json.loads(result.stdout)
     judged = {change["key"]["test"] for change in comparison["changes"]
-              if change["low"] is not None}
+              if change["verdict"] != "not judged"}
     if len(judged) != len(PAGES) or result.returncode != int(not comparison["passed"]):
         sys.exit(f"compare did not judge {len(PAGES)} tests in {base} and {new}")
     return comparison
@@ -54,7 +65,8 @@ def count_catches(runs: Sequence[Path], program: str, repeats: int) -> int:
     for victim, base in enumerate(runs[:len(PAGES)]):
         pages = list(PAGES)
         pages[victim] += round(RISE * pages[victim])
-        changes = compare(base, record(base.parent, program, pages, repeats))["changes"]
+        new = record(base.parent, suite_of(program, pages), repeats)
+        changes = compare(base, new)["changes"]
         named = {change["key"]["test"] for change in changes if change["verdict"] == "worse"}
         catches += named == {str(victim)}
     return catches
@@ -64,7 +76,7 @@ def measure(repeats: int) -> None:
     with scratch_folder() as scratch:
         folder = Path(scratch)
         program = compile_c("tests/programs/pages.c", folder / "pages")
-        runs = [record(folder, program, PAGES, repeats) for _ in range(COMPARISONS + 1)]
+        runs = [record(folder, suite_of(program, PAGES), repeats) for _ in range(COMPARISONS + 1)]
         heading(f"compare: {len(PAGES)} tests of {PAGES[0]} to {PAGES[-1]} page faults, "
                 f"with -r {repeats}")
         count_false_alarms(runs, "the default events")
@@ -77,7 +89,16 @@ def measure(repeats: int) -> None:
         count_false_alarms(runs, "task-clock", "-e", "task-clock")
 
 
+def measure_shared_heap() -> None:
+    heading(f"compare: {len(PAGES)} tests in one Python process, with -r 1")
+    with scratch_folder() as scratch:
+        suite = [sys.executable, "-c", SHARED_HEAP]
+        runs = [record(Path(scratch), suite, 1) for _ in range(COMPARISONS + 1)]
+        count_false_alarms(runs, "the default events")
+
+
 if __name__ == "__main__":
     measure(5)
     measure(1)
+    measure_shared_heap()
     finish()

@@ -101,6 +101,35 @@ d page-faults same, a page-faults better"
     assert_contains "${lines[0]}" "Nothing could be judged"
 }
 
+@test "one run a side: a heap's growth may move between the tests of one process" {
+    local suite='$0 setenv PRETALLY_TEST=inside pages $1 setenv PRETALLY_TEST=child spawn $2'
+    counted -o base -- sh -c "$suite" "$PHASES" 1000 1000
+    counted -o new -- sh -c "$suite" "$PHASES" 1256 1256
+    run -1 pretally compare base new
+    assert_contains "${lines[0]}" "1 worse, 1 uncertain"
+    [[ ${lines[2]} == child\ *worse ]]
+    counted -o new -- sh -c "$suite" "$PHASES" 2000 1000
+    run -1 pretally compare base new
+    [[ ${lines[2]} == inside\ *worse ]]
+}
+
+@test "with repeats, a small rise inside a process is caught" {
+    counted -r 5 -o base -- "$PHASES" setenv PRETALLY_TEST=a pages 1000
+    counted -r 5 -o new -- "$PHASES" setenv PRETALLY_TEST=a pages 1050
+    run -1 pretally compare base new
+    assert_contains "${lines[0]}" "1 worse"
+}
+
+@test "a rise that another test of the process lost is uncertain, up to a limit" {
+    local suite='$0 setenv PRETALLY_TEST=a pages $1 setenv PRETALLY_TEST=b pages $2'
+    counted -r 3 -o base -- sh -c "$suite" "$PHASES" 2000 2000
+    counted -r 3 -o new -- sh -c "$suite" "$PHASES" 2256 1744
+    assert_contains "$(pretally compare base new)" "Passed: 1 uncertain, 1 better"
+    counted -r 3 -o new -- sh -c "$suite" "$PHASES" 3000 1000
+    run -1 pretally compare base new
+    assert_contains "${lines[0]}" "1 worse, 1 better"
+}
+
 @test "thresholds: the config sets one for each event, and a flag beats it" {
     write_run base "a $STEADY"
     write_run new "a $RISEN"

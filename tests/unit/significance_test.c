@@ -44,6 +44,15 @@ TEST(a_usual_deviation_does_not_hide_real_noise)
                 0.999 * difference_margin(&noisy, &noisy, 0.05));
 }
 
+TEST(nor_does_it_for_a_single_run_against_noisy_repeats)
+{
+    struct series noisy = SERIES(1000, 1400, 700, 1200, 900), single = SERIES(1400);
+    double margin = difference_margin(&noisy, &single, 0.05);
+    noisy.usual_deviation = single.usual_deviation = 2;
+    assert_true(difference_margin(&noisy, &single, 0.05) > 0.999 * margin);
+    assert_true(difference_margin(&single, &noisy, 0.05) > 0.999 * margin);
+}
+
 static struct series draw(gsl_rng *random, size_t count, double deviation)
 {
     double values[count];
@@ -76,4 +85,5 @@ RUN_TESTS(cmocka_unit_test(the_margin_is_welchs),
           cmocka_unit_test(two_single_runs_need_a_usual_deviation),
           cmocka_unit_test(equal_repeats_are_no_proof_of_no_noise),
           cmocka_unit_test(a_usual_deviation_does_not_hide_real_noise),
+          cmocka_unit_test(nor_does_it_for_a_single_run_against_noisy_repeats),
           cmocka_unit_test(intervals_miss_about_as_often_as_they_say))

@@ -1,5 +1,6 @@
 #include "analysis/comparison.h"
 
+#include "analysis/phase_work.h"
 #include "analysis/significance.h"
 #include "analysis/test_key.h"
 #include "support/messages.h"
@@ -10,9 +11,12 @@
 const char *const verdict_names[VERDICT_COUNT] = {"worse", "missing", "incomplete", "uncertain",
                                                   "same",  "better",  "new",        "not judged"};
 
+static const double UNUSUAL_DEVIATIONS = 8;
+
 /* One measure of one report. */
 struct side {
     const struct table *table;
+    const struct phase_work *phases;
     const struct measure *measure;
     double drift;
 };
@@ -20,7 +24,9 @@ struct side {
 /* A change whose interval waits until we know how many there are. */
 struct pending {
     guint change;
+    const struct gate *gate;
     struct series base, new;
+    double base_in_phases, new_in_phases;
 };
 
 struct matcher {
@@ -64,6 +70,10 @@ static struct series series_in(const struct side *side, const struct row *row)
     struct series series = series_of(values, count);
     series.usual_deviation = usual_deviation(side->measure, side->table, row);
     series.drift = series.usual_deviation > 0 ? 0 : side->drift;
+    if (series.usual_deviation > 0 && count == 1)
+        series.usual_deviation = hypot(
+            series.usual_deviation,
+            heap_deviation(side->measure, phase_work_value(side->phases, row, side->measure)));
     return series;
 }
 
@@ -141,8 +151,12 @@ static void compare_rows(struct matcher *matcher, const struct key_value *key,
                          const struct row *base, const struct row *new)
 {
     GArray *changes = matcher->comparison->changes;
-    struct pending pending = {changes->len, series_in(&matcher->base, base),
-                              series_in(&matcher->new, new)};
+    struct pending pending = {changes->len,
+                              matcher->gate,
+                              series_in(&matcher->base, base),
+                              series_in(&matcher->new, new),
+                              phase_work_value(matcher->base.phases, base, matcher->base.measure),
+                              phase_work_value(matcher->new.phases, new, matcher->new.measure)};
     struct change change = change_for(matcher->gate, key, pending.base.mean, pending.new.mean);
     bool settled = settle_absence(matcher, &change, base, new);
     /* Of an event that is not judged, we tell only what the judged ones do not show. */
@@ -169,8 +183,9 @@ static void compare_gate(struct matcher *matcher, const struct gate *gate)
         return;
     }
     matcher->gate = gate;
-    matcher->base = (struct side){base, gate->base, drift_of(base, gate->base)};
-    matcher->new = (struct side){new, gate->new, drift_of(new, gate->new)};
+    matcher->base =
+        (struct side){base, matcher->base.phases, gate->base, drift_of(base, gate->base)};
+    matcher->new = (struct side){new, matcher->new.phases, gate->new, drift_of(new, gate->new)};
     struct row **left = (struct row **)base->rows->pdata, **right = (struct row **)new->rows->pdata;
     for (guint i = 0, j = 0; i < base->rows->len || j < new->rows->len;) {
         int order = i == base->rows->len  ? 1
@@ -195,14 +210,39 @@ static void judge(struct change *change, double margin)
                                                        : VERDICT_SAME;
 }
 
-/* Bonferroni's correction: it holds however the rows depend on each other, and gives intervals. */
+/* What a test in a shared process lost, or swings by in its repeats, if that is beyond the usual.
+ */
+static double heap_unrest(const struct pending *pending)
+{
+    double swing = 2 * sqrt(fmax(pending->base.variance, pending->new.variance));
+    double unrest =
+        fmax(pending->base_in_phases - pending->new_in_phases,
+             fmin(fmax(swing, 0), fmax(pending->base_in_phases, pending->new_in_phases)));
+    double usual = fmin(pending->base.usual_deviation, pending->new.usual_deviation);
+    return unrest > UNUSUAL_DEVIATIONS * usual ? unrest : 0;
+}
+
+/* Tests that share a heap hand faults to each other, often alike in every repeat, when as little as
+ * the length of a path changes. Where they are seen to, a rise among them is that much less sure.
+ */
 static void judge_pending(const struct matcher *matcher)
 {
-    for (guint i = 0; i < matcher->pending->len; i++) {
-        const struct pending *pending = &g_array_index(matcher->pending, struct pending, i);
-        double error_rate = (1 - COMPARISON_CONFIDENCE) / matcher->pending->len;
-        judge(&g_array_index(matcher->comparison->changes, struct change, pending->change),
-              difference_margin(&pending->base, &pending->new, error_rate));
+    const struct comparison *comparison = matcher->comparison;
+    const struct gate *gates = (const struct gate *)comparison->gates->data;
+    const struct pending *all = (const struct pending *)matcher->pending->data;
+    guint count = matcher->pending->len;
+    g_autofree double *unrest = g_new0(double, comparison->gates->len);
+    for (guint i = 0; i < count; i++)
+        unrest[all[i].gate - gates] += heap_unrest(&all[i]);
+    for (guint i = 0; i < count; i++) {
+        const struct pending *pending = &all[i];
+        double of_others = unrest[pending->gate - gates] - heap_unrest(pending);
+        double moved = fmin(fmin(of_others, heap_most_moved(pending->gate->base)),
+                            fabs(pending->new_in_phases - pending->base_in_phases));
+        /* Bonferroni's correction holds however the rows depend on each other. */
+        double error_rate = (1 - COMPARISON_CONFIDENCE) / count;
+        judge(&g_array_index(comparison->changes, struct change, pending->change),
+              difference_margin(&pending->base, &pending->new, error_rate) + moved);
     }
 }
 
@@ -234,7 +274,11 @@ struct comparison *comparison_build(const struct report *base, const struct repo
     *comparison = (struct comparison){
         base, new, gates, g_array_new(FALSE, FALSE, sizeof(struct change)), .passed = true};
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(struct pending));
-    struct matcher matcher = {comparison, pending, .has_harness = table_names_a_test(base->table)};
+    bool by_test = grouping_has(base->table->grouping, "test");
+    g_autoptr(PhaseWork) base_phases = by_test ? phase_work_new(base->table) : NULL;
+    g_autoptr(PhaseWork) new_phases = by_test ? phase_work_new(new->table) : NULL;
+    struct matcher matcher = {comparison, pending, table_names_a_test(base->table),
+                              .base.phases = base_phases, .new.phases = new_phases};
     for (guint i = 0; i < gates->len; i++)
         compare_gate(&matcher, &g_array_index(gates, struct gate, i));
     judge_pending(&matcher);

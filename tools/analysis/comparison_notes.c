@@ -138,4 +138,8 @@ void comparison_add_notes(struct comparison *comparison, const struct gate_choic
     note_idle_thresholds(comparison, choices->config_thresholds);
     note_idle_thresholds(comparison, choices->flag_thresholds);
     note_unjudged(comparison);
+    if (comparison->counts[VERDICT_UNCERTAIN] > 0)
+        add_note(comparison, "uncertain", false,
+                 g_strdup("an uncertain rise may be noise, and passes; more repeats (run -r) "
+                          "narrow its interval"));
 }

@@ -11,16 +11,20 @@
 static const double USUAL_THRESHOLD = 0.02;
 /* Of a near-deterministic count, what varies with its size. */
 static const double VARYING_SHARE = 0.001;
+/* An allocator takes and returns memory a megabyte or so at a time, in whichever test is running.
+ */
+static const double HEAP_FAULTS = 100, MOST_MOVED_FAULTS = 512;
 
 /* The steadiest first. A tier is judged only if the two sides share nothing from an earlier one. */
 static const struct steadiness {
     const char *name;
     int tier;
     double per_process; /* the deviation that a random address layout causes; 0 if it is noisy */
+    double per_fault;   /* roughly what one page fault adds */
 } steadiness[] = {
-    {"instructions", 0, 10000}, {"branches", 0, 2000}, {"page-faults", 0, 1.5},
-    {"minor-faults", 0, 1.5},   {"cycles", 1, 0},      {"task-clock", 2, 0},
-    {"cpu-clock", 3, 0},        {NULL, 4, 0},
+    {"instructions", 0, 10000, 5000}, {"branches", 0, 2000, 1000}, {"page-faults", 0, 1.5, 1},
+    {"minor-faults", 0, 1.5, 1},      {"cycles", .tier = 1},       {"task-clock", .tier = 2},
+    {"cpu-clock", .tier = 3},         {NULL, .tier = 4},
 };
 
 /* Whatever its modifiers. */
@@ -44,6 +48,16 @@ double usual_deviation(const struct measure *measure, const struct table *table,
         return 0;
     double processes = fmax((double)row->sums.processes / (double)table->repeat_count, 1);
     return hypot(per_process * sqrt(processes), VARYING_SHARE * measure_value(measure, &row->sums));
+}
+
+double heap_deviation(const struct measure *measure, double count_in_phases)
+{
+    return fmin(HEAP_FAULTS * steadiness_of(measure)->per_fault, count_in_phases / 2);
+}
+
+double heap_most_moved(const struct measure *measure)
+{
+    return MOST_MOVED_FAULTS * steadiness_of(measure)->per_fault;
 }
 
 gboolean threshold_parse(const char *text, double *fraction, GError **error)

@@ -26,3 +26,7 @@ gboolean threshold_parse(const char *text, double *fraction, GError **error);
  * other measure, and for a count that was scaled. */
 double usual_deviation(const struct measure *measure, const struct table *table,
                        const struct row *row);
+/* How much more it may differ for a test that shares its process, and so its heap, with others. */
+double heap_deviation(const struct measure *measure, double count_in_phases);
+/* How much of it a heap can move into one such test from the others. */
+double heap_most_moved(const struct measure *measure);

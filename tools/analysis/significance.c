@@ -56,9 +56,9 @@ double difference_margin(const struct series *base, const struct series *new, do
     struct noise base_noise = noise_of(base), new_noise = noise_of(new);
     if (base_noise.freedom <= 0 && new_noise.freedom <= 0)
         return NAN;
-    if (base_noise.freedom <= 0)
+    if (base->count == 1 && (new->count > 1 || base_noise.freedom <= 0))
         return margin_from_one_side(new, base, error_rate);
-    if (new_noise.freedom <= 0)
+    if (new->count == 1 && (base->count > 1 || new_noise.freedom <= 0))
         return margin_from_one_side(base, new, error_rate);
     double of_base = variance_of_mean(base, base_noise, base->drift);
     double of_new = variance_of_mean(new, new_noise, new->drift);
