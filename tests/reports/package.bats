@@ -63,7 +63,7 @@ make_here() {
         test -s "prefix/$file"
     done
     make_here uninstall
-    assert_equal "$(find prefix ! -type d)" prefix/bin/other
+    assert_equal "$(find prefix ! -type d -o -name '*pretally*')" prefix/bin/other
 }
 
 @test "a config that was edited survives install and uninstall" {

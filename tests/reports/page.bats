@@ -39,6 +39,21 @@ TREE='texts(".lanes b").join(" ")'
 "2 rows, filtered from 4"'
 }
 
+@test "a job that left no number at all still has a page" {
+    process_lines 1 killed 0 | sed 1q >in.jsonl
+    pretally report --format html -o page.html in.jsonl
+    browse "$SECTIONS" "$TREE"
+    assert_equal "${lines[*]}" '"gaps totals tables timeline notes" "killed"'
+}
+
+@test "a time is not shown as 0 beside a far longer one, and a cut table says so" {
+    { process_lines 1 long 2 | sed 's/"time_us":10000/&0000/' && process_lines 2 brief 1 '.time_us = 9000'; } >in.jsonl
+    process_lines 3 cheap 0 >>in.jsonl
+    pretally report --format html --top 2 -o page.html in.jsonl
+    browse 'texts("#tables tbody td:last-child")' 'texts("#tables .hint")[0].split(";")[0]'
+    assert_equal "${lines[*]}" '["100.00 s","1.00 ms"] "The first 2 of 3 rows"'
+}
+
 @test "the timeline is the tree: it folds, filters, zooms and tells of each program" {
     {
         process_lines 1 make 1 && process_lines 31 last 1 '.parent = "1"'

@@ -86,6 +86,9 @@ static void add_table(FILE *output, const char *name, const struct report *repor
         json_array_append_new(columns, json_of_column(report, page.shown.measures->pdata[i]));
     for (guint i = 0; i < page.shown.legend->len; i++)
         json_array_append_new(legend, page_text(page.shown.legend->pdata[i]));
+    if (report->row_count < table->rows->len)
+        json_array_append_new(legend, json_sprintf("The first %zu of %u rows; the total is of all",
+                                                   report->row_count, table->rows->len));
     page_add(output, name,
              json_pack("{s:o, s:o, s:o, s:o}", "fields", fields, "measures", columns, "total",
                        json_of_cells(&page, &table->total), "legend", legend));

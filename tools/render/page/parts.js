@@ -69,11 +69,6 @@ function measuresOf(table) {
     return table.measures.map((measure, i) => ({...measure, index: table.fields.length + i}));
 }
 
-function costOf(table) {
-    const measures = measuresOf(table);
-    return measures.find(measure => measure.isCost) ?? measures[0];
-}
-
 // Buttons that choose what `body` shows. draw(choice) gives the content.
 function tabs(choices, body, draw, first = choices[0]) {
     const choose = chosen => {
@@ -123,7 +118,8 @@ let colouredPrograms;
 function programColours() {
     if (!colouredPrograms) {
         const table = tableData("process");
-        const exe = table.fields.indexOf("exe"), cost = costOf(table).index;
+        const exe = table.fields.indexOf("exe");
+        const cost = measuresOf(table).find(measure => measure.isCost)?.index;
         const sums = new Map();
         for (const row of table.rows)
             sums.set(row[exe], (sums.get(row[exe]) ?? 0) + (numberIn(row[cost]) || 0));

@@ -21,7 +21,8 @@ function scaleFor(unit, size) {
     return SCALES[unit].find(([factor]) => Math.abs(size) >= factor) ?? SCALES[unit].at(-1);
 }
 
-// Values that share a `size` share a unit, so that a column can be compared by eye.
+// Values that share a `size` share a unit, so that a column can be compared by eye, unless
+// that would show one as 0.
 function exact(value, unit, size = value) {
     if (unit === "count")
         return grouped(value);
@@ -29,8 +30,10 @@ function exact(value, unit, size = value) {
         return `${grouped(100 * value, 2)}%`;
     if (unit === "ratio")
         return value !== 0 && Math.abs(value) < 0.005 ? value.toPrecision(2) : grouped(value, 2);
-    const [factor, suffix] = scaleFor(unit, size);
-    return grouped(value / factor, unit === "time" ? 2 : 1) + suffix;
+    const decimals = unit === "time" ? 2 : 1;
+    const wouldVanish = value !== 0 && Math.abs(value) * 10 ** decimals < scaleFor(unit, size)[0];
+    const [factor, suffix] = scaleFor(unit, wouldVanish ? value : size);
+    return grouped(value / factor, decimals) + suffix;
 }
 
 // Three digits, for an axis or a tile.
