@@ -2,13 +2,16 @@
 #include "hooks/exit.h"
 
 #include "children.h"
+#include "core/environment.h"
 #include "core/sys.h"
 #include "fatal_signals.h"
 #include "next.h"
 #include "process.h"
 #include "sanitizers.h"
+#include "ticker.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 /* glibc's own; musl has only the standard functions. */
 #pragma weak dlvsym
@@ -28,10 +31,21 @@ enum { STATUS_BITS = 0xFF };
 static int quick_exit_status = -1;
 static pid_t thread_in_daemon;
 
+/* Valgrind reports the memory of a thread that still runs as a leak. */
+static void stop_thread_for_valgrind(void)
+{
+    if (!self.pid || !ticker_is_wanted())
+        return;
+    const char *preloads = environment_get(environ, "LD_PRELOAD");
+    if (preloads && strstr(preloads, "/vgpreload_"))
+        ticker_stop();
+}
+
 static void at_exit(int status, void *unused)
 {
     (void)unused;
     process_end(REASON_EXIT, status & STATUS_BITS);
+    stop_thread_for_valgrind();
 }
 
 static void at_exit_without_status(void *unused)

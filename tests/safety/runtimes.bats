@@ -60,6 +60,14 @@ finds() {
     runs_clean
 }
 
+@test "Valgrind finds no leak of ours" {
+    require_program valgrind
+    unset 'MODES[plain]' 'MODES[samples]'
+    unchanged valgrind -q --leak-check=full --error-exitcode=9 /bin/echo alive
+    assert_equal "$observed" $'alive\nexit 0'
+    assert_processes "1, 0 incomplete"
+}
+
 @test "musl programs" {
     musl-gcc -D_GNU_SOURCE -o state "$ROOT/tests/programs/host_state.c"
     unchanged ./state

@@ -1,0 +1,33 @@
+#!/usr/bin/env bats
+# Many short processes, thread churn, forks from threads and random kills.
+# shellcheck source=helpers.bash
+source "$BATS_TEST_DIRNAME/helpers.bash"
+
+# stress MODE COUNT: STRESS_SEED and STRESS_COUNT give other runs than the usual.
+stress() {
+    local count=${STRESS_COUNT:-$2} exited terminated killed total incomplete
+    # shellcheck disable=SC2086
+    timeout --signal=KILL 400 env LD_PRELOAD="$SHIM" ${MODES[$1]} \
+        "$PROGRAMS/stress" "$count" "${STRESS_SEED:-1}" >tally
+    read -r exited terminated killed <tally
+    read -r total incomplete < <(report_value '"\(.processes.total) \(.processes.incomplete)"')
+    echo "$exited exited, $terminated terminated, $killed killed; $incomplete of $total incomplete"
+    assert_equal "$total" $((count + 1))
+    # A signal can come after the last reading, or before the handlers of a new program.
+    assert_between "$incomplete" 1 $((killed + terminated))
+    assert_between "$(cat pretally.out/* | grep '"reason":"exit"' | grep -vcE '"(cpu|tid)":')" \
+        $((exited + 1)) $((count + 1))
+    assert_equal "$(report_value '[.notes[] | select(.kind == "lost")] | length')" 0
+}
+
+@test "each of 10,000 processes is complete or shown as incomplete" {
+    stress plain 10000
+}
+
+@test "the same with counts by thread and by interval" {
+    stress threads 500
+}
+
+@test "the same with counts by CPU and samples" {
+    stress samples 500
+}
