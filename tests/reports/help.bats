@@ -90,6 +90,8 @@ pretally compare --format >html json markdown text
 pretally env --format >docker plain shell
 pretally report --by test,ca>test,cache
 pretally run --by ra>rank
+pretally run -e ipc,page-f>ipc,page-faults
+hpmcount -e task-c>task-clock
 pretally run --split >cpu thread
 pretally run -o cou>counts
 pretally report --strict cou>counted.jsonl counts
