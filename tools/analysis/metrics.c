@@ -181,7 +181,7 @@ static double evaluate(const struct binding *binding, const struct sums *sums)
             continue;
         const struct cell *cell = &sums->cells[binding->inputs[i].index];
         first = first ? first : cell;
-        if (cell->missing != first->missing)
+        if (cell->missing != first->missing || cell->last_missing != first->last_missing)
             return NAN;
     }
     return expression_evaluate(&binding->expression, values);
