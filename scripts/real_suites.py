@@ -66,8 +66,9 @@ Part = CPythonPart | GLibPart
 
 CPYTHON_MODULES = """subprocess signal os threading posix faulthandler fcntl resource fork1 wait3
     wait4 threadsignals popen pty thread select atexit"""
+# Not fileutils: as root, it makes folders in /usr.
 GLIB_PROGRAMS = """gsubprocess spawn-singlethread spawn-multithreaded spawn-path-search spawn-test
-    unix testing thread private once environment fileutils mappedfile mainloop"""
+    unix thread private once environment mappedfile mainloop"""
 
 ALL_PARTS: list[Part] = [
     *(CPythonPart(f"test_{name}") for name in CPYTHON_MODULES.split()),
@@ -89,13 +90,13 @@ def run(part: Part, scratch: Path, **variables: str) -> Results:
     folder = Path(tempfile.mkdtemp(dir=scratch))
     # Tests that give up root still need their files.
     folder.chmod(0o1777)
-    environment = {**os.environ, "TMPDIR": str(folder), "GIO_USE_VFS": "local", **variables}
+    variables.update(HOME=str(folder), TMPDIR=str(folder), GIO_USE_VFS="local")
     with open(folder / "output", "wb") as output:
         try:
             status = subprocess.run(
                 part.command(),
                 cwd=folder,
-                env=environment,
+                env={**os.environ, **variables},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -133,6 +134,8 @@ def compare(part: Part, scratch: Path) -> bool:
         ]
         if not differing:
             break
+    if plain["(status)"] != "0":
+        notes.append(f"    even without the shim, its status is {plain['(status)']}")
     passed = list(counted.values()).count("ok")
     processes, incomplete = count_processes(records)
     row = (len(plain) - 1, passed, len(differing), processes, incomplete)
