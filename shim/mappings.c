@@ -25,33 +25,38 @@ static struct {
     } * buffers;
 } maps;
 
-void mapping_write(const struct mapping *mapping)
+static void add_mapping(struct text *line, const struct mapping *mapping)
 {
     static const char deleted[] = " (deleted)";
     struct span path = mapping->path;
     if (path.length > strlen(deleted) &&
         span_is(span_from(path, path.length - strlen(deleted)), deleted))
         path.length -= strlen(deleted);
-    struct text line = arena_text(&self.arena);
-    line_begin(&line, LINE_MAPPING, self.owner);
+    line_begin(line, LINE_MAPPING, self.owner);
     if (mapping->time_us)
-        json_put_number(&line, "time_us", mapping->time_us);
-    json_put_id(&line, "address", mapping->address);
-    json_put_number(&line, "size", mapping->size);
+        json_put_number(line, "time_us", mapping->time_us);
+    json_put_id(line, "address", mapping->address);
+    json_put_number(line, "size", mapping->size);
     if (path.length > 0 && !span_is(path, "//anon")) {
-        json_add_key(&line, "path");
-        json_add_span(&line, path);
-        json_put_id(&line, "offset", mapping->offset);
+        json_add_key(line, "path");
+        json_add_span(line, path);
+        json_put_id(line, "offset", mapping->offset);
     }
     if (mapping->build_id.length > 0) {
-        text_add(&line, ",\"build_id\":\"");
+        text_add(line, ",\"build_id\":\"");
         for (size_t i = 0; i < mapping->build_id.length; i++)
-            text_add_hex(&line, (unsigned char)mapping->build_id.start[i], 2);
-        text_add_char(&line, '"');
+            text_add_hex(line, (unsigned char)mapping->build_id.start[i], 2);
+        text_add_char(line, '"');
     } else {
-        json_put_id(&line, "inode", mapping->inode);
+        json_put_id(line, "inode", mapping->inode);
     }
-    line_end(&line);
+    line_end(line);
+}
+
+void mapping_write(const struct mapping *mapping)
+{
+    struct text line = arena_text(&self.arena);
+    add_mapping(&line, mapping);
     record_file_append(&line);
 }
 
@@ -100,7 +105,7 @@ static struct span build_id_at(uint64_t address)
 }
 
 /* "START-END PERMISSIONS OFFSET DEVICE INODE PATH" */
-static void take_listed(struct span line, uint64_t time_us)
+static void add_listed(struct text *lines, struct span line, uint64_t time_us)
 {
     struct mapping mapping = {.time_us = time_us};
     uint64_t end = 0;
@@ -121,7 +126,7 @@ static void take_listed(struct span line, uint64_t time_us)
         return;
     if (may_be_binary && mapping.inode == maps.start_inode)
         mapping.build_id = build_id_at(maps.start_address);
-    mapping_write(&mapping);
+    add_mapping(lines, &mapping);
 }
 
 void mappings_open(void)
@@ -146,8 +151,10 @@ void mappings_write_all(uint64_t time_us)
     for (long count; (count = sys_call(SYS_read, maps.fd.number, listing + length,
                                        sizeof maps.buffers->listing - length)) > 0;) {
         struct span rest = {listing, length + (size_t)count};
+        struct text lines = arena_text(&self.arena);
         while (span_has(rest, '\n'))
-            take_listed(span_take(&rest, '\n'), time_us);
+            add_listed(&lines, span_take(&rest, '\n'), time_us);
+        record_file_append(&lines);
         for (length = 0; length < rest.length; length++)
             listing[length] = rest.start[length];
     }

@@ -100,6 +100,20 @@ static void intel_load(const struct method *method)
     intel_load_region(method, first, method->line_count - first);
 }
 
+/* The method's first block becomes the code of another, from line 1 of that file. */
+static void intel_inline(const struct method *method, const char *file)
+{
+    const unsigned table[] = {BLOCK_SIZE, 1};
+    struct {
+        unsigned id, parent_id;
+        const char *name, *address;
+        unsigned size, line_count;
+        const void *lines, *class_file, *file;
+    } load = {method->id + 1, method->id, "inlined", method->code, BLOCK_SIZE, 1,
+              table,          NULL,       file};
+    intel_notify(16, &load);
+}
+
 static void intel_unload(const struct method *method)
 {
     intel_notify(14, &(unsigned){method->id});

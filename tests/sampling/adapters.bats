@@ -87,6 +87,10 @@ expect() {
         client slot=0 unload run=40 slot=1 run=40
 }
 
+@test "inlined code has its own lines and its caller's name" {
+    expect intel "f a.js:8 | f b.js:1" load=f,a.js:7,a.js:8 inline=b.js run=80
+}
+
 @test "a method moves, and takes its lines along" {
     expect "jitdump jitdump-shifted" "? ? | f a.js:1 | f a.js:2" \
         load=f,a.js:1,a.js:2 move=1 run=80 slot=0 run=40
@@ -119,4 +123,14 @@ expect() {
     assert_equal "$(INTEL_JIT_PROFILER64=mine.so sampled "${show[@]}")" $'mine.so\n1'
     assert_lacks "$(INTEL_JIT_PROFILER64=mine.so pretally env --sample)" INTEL_JIT_PROFILER64
     assert_lacks "$(pretally env; pretally run -q -- env)" INTEL_JIT
+}
+
+@test "once installed, both adapters work from their private folder" {
+    make -s -C "$ROOT" -o all O="${BUILD#"$ROOT"/}" PREFIX="$PWD/prefix" install
+    for interface in intel oprofile; do
+        LD_LIBRARY_PATH=$PWD/prefix/lib/pretally prefix/bin/pretally run -q -o $interface \
+            --sample=cpu-clock:u -- "$PROGRAMS/tiny_jit" $interface load=f,a.js:1 run=40
+        assert_equal "$(hot symbol,line $interface)" "f a.js:1"
+        assert_contains "$(record_value 'map(.path)' $interface)" "$PWD/prefix/lib/pretally/lib"
+    done
 }

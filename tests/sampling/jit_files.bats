@@ -56,6 +56,18 @@ after_stale_map() {
     assert_contains "$(notes_of jit)" "skipped 1 cut or corrupt record"
 }
 
+@test "the jitdump of an earlier or a later process with the same pid is not used" {
+    mkdir earlier later
+    env -C earlier "$PROGRAMS/tiny_jit" jitdump load=earlier
+    sampled_bare "$PROGRAMS/tiny_jit" jitdump load=f run=40
+    env -C later "$PROGRAMS/tiny_jit" jitdump load=later
+    for other in earlier later; do
+        cp $other/* jit-*.dump
+        assert_equal "$(hot symbol)" "?"
+        assert_contains "$(notes_of jit)" "belongs to another process"
+    done
+}
+
 @test "a missing jitdump is named, and a merge stores its names once it is back" {
     sampled_bare "$PROGRAMS/tiny_jit" jitdump load=f,a.js:1 run=40
     mkdir away && mv jit-*.dump away

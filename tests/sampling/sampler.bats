@@ -166,6 +166,20 @@ last_cpu() {
     assert_contains "$output" "no samples on cycles"
 }
 
+@test "a damaged line of samples is left out and counted, and a key that is new to us is skipped" {
+    sampled_bare "$PROGRAMS/hot" first=150
+    local all
+    all=$(total_samples)
+    jq -c '{later: {cpu: 9, tids: ["x"]}} + . + {more: [1.5]}' pretally.out/* >newer.jsonl
+    assert_equal "$(total_samples newer.jsonl)" "$all"
+    for damage in '.tids |= .[1:]' '.addresses[0] = "xyz"' '.periods[0] = -1'; do
+        jq -cs "(map(.type) | index(\"samples\")) as \$at | .[\$at] |= ($damage) | .[]" \
+            pretally.out/* >damaged.jsonl
+        assert_between "$(total_samples damaged.jsonl)" 1 $((all - 1))
+        assert_equal "$(notes_of damage damaged.jsonl)" "1 line of samples cannot be read"
+    done
+}
+
 @test "a report says which programs were not sampled" {
     sampled_bare "$PROGRAMS/hot" first=40
     preloaded "$PROGRAMS/hot" second=40

@@ -19,7 +19,7 @@ teardown() {
 
 # sampled COMMAND: into ./pretally.out. A clock, since cycles do not follow CPU time.
 sampled() {
-    rm -rf pretally.out
+    [[ ! -d pretally.out ]] || mv pretally.out "$(mktemp -d earlier.XXXXXX)"
     pretally run -q --sample=cpu-clock:u -- "$@"
 }
 

@@ -60,8 +60,9 @@ static void read_jitdump(struct jit_files *files, const struct program *program,
     const char *problem = jitdump_parse(content.bytes, files->pool, events, &skipped);
     g_mapped_file_unref(content.file);
     const struct code_event *all = (const struct code_event *)events->data;
-    if (events->len > 0 && program->end && all[0].time_us > program->end->time_us)
-        problem = "belongs to a later process, or is not timed by CLOCK_MONOTONIC";
+    if (events->len > 0 && (all[events->len - 1].time_us < program->time_us ||
+                            (program->end && all[0].time_us > program->end->time_us)))
+        problem = "belongs to another process, or is not timed by CLOCK_MONOTONIC";
     if (problem) {
         g_ptr_array_add(files->refusals, g_strdup_printf("%s %s", path, problem));
         return;

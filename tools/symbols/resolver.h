@@ -1,7 +1,7 @@
 /* From a program's samples to their places: by the stored names, and else by the files. */
 #pragma once
 
-#include "symbols/sample_lines.h"
+#include "symbols/samples.h"
 
 #include <stdio.h>
 

@@ -86,54 +86,6 @@ struct sampling sampling_at_best(const struct dataset *dataset)
     return best;
 }
 
-static void add_samples(GArray *samples, const json_t *line, struct sample_losses *losses)
-{
-    const json_t *addresses = json_object_get(line, "addresses");
-    const json_t *after = json_object_get(line, "after_us");
-    const json_t *tids = json_object_get(line, "tids");
-    const json_t *periods = json_object_get(line, "periods");
-    const json_t *in_kernel = json_object_get(line, "in_kernel");
-    size_t count = json_array_size(addresses);
-    losses->lost += NUMBER(line, "lost");
-    losses->throttled += NUMBER(line, "throttled");
-    if (json_array_size(after) != count || json_array_size(tids) != count ||
-        json_array_size(periods) != count) {
-        losses->unreadable++;
-        return;
-    }
-    guint first = samples->len;
-    struct sample sample = {NUMBER(line, "time_us"),
-                            .cpu = (int16_t)MIN(NUMBER(line, "cpu"), INT16_MAX)};
-    for (size_t i = 0; i < count; i++) {
-        sample.time_us += number_in(json_array_get(after, i));
-        sample.address = address_in(json_array_get(addresses, i));
-        sample.tid = (int)MIN(number_in(json_array_get(tids, i)), INT32_MAX);
-        sample.weight = number_in(json_array_get(periods, i));
-        g_array_append_val(samples, sample);
-    }
-    for (size_t i = 0; i < json_array_size(in_kernel); i++) {
-        uint64_t index = number_in(json_array_get(in_kernel, i));
-        if (index < count)
-            g_array_index(samples, struct sample, first + index).in_kernel = true;
-    }
-}
-
-static int compare_samples(gconstpointer left, gconstpointer right)
-{
-    return COMPARE(((const struct sample *)left)->time_us, ((const struct sample *)right)->time_us);
-}
-
-GArray *samples_of(const struct dataset *dataset, const struct program *program,
-                   struct sample_losses *losses)
-{
-    GArray *samples = g_array_new(FALSE, FALSE, sizeof(struct sample));
-    struct line_walk walk = lines_of(dataset, program, LINE_SAMPLES);
-    for (const json_t *line; (line = line_walk_next(&walk));)
-        add_samples(samples, line, losses);
-    g_array_sort(samples, compare_samples);
-    return samples;
-}
-
 static struct code_event event_of(const json_t *line, enum code_change change)
 {
     return (struct code_event){change, NUMBER(line, "time_us"), ADDRESS(line, "address"),

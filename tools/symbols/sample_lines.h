@@ -21,15 +21,6 @@ static inline int place_detail(const struct code_place *place)
     return (place->symbol != NULL) + (place->file != NULL);
 }
 
-struct sample {
-    uint64_t time_us, weight;
-    uint64_t address; /* in user space, even while the kernel works for it */
-    const struct code_place *place;
-    int tid;
-    int16_t cpu;
-    bool in_kernel;
-};
-
 /* How the program was sampled. */
 struct sampling {
     const char *event; /* NULL if it was not */
@@ -41,19 +32,10 @@ struct sampling {
     } stale_map;
 };
 
-/* What the kernel and the files did not keep. */
-struct sample_losses {
-    uint64_t lost, throttled, unreadable;
-};
-
 struct sampling sampling_of(const struct dataset *dataset, const struct program *program);
 /* That of a program that was sampled; else of one where it failed; else one without an event. */
 struct sampling sampling_at_best(const struct dataset *dataset);
 #define SAMPLING_REMEDY "`pretally doctor` says what is wrong; or try run --sample=cpu-clock"
-
-/* A new array of struct sample, in the order of time and without places. Adds to `losses`. */
-GArray *samples_of(const struct dataset *dataset, const struct program *program,
-                   struct sample_losses *losses);
 
 /* Both append to an array of struct code_event, whose strings and lines are in `pool`. The second
  * takes the events that the listener numbered below `below`, and returns how many it missed. */

@@ -1,7 +1,7 @@
 /* "names" lines: where each sampled address lay, so that the records need no other file. */
 #pragma once
 
-#include "symbols/sample_lines.h"
+#include "symbols/samples.h"
 
 #include <stdio.h>
 
