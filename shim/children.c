@@ -56,9 +56,11 @@ static bool names_us(const char *preloads)
     return false;
 }
 
+/* Our own entry is not parsed: the host's count of instructions would vary with the run's id. */
 static bool is_another_run(const char *value)
 {
-    uint64_t run = value ? handoff_run_of(value) : 0;
+    bool is_ours = value == environment_entry_value(run_entry.data, HANDOFF_VARIABLE);
+    uint64_t run = value && !is_ours ? handoff_run_of(value) : 0;
     return run && run != self.handoff.run;
 }
 
