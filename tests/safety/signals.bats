@@ -70,9 +70,11 @@ dies() {
 }
 
 @test "a timeout's SIGTERM is recorded" {
-    # The alarm is sent by hand, once the command is known to run.
+    # The alarm is sent by hand, once the command runs and timeout waits for it.
     # shellcheck disable=SC2016
-    unchanged timeout 100 sh -c 'kill -ALRM $PPID; while :; do :; done'
+    unchanged timeout 100 sh -c 'ulimit -t 60
+        until read -r _ _ state _ </proc/$PPID/stat && [ "$state" = S ]; do :; done
+        kill -ALRM $PPID; while :; do :; done'
     assert_equal "$observed" "exit 124"
     assert_processes "2, 0 incomplete"
     assert_equal "$(cat records/plain/sh.* | jq -s '.[-1].signal')" "$(kill -l TERM)"
