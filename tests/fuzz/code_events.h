@@ -3,7 +3,7 @@
 
 #include "fuzz.h"
 #include "symbols/code_space.h"
-#include "symbols/native_code.h"
+#include "symbols/demangle.h"
 
 /* A method that has just come is found at both its ends, and its texts can go into JSON. */
 static inline void check_code_events(const GArray *events, struct pool *pool)

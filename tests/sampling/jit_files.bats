@@ -31,6 +31,14 @@ after_stale_map() {
     assert_contains "$(notes_of jit)" "was written by a later process"
 }
 
+@test "a report says what to do about code that nothing announced" {
+    sampled "$PROGRAMS/tiny_jit" map quiet run=40
+    assert_equal "$(report_value .rows[0].key.module --by symbol)" "[anon]"
+    assert_contains "$(notes_of "unknown code")" "generated code that nothing announced"
+    sampled "$PROGRAMS/tiny_jit" map load=f run=40
+    assert_equal "$(notes_of "unknown code" --by line)" ""
+}
+
 @test "a map is not read for the records of another host" {
     sampled_bare "$PROGRAMS/tiny_jit" map load=f run=40
     sed -i 's/"host":"[^"]*"/"host":"elsewhere"/' pretally.out/*

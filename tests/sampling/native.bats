@@ -89,6 +89,46 @@ END
     assert_equal "$(renamed _Znot_mangled)" "_Znot_mangled"
 }
 
+@test "the stub for a function of another binary is [plt]" {
+    cat >stub.c <<'END'
+#include "hot.h"
+#include <stdio.h>
+int main(void) { SPIN_FOR_MS(20); printf("%lx", (unsigned long)puts); }
+END
+    cc -fno-pie -no-pie -I "$ROOT/tests/programs" -o stub stub.c
+    local address
+    address=$(sampled_bare ./stub)
+    jq -c ".addresses[]? = \"$address\"" pretally.out/* >moved.jsonl
+    assert_equal "$(hot symbol moved.jsonl)" "[plt]"
+}
+
+@test "a program with many libraries has each read once, and needs few descriptors" {
+    cat >many.c <<'END'
+#include <dlfcn.h>
+int main(int argc, char **argv) {
+    for (int i = 1; i < argc; i++) ((void (*)(long))dlsym(dlopen(argv[i], RTLD_NOW), "in_library"))(2);
+}
+END
+    cc -o many many.c
+    tee {1..80}.so <"$PROGRAMS/libhot.so" >/dev/null
+    sampled_bare PRETALLY_SAMPLE_RATE=4000 ./many ./{1..80}.so ./{1..80}.so
+    strace -f -o trace -e trace=openat pretally report --by symbol >expected
+    assert_equal "$(grep -o '/[0-9]*\.so"' trace | sort | uniq -c | awk '{ print $1 }' | uniq)" 1
+    (ulimit -n 40 && pretally report --by symbol) | cmp - expected
+}
+
+@test "a report says what to do about a binary without lines or symbols" {
+    sampled "$PROGRAMS/hot" first=40
+    assert_equal "$(notes_of "unknown code" --by line)" ""
+    objcopy --strip-debug "$PROGRAMS/hot" hot
+    sampled ./hot first=40
+    assert_equal "$(notes_of "unknown code")" ""
+    assert_contains "$(notes_of "unknown code" --by line)" "without lines; build with -g"
+    strip hot
+    sampled ./hot first=40
+    assert_contains "$(notes_of "unknown code")" "without symbols"
+}
+
 @test "a binary that has changed since the run is not misread, with a build id or without" {
     for id in sha1 none; do
         build cc -g -Wl,--build-id=$id

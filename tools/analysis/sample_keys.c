@@ -19,6 +19,8 @@ struct findings {
     const char *const *notes, *const *unavailable;
     /* Of the programs that were sampled on a clock. */
     uint64_t cpu_time_us, sampled_ns;
+    /* All the samples; those in generated code without a name; those in binaries that lack one. */
+    uint64_t samples, unannounced, without_symbol, without_line;
 };
 
 struct slicing {
@@ -73,6 +75,16 @@ static void add_coverage(const struct slicing *slicing, const struct usage *usag
         usage->fields[USAGE_USER_US] + (user_only ? 0 : usage->fields[USAGE_SYSTEM_US]);
 }
 
+static void count_unknowns(struct findings *findings, const struct tally *tally)
+{
+    const struct code_place *place = tally->place;
+    bool is_in_binary = place->module && place->module[0] != '[';
+    findings->samples += tally->samples;
+    findings->unannounced += g_strcmp0(place->module, ANONYMOUS_MODULE) == 0 ? tally->samples : 0;
+    findings->without_symbol += is_in_binary && !place->symbol ? tally->samples : 0;
+    findings->without_line += is_in_binary && !place->file ? tally->samples : 0;
+}
+
 /* Samples after the last reading, as of a program that was killed, go to the last slice. */
 static void take_samples_of(const struct slice *whole, void *context)
 {
@@ -107,6 +119,7 @@ static void take_samples_of(const struct slice *whole, void *context)
         slice.cpu = tally->cpu;
         slice.samples = tally->samples;
         slice.weight = tally->weight;
+        count_unknowns(slicing->findings, tally);
         slicing->visit(&slice, slicing->context);
     }
 }
@@ -189,7 +202,8 @@ static void note_losses(struct report *report, const struct sample_losses *losse
 {
     if (losses->lost)
         report_add_note(report, "lost samples", true,
-                        "%" PRIu64 " sample%s lost, since the buffers were full; lower sample_rate",
+                        "%" PRIu64 " sample%s lost, since the buffers were full (notices of "
+                        "mappings and threads count too); lower sample_rate",
                         losses->lost, losses->lost == 1 ? " was" : "s were");
     if (losses->throttled)
         report_add_note(report, "throttled", true,
@@ -215,6 +229,39 @@ static void note_coverage(struct report *report, const struct findings *findings
                         "the samples stand for %.0f%% of the CPU time: a process or thread that "
                         "ends within one period gets none; raise sample_rate",
                         percent);
+}
+
+static bool has_key(const struct grouping *grouping, const struct key *key)
+{
+    for (size_t i = 0; i < grouping->count; i++)
+        if (grouping->keys[i].key == key)
+            return true;
+    return false;
+}
+
+/* Says what to do about a large "(unknown)", unless a missing file may explain it. */
+static void note_unknowns(struct report *report, const struct findings *findings)
+{
+    enum { LEAST_PERCENT = 20 };
+    if (findings->samples == 0 || findings->unavailable[0])
+        return;
+    uint64_t percent = findings->unannounced * 100 / findings->samples;
+    if (percent >= LEAST_PERCENT)
+        report_add_note(report, "unknown code", false,
+                        "%" PRIu64
+                        "%% of the samples are in generated code that nothing announced; "
+                        "turn on the runtime's jitdump, perf map or VTune support, as with node "
+                        "--perf-prof or lli -jit-kind=mcjit",
+                        percent);
+    bool by_line = has_key(report->table->grouping, &line_key);
+    percent =
+        (by_line ? findings->without_line : findings->without_symbol) * 100 / findings->samples;
+    if (percent >= LEAST_PERCENT)
+        report_add_note(report, "unknown code", false,
+                        "%" PRIu64
+                        "%% of the samples are in binaries without %s; build with -g and "
+                        "do not strip, or install their debug packages and merge the records",
+                        percent, by_line ? "lines" : "symbols");
 }
 
 static void count_in(GTree *counts, const char *text)
@@ -274,6 +321,7 @@ static void inspect_samples(struct report *report)
             continue;
         note_losses(report, &findings->losses);
         note_coverage(report, findings);
+        note_unknowns(report, findings);
         note_programs(report);
         for (const char *const *text = findings->unavailable; *text; text++)
             report_add_note(report, "no names", true, "no names: %s", *text);

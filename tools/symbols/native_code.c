@@ -1,20 +1,18 @@
 #include "symbols/native_code.h"
 
 #include "support/messages.h"
+#include "symbols/demangle.h"
 #include "symbols/sorted.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
-#include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
-
-/* Each holds descriptors and its debug information. */
-enum { MOST_OPEN_BINARIES = 64 };
+/* Each holds its debug information, and descriptors for itself and its debug files. */
+enum { MOST_KEPT_BINARIES = 64, DESCRIPTORS_OF_BINARY = 4 };
 
 enum { RANK_OF_SIZED = 1024 };
 
@@ -30,6 +28,7 @@ struct binary {
     const char *problem; /* with it, the rest is not set */
     const char *build_id;
     uint64_t inode, changed_us;
+    uint64_t last_use;
     Dwfl *session;
     Dwfl_Module *module;
     GArray *symbols, *units; /* of struct extent, once they are needed */
@@ -39,15 +38,8 @@ struct binary {
 struct native_code {
     struct pool *pool;
     GHashTable *binaries; /* by path */
+    uint64_t uses, most_open;
 };
-
-const char *name_demangled(const char *name, struct pool *pool)
-{
-    char *plain = cplus_demangle(name, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
-    const char *interned = plain ? code_name_intern(pool, span_of(plain)) : NULL;
-    free(plain);
-    return interned ? interned : pool_intern_string(pool, name);
-}
 
 static void free_binary(gpointer data)
 {
@@ -63,9 +55,12 @@ struct native_code *native_code_new(struct pool *pool)
 {
     /* libdw would ask a server for every library that has no debug file here. */
     g_unsetenv("DEBUGINFOD_URLS");
+    struct rlimit descriptors = {0};
+    getrlimit(RLIMIT_NOFILE, &descriptors);
     struct native_code *code = g_new(struct native_code, 1);
     *code = (struct native_code){
-        pool, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_binary)};
+        pool, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_binary),
+        .most_open = MAX(descriptors.rlim_cur / DESCRIPTORS_OF_BINARY, 1)};
     return code;
 }
 
@@ -73,6 +68,27 @@ void native_code_free(struct native_code *code)
 {
     g_hash_table_unref(code->binaries);
     g_free(code);
+}
+
+static void close_oldest(struct native_code *code, uint64_t most_left)
+{
+    while (g_hash_table_size(code->binaries) > most_left) {
+        GHashTableIter walk;
+        g_hash_table_iter_init(&walk, code->binaries);
+        gpointer oldest = NULL;
+        uint64_t oldest_use = UINT64_MAX;
+        for (gpointer path, binary; g_hash_table_iter_next(&walk, &path, &binary);) {
+            uint64_t use = ((const struct binary *)binary)->last_use;
+            oldest = use < oldest_use ? path : oldest;
+            oldest_use = MIN(oldest_use, use);
+        }
+        g_hash_table_remove(code->binaries, oldest);
+    }
+}
+
+void native_code_trim(struct native_code *code)
+{
+    close_oldest(code, MOST_KEPT_BINARIES);
 }
 
 static const char *build_id_of(Dwfl_Module *module, struct pool *pool)
@@ -169,6 +185,25 @@ static bool has_whole_symbol_table(Elf *elf)
     return false;
 }
 
+/* The stubs through which it calls other binaries have no symbols. */
+static void add_stubs(GArray *symbols, Dwfl_Module *module)
+{
+    GElf_Addr bias;
+    GElf_Shdr header;
+    Elf *elf = dwfl_module_getelf(module, &bias);
+    size_t names = 0;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (!name || !g_str_has_prefix(name, ".plt"))
+            continue;
+        struct extent extent = {header.sh_addr + bias, header.sh_addr + bias + header.sh_size,
+                                .what = "[plt]", .rank = RANK_OF_SIZED};
+        g_array_append_val(symbols, extent);
+    }
+}
+
 /* libdw's own look-up reads the whole table for each address. */
 static GArray *list_symbols(Dwfl_Module *module)
 {
@@ -193,6 +228,7 @@ static GArray *list_symbols(Dwfl_Module *module)
         struct extent extent = {address, end, .what = name, .rank = rank_of(&symbol, name)};
         g_array_append_val(symbols, extent);
     }
+    add_stubs(symbols, module);
     end_unsized_symbols(sorted_extents(symbols));
     return sorted_extents(symbols);
 }
@@ -246,9 +282,11 @@ static struct code_place look_up(struct binary *binary, uint64_t offset, struct 
         binary->symbols = list_symbols(binary->module);
         binary->units = list_units(binary->module);
     }
-    struct span versioned = span_of(extent_at(binary->symbols, address));
-    const char *name = code_name_intern(pool, span_take(&versioned, '@'));
-    place.symbol = name ? name_demangled(name, pool) : NULL;
+    const char *versioned = extent_at(binary->symbols, address);
+    if (versioned) {
+        g_autofree char *name = g_strndup(versioned, strcspn(versioned, "@"));
+        place.symbol = name_demangled(name, pool);
+    }
 
     Dwarf_Addr bias;
     Dwarf_Die *unit = (Dwarf_Die *)extent_at(binary->units, address);
@@ -266,13 +304,13 @@ static struct code_place look_up(struct binary *binary, uint64_t offset, struct 
 static struct binary *binary_at(struct native_code *code, const char *path)
 {
     struct binary *binary = g_hash_table_lookup(code->binaries, path);
-    if (binary)
-        return binary;
-    if (g_hash_table_size(code->binaries) == MOST_OPEN_BINARIES)
-        g_hash_table_remove_all(code->binaries);
-    binary = g_new(struct binary, 1);
-    *binary = open_binary(path, code->pool);
-    g_hash_table_insert(code->binaries, g_strdup(path), binary);
+    if (!binary) {
+        close_oldest(code, code->most_open - 1);
+        binary = g_new(struct binary, 1);
+        *binary = open_binary(path, code->pool);
+        g_hash_table_insert(code->binaries, g_strdup(path), binary);
+    }
+    binary->last_use = code->uses++;
     return binary;
 }
 

@@ -3,6 +3,7 @@
 #include "core/files.h"
 #include "support/messages.h"
 #include "symbols/code_space.h"
+#include "symbols/demangle.h"
 #include "symbols/jit_files.h"
 #include "symbols/native_code.h"
 #include "symbols/stored_names.h"
@@ -138,6 +139,7 @@ static void replay_end(struct replay *replay, GPtrArray *notes)
     g_hash_table_unref(replay->demangled);
     code_space_free(replay->space);
     pool_free(files->pool);
+    native_code_trim(replay->resolver->native);
 }
 
 static struct code_place place_of_method(struct replay *replay, const struct code_hit *hit)
@@ -146,7 +148,8 @@ static struct code_place place_of_method(struct replay *replay, const struct cod
     struct code_place place = {g_hash_table_lookup(replay->demangled, hit->method),
                                .module = pool_intern_string(pool, "[jit]")};
     if (!place.symbol) {
-        place.symbol = name_demangled(hit->method, pool);
+        g_autofree char *bytes = original_bytes(hit->method);
+        place.symbol = name_demangled(bytes, pool);
         g_hash_table_insert(replay->demangled, (gpointer)hit->method, (gpointer)place.symbol);
     }
     if (hit->line) {
@@ -157,16 +160,15 @@ static struct code_place place_of_method(struct replay *replay, const struct cod
     return place;
 }
 
-/* JITs also keep code in shared memory, which has a path but is no file to read. */
-static bool is_file(const struct code_event *mapping)
+/* JITs also keep code in shared or named memory, which has a path but is no file to read. */
+static bool is_anonymous(const struct code_event *mapping)
 {
-    static const char *const memories[] = {"/memfd:", "/dev/zero", "/anon_hugepage", "/SYSV"};
-    if (!mapping || !mapping->name || mapping->name[0] != '/')
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(memories); i++)
-        if (g_str_has_prefix(mapping->name, memories[i]))
-            return false;
-    return true;
+    static const char *const memories[] = {"/memfd:", "/dev/zero", "/anon_hugepage", "/SYSV",
+                                           "[anon",   "[heap]",    "[stack]"};
+    bool found = !mapping->name;
+    for (size_t i = 0; !found && !mapping->build_id && i < G_N_ELEMENTS(memories); i++)
+        found = g_str_has_prefix(mapping->name, memories[i]);
+    return found;
 }
 
 /* False if a file was wanting, so that another machine may find more. */
@@ -186,25 +188,25 @@ static bool find_place(struct replay *replay, const struct sample *sample, struc
         return true;
     }
     const struct code_event *mapping = hit.mapping;
-    const char *problem = NULL;
-    bool is_final = true;
-    if (is_file(mapping)) {
-        uint64_t mapped_us = MAX(mapping->time_us, replay->program->time_us);
-        problem =
-            native_code_find(replay->resolver->native, mapping,
-                             program_date_us(replay->program, mapped_us), sample->address, place);
-    } else if (mapping && !mapping->build_id) {
+    if (!mapping)
+        return true;
+    if (is_anonymous(mapping)) {
+        place->module = pool_intern_string(replay->resolver->dataset->pool, ANONYMOUS_MODULE);
         replay->has_unnamed_code |= !sample->place;
-        is_final = replay->files.absences->len == 0;
+        return replay->files.absences->len == 0;
     }
+    uint64_t mapped_us = MAX(mapping->time_us, replay->program->time_us);
+    const char *problem =
+        mapping->name[0] != '/'
+            ? NULL
+            : native_code_find(replay->resolver->native, mapping,
+                               program_date_us(replay->program, mapped_us), sample->address, place);
     if (problem && !sample->place)
         g_hash_table_add(replay->resolver->unavailable,
                          g_strdup_printf("%s %s", mapping->name, problem));
-    if (mapping)
-        place->module =
-            pool_intern_string(replay->resolver->dataset->pool,
-                               mapping->name ? path_base_name(mapping->name) : "[anon]");
-    return is_final && !problem;
+    place->module =
+        pool_intern_string(replay->resolver->dataset->pool, path_base_name(mapping->name));
+    return !problem;
 }
 
 static void complete_places(GArray *samples, const char *event, struct pool *pool)

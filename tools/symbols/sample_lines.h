@@ -13,6 +13,9 @@ struct code_place {
     uint64_t in_kernel;
 };
 
+/* Generated code that no method covers. Only a binary's module is without brackets. */
+#define ANONYMOUS_MODULE "[anon]"
+
 enum { FULL_DETAIL = 2 };
 
 /* How many of the symbol and the line are known. */

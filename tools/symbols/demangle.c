@@ -1,0 +1,60 @@
+#include "symbols/demangle.h"
+
+#include "symbols/code_event.h"
+
+#include <setjmp.h>
+#include <string.h>
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+enum { STYLE = DMGL_PARAMS | DMGL_ANSI };
+
+struct output {
+    char text[LONGEST_CODE_NAME];
+    size_t length;
+    jmp_buf when_full;
+};
+
+/* A name refers back to its own parts, so a short one can stand for gigabytes. */
+static void add_piece(const char *piece, size_t length, void *context)
+{
+    struct output *output = context;
+    length = MIN(length, sizeof output->text - output->length);
+    memcpy(output->text + output->length, piece, length);
+    output->length += length;
+    if (output->length == sizeof output->text)
+        longjmp(output->when_full, 1);
+}
+
+/* libiberty's own limit, of 1,024 bytes, is one that templates often pass. It takes stack for each
+ * byte, and for each pair of a template (I) and a reference (R or O). */
+static bool fits_on_stack(const char *name)
+{
+    enum { MOST_BYTES = 16384, MOST_PAIRS = 65536 };
+    size_t length = 0, templates = 0, references = 0;
+    for (; name[length]; length++) {
+        templates += name[length] == 'I';
+        references += name[length] == 'R' || name[length] == 'O';
+    }
+    return length <= MOST_BYTES && templates * references <= MOST_PAIRS;
+}
+
+/* Rust's older names are also valid in C++. */
+static bool demangle(const char *name, struct output *output)
+{
+    if (setjmp(output->when_full))
+        return true;
+    if (rust_demangle_callback(name, STYLE, add_piece, output))
+        return true;
+    output->length = 0;
+    return cplus_demangle_v3_callback(name, STYLE | DMGL_NO_RECURSE_LIMIT, add_piece, output);
+}
+
+const char *name_demangled(const char *name, struct pool *pool)
+{
+    struct output output = {.length = 0};
+    bool is_mangled = fits_on_stack(name) && demangle(name, &output) && output.length > 0;
+    return code_name_intern(pool,
+                            is_mangled ? (struct span){output.text, output.length} : span_of(name));
+}
