@@ -59,13 +59,13 @@ struct program {
     bool first_thread_only;
     bool unrecorded; /* known only from what others' lines say of it */
     const char *origin, *exe, *path, *host, *cpu_model, *label, *test, *test_variables;
-    const char *split, *problem;
-    const char *cwd;              /* only of CTest and Meson */
+    const char *split, *problem, *cwd;
     const char *const *arguments; /* only with NEEDS_ARGUMENTS; not interned */
     const struct variable *variables;
     const struct event *events;
     uint64_t epoch_us, date_us, time_us;
     uint64_t spawned_us; /* when its parent's spawn line was written; 0 if there is none */
+    const char *wrapper; /* a program that ran just before it in its process, and left no record */
     struct usage usage;
 
     struct process *process;
