@@ -2,13 +2,15 @@
 """Runs parts of CPython's and GLib's own test suites with and without the shim.
 
 Every test must have the same result both ways; the status is 1 if one does not. PRETALLY_*
-variables apply to the runs with the shim. Tests that use the network are left out.
+variables apply to the runs with the shim. Tests that use the network are left out. Started by
+root, it runs the suites as the user nobody, since some tests count on being refused a write.
 """
 
 import argparse
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,6 +24,7 @@ NETWORK_TESTS = ["*Sendfile*", "*Socket*", "*socket*"]
 LONGEST_PART_SECONDS = 1200
 # Some tests of both suites depend on timing, so a part that differs is run again.
 TRIES = 3
+NOBODY = 65534
 
 Results = dict[str, str]
 
@@ -66,7 +69,7 @@ Part = CPythonPart | GLibPart
 
 CPYTHON_MODULES = """subprocess signal os threading posix faulthandler fcntl resource fork1 wait3
     wait4 threadsignals popen pty thread select atexit"""
-# Not fileutils: as root, it makes folders in /usr.
+# Not fileutils, which tries to make folders in /usr.
 GLIB_PROGRAMS = """gsubprocess spawn-singlethread spawn-multithreaded spawn-path-search spawn-test
     unix thread private once environment mappedfile mainloop"""
 
@@ -88,9 +91,7 @@ QUICK_PARTS: list[Part] = [
 def run(part: Part, scratch: Path, **variables: str) -> Results:
     """Each test's result, and the status of the whole."""
     folder = Path(tempfile.mkdtemp(dir=scratch))
-    # Tests that give up root still need their files.
-    folder.chmod(0o1777)
-    variables.update(HOME=str(folder), TMPDIR=str(folder), GIO_USE_VFS="local")
+    variables.update(HOME=str(folder), TMPDIR=str(folder), GIO_USE_VFS="local", PATH=os.defpath)
     with open(folder / "output", "wb") as output:
         try:
             status = subprocess.run(
@@ -108,8 +109,8 @@ def run(part: Part, scratch: Path, **variables: str) -> Results:
     return {**part.results(folder), "(status)": str(status)}
 
 
-def count_processes(records: Path) -> tuple[int, int]:
-    command = [str(BUILD / "pretally"), "report", "--format=json", str(records)]
+def count_processes(scratch: Path, records: Path) -> tuple[int, int]:
+    command = [str(scratch / "pretally"), "report", "--format=json", str(records)]
     processes = json.loads(subprocess.check_output(command))["processes"]
     return processes["total"], processes["incomplete"]
 
@@ -124,7 +125,7 @@ def compare(part: Part, scratch: Path) -> bool:
             sys.exit(f"no test of {part.name} passes even without the shim; "
                      "install the packages in scripts/packages/safety.txt")
         counted = run(
-            part, scratch, LD_PRELOAD=str(BUILD / "libpretally.so"), PRETALLY_DIR=str(records)
+            part, scratch, LD_PRELOAD=str(scratch / "libpretally.so"), PRETALLY_DIR=str(records)
         )
         differing = [name for name in plain | counted if plain.get(name) != counted.get(name)]
         notes += [
@@ -137,7 +138,7 @@ def compare(part: Part, scratch: Path) -> bool:
     if plain["(status)"] != "0":
         notes.append(f"    even without the shim, its status is {plain['(status)']}")
     passed = list(counted.values()).count("ok")
-    processes, incomplete = count_processes(records)
+    processes, incomplete = count_processes(scratch, records)
     row = (len(plain) - 1, passed, len(differing), processes, incomplete)
     print(f"{part.name:22}" + "".join(f"{cell:>12}" for cell in row), *notes, sep="\n", flush=True)
     return not differing
@@ -155,7 +156,14 @@ def main() -> int:
     headings = ("tests", "passed", "differ", "processes", "incomplete")
     print(f"{'part':22}" + "".join(f"{heading:>12}" for heading in headings), flush=True)
     with tempfile.TemporaryDirectory(prefix="pretally-suites-") as scratch:
-        os.chmod(scratch, 0o755)
+        # The build may be out of that user's reach.
+        for name in ("libpretally.so", "pretally"):
+            Path(shutil.copy(BUILD / name, scratch)).chmod(0o755)
+        if os.geteuid() == 0:
+            os.chown(scratch, NOBODY, NOBODY)
+            os.setgroups([])
+            os.setgid(NOBODY)
+            os.setuid(NOBODY)
         chosen = [part for part in parts if part.name in (options.parts or names)]
         return 0 if all([compare(part, Path(scratch)) for part in chosen]) else 1
 

@@ -10,6 +10,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 }
 
 @test "a library that does change a result is caught" {
+    open_to_all
     mkdir harmful
     ln -s "$BUILD/pretally" harmful
     echo 'int unsetenv(const char *name) { return 0; }' |
