@@ -32,8 +32,14 @@ void children_prepare(char **envp)
     self.arena.next += run_entry.size;
     /* This reaches even the children that are started without libc. */
     char **given = (char **)environment_find(envp, HANDOFF_VARIABLE);
-    if (given)
-        *given = run_entry.data;
+    if (!given || (given == envp && !given[1]))
+        return;
+    /* Programs that set their title take the last entry's end for the end of their room. */
+    if (!given[1]) {
+        given[0] = given[-1];
+        given--;
+    }
+    *given = run_entry.data;
 }
 
 void children_update(void)
@@ -117,6 +123,27 @@ static void copy_with_changes(char **copy, char *const *envp, const struct chang
     copy[count] = NULL;
 }
 
+/* After a vfork, an exec that succeeds leaves it in the parent, for the thread's next launch. */
+static __thread struct {
+    char **copy;
+    size_t size;
+} mapped __attribute__((tls_model("initial-exec")));
+
+static void unmap_copy(void)
+{
+    if (mapped.copy)
+        sys_call(SYS_munmap, mapped.copy, mapped.size);
+    mapped.copy = NULL;
+}
+
+static char **map_copy(size_t words)
+{
+    unmap_copy();
+    mapped.size = words * sizeof *mapped.copy;
+    mapped.copy = sys_map(mapped.size);
+    return mapped.copy;
+}
+
 int children_launch(char *const *envp, int (*launch)(char *const *envp, void *context),
                     void *context)
 {
@@ -125,15 +152,24 @@ int children_launch(char *const *envp, int (*launch)(char *const *envp, void *co
         return launch(envp, context);
     bool on_stack = changes.words <= MOST_WORDS_ON_STACK;
     char *stack[on_stack ? changes.words : 1];
-    char **copy = on_stack ? stack : sys_map(changes.words * sizeof *copy);
+    char **copy = on_stack ? stack : map_copy(changes.words);
     if (!copy)
         return launch(envp, context);
     copy_with_changes(copy, envp, &changes);
     int result = launch(copy, context);
     if (!on_stack)
-        sys_call(SYS_munmap, copy, changes.words * sizeof *copy);
+        unmap_copy();
     /* What we added may have been the few bytes too many. */
     return (result < 0 ? errno : result) == E2BIG ? launch(envp, context) : result;
+}
+
+const char *children_program_path(const char *path, char *const *argv)
+{
+    struct span start = span_of(path);
+    bool nameless = !start.length || span_skip(&start, "/dev/fd/") || span_skip(&start, "/proc/");
+    if (nameless && argv && argv[0] && argv[0][0])
+        return argv[0];
+    return path ? path : "unknown";
 }
 
 bool children_left_out(const char *exe, char *const *envp)
@@ -154,11 +190,7 @@ void children_note_fork(pid_t child)
 
 void children_note_shell(void)
 {
-    if (!self.pid)
-        return;
-    bool loads_us = settings_on(&self.settings, SETTING_FOLLOW) ||
-                    names_us(environment_get(environ, PRELOAD_VARIABLE));
-    if (!loads_us && !children_left_out("sh", environ))
+    if (self.pid && !children_left_out("sh", environ))
         process_note_spawn(0, "sh");
 }
 

@@ -10,10 +10,12 @@ void children_prepare(char **envp);
 void children_update(void);
 
 /* Calls `launch` with `envp`, or with a copy that carries the run on. It uses no malloc, and
- * changes no memory but its stack. `launch` fails with an error number, or with -1 and errno. */
+ * the child of a vfork may call it. `launch` fails with an error number, or with -1 and errno. */
 int children_launch(char *const *envp, int (*launch)(char *const *envp, void *context),
                     void *context);
 
+/* The path by which a program is known: what exec was given, unless that is no name of its own. */
+const char *children_program_path(const char *path, char *const *argv);
 /* Whether `exe`, started with `envp`, is meant to leave no record in our folder. */
 bool children_left_out(const char *exe, char *const *envp);
 
@@ -22,6 +24,6 @@ void children_note_fork(pid_t child);
 /* For the shell of system() or popen(), whose pid we do not learn. */
 void children_note_shell(void);
 
-/* For system(), popen() and the execs that use `environ` themselves. */
+/* For system(), popen(), wordexp() and the execs that use `environ` themselves. */
 void children_lend_environ(void);
 void children_return_environ(void);

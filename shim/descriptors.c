@@ -10,6 +10,7 @@ enum { USUAL_LIMIT = 1024, TABLE_SIZE = 4096, MOST_POOLS = 8 };
 
 static struct {
     struct rlimit host_limit;
+    struct rlimit raised_limit;
     bool limit_raised;
     unsigned base;
     unsigned lowest, highest; /* of all that we ever held */
@@ -25,6 +26,11 @@ static struct rlimit read_limit(void)
     struct rlimit limit = {0};
     sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
     return limit;
+}
+
+static bool swap_limit(const struct rlimit *wanted, struct rlimit *old)
+{
+    return sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, wanted, old) == 0;
 }
 
 size_t descriptors_budget(void)
@@ -45,10 +51,11 @@ bool descriptors_begin(size_t count)
     range.host_limit = read_limit();
     rlim_t soft = range.host_limit.rlim_cur;
     rlim_t hard = range.host_limit.rlim_max;
-    if (soft <= TABLE_SIZE && hard >= soft + count) {
-        struct rlimit raised = {hard, hard};
-        range.limit_raised = sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, &raised, NULL) == 0;
-        range.base = choose_base(soft, hard, count);
+    if (soft <= TABLE_SIZE && hard > soft + count) {
+        /* One short of what a host would set, so that its change can be told from ours. */
+        range.raised_limit = (struct rlimit){hard - 1, hard};
+        range.limit_raised = swap_limit(&range.raised_limit, &range.host_limit);
+        range.base = choose_base(soft, hard - 1, count);
         if (range.limit_raised)
             return true;
     }
@@ -60,8 +67,12 @@ bool descriptors_begin(size_t count)
 
 void descriptors_end(void)
 {
-    if (range.limit_raised)
-        sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, &range.host_limit, NULL);
+    struct rlimit found = {0};
+    /* Another thread may have set a limit of its own in between. */
+    if (range.limit_raised && swap_limit(&range.host_limit, &found) &&
+        (found.rlim_cur != range.raised_limit.rlim_cur ||
+         found.rlim_max != range.raised_limit.rlim_max))
+        swap_limit(&found, NULL);
     range.limit_raised = false;
 }
 

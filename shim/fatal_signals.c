@@ -10,6 +10,7 @@
 #include <ucontext.h>
 
 enum { LAST_SIGNAL = 64, SPARE_STACK_SIZE = 256 * 1024, HANDLER_STACK_BYTES = 1024 };
+enum { SHELLS_SIGNAL_BASE = 128 };
 
 /* As the system call takes it. */
 struct disposition {
@@ -44,14 +45,14 @@ static bool ends_process(int number)
     return number >= 1 && number <= LAST_SIGNAL && !(others & bit(number));
 }
 
-static void exchange(int number, const struct disposition *wanted, struct disposition *old)
+static bool exchange(int number, const struct disposition *wanted, struct disposition *old)
 {
-    sys_call(SYS_rt_sigaction, number, wanted, old, sizeof(uint64_t));
+    return sys_call(SYS_rt_sigaction, number, wanted, old, sizeof(uint64_t)) == 0;
 }
 
-static void restore_default(int number)
+static bool restore_default(int number)
 {
-    exchange(number, &(struct disposition){.handler = SIG_DFL}, NULL);
+    return exchange(number, &(struct disposition){.handler = SIG_DFL}, NULL);
 }
 
 static void record_death(int number)
@@ -66,6 +67,22 @@ static void record_likely_death(int number)
         process_read((struct reading_line){.reason = REASON_SIGNAL, .code = number});
 }
 
+static bool send_again(pid_t pid, int number, siginfo_t *info)
+{
+    /* Where getpid() is refused, kill() would take its error for a group of processes. */
+    if (pid <= 0)
+        return false;
+    /* kill() works even where RLIMIT_SIGPENDING lets nothing be queued. */
+    return sys_call(SYS_rt_tgsigqueueinfo, pid, sys_call(SYS_gettid), number, info) == 0 ||
+           sys_call(SYS_kill, pid, number) == 0;
+}
+
+static bool will_recur(int number, const siginfo_t *info)
+{
+    const uint64_t faults = bit(SIGSEGV) | bit(SIGBUS) | bit(SIGILL) | bit(SIGFPE);
+    return info->si_code > 0 && faults & bit(number);
+}
+
 /* The signal is sent again, and arrives as the handler returns: a core dump then shows the
  * registers and the sender of the first. */
 static void on_fatal(int number, siginfo_t *info, void *context)
@@ -74,14 +91,16 @@ static void on_fatal(int number, siginfo_t *info, void *context)
     /* The child of a clone can be the init of a new namespace, which such signals do not end. */
     if (pid != 1 || info->si_code > 0)
         call_on_fresh_stack(record_death, number);
-    restore_default(number);
-    /* kill() works even where RLIMIT_SIGPENDING lets nothing be queued. */
-    if (sys_call(SYS_rt_tgsigqueueinfo, pid, sys_call(SYS_gettid), number, info) != 0)
-        sys_call(SYS_kill, pid, number);
     /* sigsuspend() and ppoll() would block it again, and no other may get in first. */
-    uint64_t only_this = ~bit(number);
-    if (pid != 1)
-        memcpy(&((ucontext_t *)context)->uc_sigmask, &only_this, sizeof only_this);
+    uint64_t blocked = ~bit(number);
+    /* A seccomp filter may refuse either. A fault that recurs while it is blocked needs neither. */
+    if (!restore_default(number) || !send_again(pid, number, info)) {
+        if (!will_recur(number, info))
+            sys_call(SYS_exit_group, SHELLS_SIGNAL_BASE + number);
+        blocked = UINT64_MAX;
+    }
+    if (pid != 1 || blocked == UINT64_MAX)
+        memcpy(&((ucontext_t *)context)->uc_sigmask, &blocked, sizeof blocked);
 }
 
 static struct disposition fatal_disposition(int number)

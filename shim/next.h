@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <pty.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
@@ -13,15 +14,16 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <wordexp.h>
 
 /* Every use must also be in exports.map. */
 #define EXPORTED __attribute__((visibility("default")))
 
 // clang-format off
 #define NEXT_FUNCTIONS(X) \
-    X(_exit) X(quick_exit) X(abort) X(daemon) X(fork) X(_Fork) \
+    X(_exit) X(quick_exit) X(abort) X(daemon) X(fork) X(_Fork) X(forkpty) \
     X(execve) X(execv) X(execvp) X(execvpe) X(fexecve) X(execveat) \
-    X(posix_spawn) X(posix_spawnp) X(system) X(popen) \
+    X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(wordexp) \
     X(sigaction) X(signal) X(sysv_signal) X(sigaltstack) \
     X(close) X(dup) X(dup2) X(dup3) X(fcntl) X(close_range) X(closefrom) \
     X(fcntl64) X(fstat) X(fstat64) X(readdir) X(readdir64) \

@@ -25,6 +25,12 @@ static struct {
     atomic_bool dying_of_signal;
 } life;
 
+static __thread enum {
+    RESTART_AT_ONCE,
+    RESTART_PUT_OFF,
+    RESTART_OWED
+} restart __attribute__((tls_model("initial-exec")));
+
 bool process_is_recorded(void)
 {
     return self.pid && self.pid == sys_getpid();
@@ -143,8 +149,12 @@ int process_start(bool after_exec)
 
 void process_restart(void)
 {
-    if (!self.loaded || self.restarts_put_off)
+    if (!self.loaded)
         return;
+    if (restart != RESTART_AT_ONCE) {
+        restart = RESTART_OWED;
+        return;
+    }
     if (!self.admitted) {
         self.handoff.pid = 0;
         children_update();
@@ -164,6 +174,20 @@ void process_restart(void)
     counters_close(&self.counters);
     process_start(false);
     signal_mask_restore(mask);
+}
+
+void process_put_off_restart(void)
+{
+    if (self.pid && ticker_is_wanted())
+        restart = RESTART_PUT_OFF;
+}
+
+void process_catch_up(void)
+{
+    bool is_owed = restart == RESTART_OWED;
+    restart = RESTART_AT_ONCE;
+    if (is_owed)
+        process_restart();
 }
 
 static void write_reading(struct reading_line *reading)

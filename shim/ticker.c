@@ -101,7 +101,8 @@ bool ticker_start(const struct start_line *start)
     }
     int host_errno = errno;
     uint64_t mask = signal_mask_block_all();
-    if (thrd_create && thrd_create(&ticker.thread, tick, NULL) == thrd_success)
+    if (thrd_create && !self.libc_may_hang &&
+        thrd_create(&ticker.thread, tick, NULL) == thrd_success)
         ticker.owner = self.pid;
     signal_mask_restore(mask);
     errno = host_errno;

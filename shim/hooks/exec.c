@@ -7,6 +7,7 @@
 #include "process.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 struct exec_call {
     enum { BY_PATH, BY_SEARCH, BY_DESCRIPTOR, BY_FOLDER } kind;
@@ -17,11 +18,12 @@ struct exec_call {
     int flags;
 };
 
-static const char *exe_of(const char *path, char *const *argv)
+/* The name that the new program will give itself. It sees a path below a descriptor in /dev/fd. */
+static const char *exe_of(const struct exec_call *call)
 {
-    if (!path || !path[0])
-        path = argv && argv[0] ? argv[0] : "";
-    return path_base_name(path);
+    bool below_descriptor =
+        call->kind == BY_FOLDER && call->fd != AT_FDCWD && call->path && call->path[0] != '/';
+    return path_base_name(children_program_path(below_descriptor ? NULL : call->path, call->argv));
 }
 
 static int call_next_exec(const struct exec_call *call, char *const *envp)
@@ -72,7 +74,7 @@ static int read_and_exec(char *const *envp, void *context)
     const struct exec_call *call = context;
     if (!self.pid)
         return call_next_exec(call, envp);
-    const char *exe = exe_of(call->path, call->argv);
+    const char *exe = exe_of(call);
     bool left_out = children_left_out(exe, envp);
     if (!process_is_recorded())
         return left_out ? call_next_exec(call, envp) : note_and_exec(call, envp, exe);
@@ -176,10 +178,12 @@ static int spawn_and_note(char *const *envp, void *context)
     pid_t unwanted;
     pid_t *pid = call->pid ? call->pid : &unwanted;
     int error = call->spawn(pid, call->path, call->actions, call->attributes, call->argv, envp);
-    const char *exe = exe_of(call->path, call->argv);
-    if (!error && self.pid && !children_left_out(exe, envp))
+    if (error || !self.pid)
+        return error;
+    const char *exe = path_base_name(children_program_path(call->path, call->argv));
+    if (!children_left_out(exe, envp))
         process_note_spawn(*pid, exe);
-    return error;
+    return 0;
 }
 
 #define SPAWN_HOOK(name)                                                                           \
@@ -204,9 +208,20 @@ EXPORTED int system(const char *command)
 
 EXPORTED FILE *popen(const char *command, const char *mode)
 {
-    children_note_shell();
     children_lend_environ();
     FILE *stream = next()->popen(command, mode);
     children_return_environ();
+    if (stream)
+        children_note_shell();
     return stream;
+}
+
+EXPORTED int wordexp(const char *words, wordexp_t *expansion, int flags)
+{
+    if (flags & WRDE_NOCMD || !(strstr(words, "$(") || strchr(words, '`')))
+        return next()->wordexp(words, expansion, flags);
+    children_lend_environ();
+    int result = next()->wordexp(words, expansion, flags);
+    children_return_environ();
+    return result;
 }

@@ -114,10 +114,32 @@ EXPORTED void quick_exit(int status)
 EXPORTED int daemon(int keep_folder, int keep_descriptors)
 {
     thread_in_daemon = self.pid ? (pid_t)sys_call(SYS_gettid) : 0;
+    process_put_off_restart();
     int result = next()->daemon(keep_folder, keep_descriptors);
     thread_in_daemon = 0;
+    process_catch_up();
     process_resume();
     return result;
+}
+
+static pid_t after_fork(pid_t child)
+{
+    process_catch_up();
+    children_note_fork(child);
+    return child;
+}
+
+EXPORTED pid_t fork(void)
+{
+    process_put_off_restart();
+    return after_fork(next()->fork());
+}
+
+EXPORTED int forkpty(int *master, char *name, const struct termios *modes,
+                     const struct winsize *size)
+{
+    process_put_off_restart();
+    return after_fork(next()->forkpty(master, name, modes, size));
 }
 
 /* The fork that runs no handlers. */
@@ -128,9 +150,10 @@ EXPORTED pid_t _Fork(void)
         return -1;
     }
     pid_t child = next()->_Fork();
-    if (child == 0)
+    if (child == 0) {
+        self.libc_may_hang = true;
         after_fork_in_child();
-    else
-        children_note_fork(child);
+    }
+    children_note_fork(child);
     return child;
 }

@@ -1,5 +1,4 @@
 /* What a host does to its threads, and the calls that a thread of ours would disturb. */
-#include "children.h"
 #include "core/sys.h"
 #include "host_threads.h"
 #include "next.h"
@@ -61,21 +60,4 @@ EXPORTED int setns(int fd, int kind)
         return result;
     errno = host_errno;
     return next()->setns(fd, kind);
-}
-
-/* Starting a thread may call malloc, which another library's fork handler has yet to unlock when
- * ours runs. */
-EXPORTED pid_t fork(void)
-{
-    int puts_off = self.pid && ticker_is_wanted();
-    atomic_fetch_add(&self.restarts_put_off, puts_off);
-    pid_t child = next()->fork();
-    if (child != 0) {
-        atomic_fetch_sub(&self.restarts_put_off, puts_off);
-        children_note_fork(child);
-    } else if (puts_off) {
-        self.restarts_put_off = 0;
-        process_restart();
-    }
-    return child;
 }

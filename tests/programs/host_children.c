@@ -1,12 +1,16 @@
 /* Ways to start children. Those that start a program take its path. */
 #include "scenarios.h"
 
+#include <fcntl.h>
+#include <pty.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdbool.h>
 #include <sys/select.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <wordexp.h>
 
 /* Five children, each with an empty environment. */
 static void starts_bare(void)
@@ -119,6 +123,75 @@ static void signals_its_init(void)
     print_outcome(child);
 }
 
-RUN_SCENARIO(SCENARIO(starts_bare), SCENARIO(spawns), SCENARIO(searches_after_vfork),
-             SCENARIO(kills_at_birth), SCENARIO(fills_arguments), SCENARIO(clones),
-             SCENARIO(signals_its_init))
+static void uses_shells_elsewhere(void)
+{
+    require(mkdir("elsewhere", 0777) == 0 && chdir("elsewhere") == 0, "chdir");
+    wordexp_t words;
+    require(wordexp("$(echo expanded)", &words, 0) == 0, "wordexp");
+    puts(words.we_wordv[0]);
+    printf("%d\n", system("exit 1"));
+    printf("%d\n", pclose(popen("exit 2", "r")));
+    require(rmdir("../elsewhere") == 0, "rmdir");
+}
+
+static void execs_by_other_names(void)
+{
+    char *const again[] = {"renamed", "execs_by_other_names", "again", NULL};
+    if (!arguments[0])
+        execv("/proc/self/exe", again);
+    execveat(open("/bin", O_PATH), "true", (char *[]){"last", NULL}, environ, 0);
+}
+
+static long mapped_pages(void)
+{
+    char line[64] = "";
+    int fd = open("/proc/self/statm", O_RDONLY);
+    require(read(fd, line, sizeof line - 1) > 0, "reading statm");
+    close(fd);
+    return atol(line);
+}
+
+static void passes_many_variables(void)
+{
+    static char *variables[3000];
+    require(asprintf(variables, "LD_PRELOAD=%s", getenv("LD_PRELOAD")) > 0, "asprintf");
+    for (size_t i = 1; i < 2999; i++)
+        variables[i] = "A=1";
+    long before = 0;
+    for (int i = 0; i < 4; i++) {
+        before = mapped_pages();
+        if (vfork() == 0) // NOLINT(*fork)
+            _exit(execve(arguments[0], arguments, variables));
+        wait(NULL);
+    }
+    printf("grew by %ld\n", mapped_pages() - before);
+}
+
+static void end_with_thread_count(void)
+{
+    struct stat tasks;
+    _exit(stat("/proc/self/task", &tasks) == 0 ? (int)tasks.st_nlink - 2 : 0);
+}
+
+static void forks_without_handlers(void)
+{
+    pid_t child = _Fork();
+    if (child == 0)
+        end_with_thread_count();
+    print_outcome(child);
+}
+
+static void forks_terminal(void)
+{
+    int master;
+    pid_t child = forkpty(&master, NULL, NULL, NULL);
+    if (child == 0)
+        end_with_thread_count();
+    print_outcome(child);
+}
+
+RUN_SCENARIO(SCENARIO(uses_shells_elsewhere), SCENARIO(execs_by_other_names),
+             SCENARIO(passes_many_variables), SCENARIO(forks_without_handlers),
+             SCENARIO(forks_terminal), SCENARIO(starts_bare), SCENARIO(spawns),
+             SCENARIO(searches_after_vfork), SCENARIO(kills_at_birth), SCENARIO(fills_arguments),
+             SCENARIO(clones), SCENARIO(signals_its_init))

@@ -6,6 +6,7 @@
 #include <grp.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stddef.h>
 #include <sys/prctl.h>
@@ -126,6 +127,55 @@ static void drops_privileges(void)
     fork_and_work();
 }
 
+static void uses_shell_unprivileged(void)
+{
+    require(setuid(NOBODY) == 0, "setuid");
+    printf("%d\n", system("exit 1"));
+    printf("%d\n", pclose(popen("exit 2", "r")));
+}
+
+static void *nothing(void *unused)
+{
+    return unused;
+}
+
+static void *start_thread(void *unused)
+{
+    pthread_t thread;
+    require(pthread_create(&thread, NULL, nothing, NULL) == 0, "pthread_create");
+    pthread_join(thread, NULL);
+    return unused;
+}
+
+static void changes_limit_as_threads_start(void)
+{
+    struct rlimit wanted, found;
+    getrlimit(RLIMIT_NOFILE, &wanted);
+    for (unsigned round = 0; round < 100; round++) {
+        pthread_t thread;
+        wanted.rlim_cur = round % 2 ? wanted.rlim_max : 1024;
+        require(pthread_create(&thread, NULL, start_thread, NULL) == 0, "pthread_create");
+        usleep(round);
+        setrlimit(RLIMIT_NOFILE, &wanted);
+        pthread_join(thread, NULL);
+        getrlimit(RLIMIT_NOFILE, &found);
+        require(found.rlim_cur == wanted.rlim_cur, "keeping the limit");
+    }
+}
+
+/* As login and many daemons find the room for a title. */
+static void sets_title(void)
+{
+    char **last = environ;
+    while (last[1])
+        last++;
+    char *title = arguments[-2];
+    size_t room = (size_t)(*last + strlen(*last) - title);
+    environ = NULL;
+    memset(title, 0, room);
+    fork_and_work();
+}
+
 static void forbids_growth(void)
 {
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0});
@@ -161,9 +211,35 @@ static void refuses_counters(void)
     execv(arguments[0], arguments);
 }
 
-RUN_SCENARIO(SCENARIO(closes_from), SCENARIO(closes_range), SCENARIO(closes_each),
-             SCENARIO(takes_each_number), SCENARIO(opens_many), SCENARIO(opens_all),
-             SCENARIO(closes_without_libc), SCENARIO(reuses_as_pipe), SCENARIO(reuses_as_stdout),
-             SCENARIO(disables_counters), SCENARIO(disables_without_libc), SCENARIO(changes_folder),
-             SCENARIO(changes_root), SCENARIO(drops_privileges), SCENARIO(forbids_growth),
-             SCENARIO(allows_only_exit), SCENARIO(kills_for_counters), SCENARIO(refuses_counters))
+static void crash_or_wait_for_alarm(void)
+{
+    volatile int *volatile nowhere = (int *)16; // NOLINT(performance-no-int-to-ptr)
+    if (strcmp(arguments[0], "crash") == 0)
+        *nowhere = 1;
+    ualarm(1, 0);
+    sleep(20);
+    puts("went on");
+}
+
+static void refuses_dispositions(void)
+{
+    filter(SYS_rt_sigaction, SECCOMP_RET_ERRNO | EPERM, SECCOMP_RET_ALLOW);
+    crash_or_wait_for_alarm();
+}
+
+static void refuses_signalling(void)
+{
+    filter(SYS_kill, SECCOMP_RET_ERRNO | EPERM, SECCOMP_RET_ALLOW);
+    filter(SYS_rt_tgsigqueueinfo, SECCOMP_RET_ERRNO | EPERM, SECCOMP_RET_ALLOW);
+    crash_or_wait_for_alarm();
+}
+
+RUN_SCENARIO(SCENARIO(sets_title), SCENARIO(changes_limit_as_threads_start),
+             SCENARIO(uses_shell_unprivileged), SCENARIO(refuses_signalling),
+             SCENARIO(refuses_dispositions), SCENARIO(closes_from), SCENARIO(closes_range),
+             SCENARIO(closes_each), SCENARIO(takes_each_number), SCENARIO(opens_many),
+             SCENARIO(opens_all), SCENARIO(closes_without_libc), SCENARIO(reuses_as_pipe),
+             SCENARIO(reuses_as_stdout), SCENARIO(disables_counters),
+             SCENARIO(disables_without_libc), SCENARIO(changes_folder), SCENARIO(changes_root),
+             SCENARIO(drops_privileges), SCENARIO(forbids_growth), SCENARIO(allows_only_exit),
+             SCENARIO(kills_for_counters), SCENARIO(refuses_counters))

@@ -42,12 +42,63 @@ unattributed_percent() {
 
 @test "a child that tries several programs counts once" {
     build_static pages
-    unchanged "$CHILDREN" searches_after_vfork /absent / /etc/passwd /bin/true
+    touch true
+    unchanged "$CHILDREN" searches_after_vfork /absent/true ./true /bin/true
     assert_processes "2, 0 incomplete"
     unchanged "$CHILDREN" searches_after_vfork /absent / /etc/passwd
     assert_processes "2, 0 incomplete"
     unchanged "$CHILDREN" searches_after_vfork /absent / ./pages
     assert_processes "2, 1 incomplete"
+}
+
+@test "a static program is named even if it execs one that leaves a record" {
+    build_static host_habits
+    unchanged sh -c './host_habits refuses_counters /bin/true; exec ./host_habits refuses_counters /bin/true'
+    assert_processes "2, 2 incomplete"
+    run -1 pretally report --strict records/plain
+    assert_contains "$(grep 'without leaving a record' <<<"$output")" "host_habits (2)"
+}
+
+@test "a program that starts under another name than exec was given is no gap" {
+    echo 'exit 0' >script
+    chmod +x script
+    local loader
+    loader=$(ldd /bin/true | grep -o '/.*/ld-[^ ]*')
+    unchanged sh -c "./script; env ./script; $loader /bin/true; exec $loader /bin/true"
+    assert_processes "4, 0 incomplete"
+    for left_out in none renamed last; do
+        unchanged PRETALLY_EXCLUDE=$left_out "$CHILDREN" execs_by_other_names
+        assert_processes "1, 0 incomplete"
+    done
+}
+
+@test "the shells that libc starts write to the run's folder, and count once" {
+    unchanged "$CHILDREN" uses_shells_elsewhere
+    assert_equal "$observed" $'expanded\n256\n512\nexit 0'
+    assert_processes "4, 0 incomplete"
+}
+
+@test "the shells of system and popen are named if they cannot write" {
+    require_root
+    open_to_all
+    unchanged "$PROGRAMS/host_habits" uses_shell_unprivileged
+    assert_processes "3, 2 incomplete"
+}
+
+@test "a parent does not grow with each child that gets thousands of variables" {
+    unchanged "$CHILDREN" passes_many_variables /bin/true
+    assert_equal "$observed" $'grew by 0\nexit 0'
+    assert_processes "5, 0 incomplete"
+}
+
+@test "our thread starts after forkpty, but not after _Fork, where it could hang" {
+    run -0 preloaded PRETALLY_INTERVAL=100 "$CHILDREN" forks_terminal
+    assert_equal "$output" "exit 2"
+    pretally report --strict
+    run -0 preloaded PRETALLY_INTERVAL=100 "$CHILDREN" forks_without_handlers
+    assert_equal "$output" "exit 1"
+    run -1 pretally report --strict
+    assert_contains "$output" "no thread could be started"
 }
 
 @test "the child of a bare clone is recorded, with no false count" {
@@ -106,6 +157,9 @@ unattributed_percent() {
     assert_equal "$(report_value "[.rows[] | [.key.exe, ($FAULTS / 1000 | floor)]] | sort" --strict)" \
         '[["host_children",1],["pages",3]]'
     assert_equal "$(record_value 'map(select(.type == "start")) | sort_by(.exe) | .[0].id == .[1].parent')" true
+    # No CPU time is in two records.
+    assert_equal "$(record_value 'def cpu: .usage | .user_us + .system_us;
+        (map(select(.reason == "exit") | cpu) | add) <= (.[] | select(.type == "run") | cpu) + 4')" true
 }
 
 @test "run ends as its static command did, and keeps the counts of one that is killed outright" {

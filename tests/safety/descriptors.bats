@@ -76,6 +76,19 @@ require_many_descriptors() {
     assert_contains "$output" "the descriptor limit left no room"
 }
 
+@test "a limit that the host sets while a thread starts is kept" {
+    require_many_descriptors
+    WRAPPER=(prlimit --nofile=1024:8192)
+    unchanged "$HABITS" changes_limit_as_threads_start
+    assert_equal "$observed" "exit 0"
+}
+
+@test "a host may write its title over its arguments and environment" {
+    unchanged env "$HABITS" sets_title
+    assert_equal "$observed" $'exit 0\nexit 0'
+    assert_counted 2 2
+}
+
 @test "counters that are taken away behind libc's back are lost, never wrong" {
     for habit in closes_without_libc reuses_as_pipe reuses_as_stdout disables_without_libc; do
         unchanged "$HABITS" "$habit"

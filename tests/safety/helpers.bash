@@ -62,9 +62,11 @@ assert_processes() {
     assert_reports '"\(.processes.total), \(.processes.incomplete) incomplete"' "$1"
 }
 
-# assert_last_reading FILTER EXPECTED: in the one record of each mode.
+# assert_last_reading FILTER EXPECTED: in the one record of each mode. An interval may fall while the
+# host's handler of SIGABRT runs.
 assert_last_reading() {
-    assert_equal "$(tail -qn 1 records/*/* | jq -r "$1" | uniq)" "$2"
+    assert_equal "$(jq -rs 'map(select(.type == "reading" and .reason != "interval")) |
+        group_by(.id)[][-1] | '"$1" records/*/* | uniq)" "$2"
 }
 
 require_root() {

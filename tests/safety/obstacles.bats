@@ -52,6 +52,12 @@ print(subprocess.run(sys.argv[1:], stderr=writing).returncode)' \
     prlimit --fsize=0 env LD_PRELOAD="$SHIM" PRETALLY_EVENTS=bad true 2>log
 }
 
+@test "run ends as its command did, even if its own files may not grow" {
+    run -3 prlimit --fsize=0 pretally run -o limited -- sh -c 'exit 3'
+    run -0 pretally run -q -o twice -r 2 -- grep SigIgn /proc/self/status
+    assert_equal "$(uniq <<<"$output")" "$(grep SigIgn /proc/self/status)"
+}
+
 @test "a mistake that comes later is silent, and shows as a gap" {
     touch file
     for mistake in PRETALLY_EVENTS=page-fualts PRETALLY_CONFIG=missing.ini; do
@@ -131,6 +137,17 @@ print(subprocess.run(sys.argv[1:], stderr=writing).returncode)' \
     unchanged echo alive
     run -0 pretally report records/plain
     assert_contains "$output" "not permitted (a seccomp filter"
+}
+
+@test "a fatal signal still ends a program whose seccomp filter refuses our handler's calls" {
+    only_plain_mode
+    WRAPPER=(timeout --foreground --signal=KILL 60)
+    for habit in refuses_dispositions refuses_signalling; do
+        unchanged "$PROGRAMS/host_habits" "$habit" crash
+        assert_equal "$observed" "signal 11"
+        assert_counted 1 1
+        run "-$((128 + $(kill -l ALRM)))" preloaded "$PROGRAMS/host_habits" "$habit" alarm
+    done
 }
 
 @test "exclude is the way out of a seccomp filter that kills" {

@@ -65,7 +65,9 @@ finds() {
     unset 'MODES[plain]' 'MODES[samples]'
     unchanged valgrind -q --leak-check=full --error-exitcode=9 /bin/echo alive
     assert_equal "$observed" $'alive\nexit 0'
-    assert_processes "1, 0 incomplete"
+    # Valgrind itself is a static program.
+    assert_processes "1, 1 incomplete"
+    assert_last_reading .reason exit
 }
 
 @test "musl programs" {

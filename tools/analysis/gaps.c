@@ -45,6 +45,8 @@ static void note_incomplete(struct report *report)
         if (program->unrecorded || !program->end)
             tally_add(program->unrecorded ? unrecorded : killed,
                       program->exe ? program->exe : "(unknown)");
+        if (program->wrapper)
+            tally_add(unrecorded, program->wrapper);
     }
     note_names(report, killed, "killed outright, still running, or unable to write");
     note_names(report, unrecorded,

@@ -15,7 +15,7 @@
 static struct {
     bool saved;
     sigset_t mask;
-    sighandler_t on_child;
+    sighandler_t on_child, on_large_file;
 } original;
 
 static sigset_t watched_signals(void)
@@ -47,8 +47,11 @@ struct child child_prepare(void)
 {
     sigset_t watched = watched_signals();
     sigprocmask(SIG_BLOCK, &watched, original.saved ? NULL : &original.mask);
-    if (!original.saved)
+    if (!original.saved) {
         original.on_child = signal(SIGCHLD, SIG_DFL);
+        /* We end as the command did, even if our own files may not grow. */
+        original.on_large_file = signal(SIGXFSZ, SIG_IGN);
+    }
     original.saved = true;
     int gate[2];
     fflush(NULL);
@@ -68,6 +71,7 @@ void child_exec_when_released(const struct child *child, const char *path, char 
     if (read(child->gate, &go, 1) != 1)
         _exit(EXIT_CANNOT_EXECUTE);
     signal(SIGCHLD, original.on_child);
+    signal(SIGXFSZ, original.on_large_file);
     sigprocmask(SIG_SETMASK, &original.mask, NULL);
     /* For a script without "#!", this falls back on sh. */
     execvpe(path, argv, envp);

@@ -3,6 +3,7 @@
 #include "core/file_pattern.h"
 #include "core/files.h"
 #include "core/record_lines.h"
+#include "core/sys.h"
 #include "core/topology.h"
 #include "launch/preloadable.h"
 #include "support/messages.h"
@@ -22,6 +23,7 @@ struct outside {
     struct text lines;
     FILE *record;
     struct usage waited_for; /* by the command: its children's, as far as /proc tells */
+    uint64_t own_cpu_us;     /* 0 if unknown */
 };
 
 static FILE *create_record(const struct outside *outside, const char *exe, uint64_t date_us)
@@ -108,6 +110,9 @@ static void note_children(void *context)
     /* Counted from the field after the name. */
     enum { MINOR_FAULTS = 9, MAJOR_FAULTS = 11, USER_TICKS = 14, SYSTEM_TICKS = 15 };
     struct outside *outside = context;
+    clockid_t clock;
+    if (clock_getcpuclockid(outside->pid, &clock) == 0)
+        outside->own_cpu_us = sys_clock_us(clock);
     g_autofree char *path = g_strdup_printf("/proc/%d/stat", outside->pid);
     g_autofree char *stat = NULL;
     if (!g_file_get_contents(path, &stat, NULL, NULL) || !strrchr(stat, ')'))
@@ -139,6 +144,12 @@ static struct usage own_usage(const struct outside *outside, const struct rusage
             i > USAGE_MAJOR_FAULTS
                 ? RECORD_UNKNOWN
                 : usage.fields[i] - MIN(usage.fields[i], outside->waited_for.fields[i]);
+    /* The children's times were rounded down to ticks, and the rest would be counted twice. */
+    uint64_t *user = &usage.fields[USAGE_USER_US], *system = &usage.fields[USAGE_SYSTEM_US];
+    if (outside->own_cpu_us && outside->own_cpu_us < *user + *system) {
+        *user = (uint64_t)((double)*user / (double)(*user + *system) * (double)outside->own_cpu_us);
+        *system = outside->own_cpu_us - *user;
+    }
     return usage;
 }
 

@@ -1,6 +1,7 @@
 #include "records/process_tree.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static int compare_programs(const void *a, const void *b)
 {
@@ -76,7 +77,7 @@ static struct program *add_unrecorded(struct dataset *dataset, const struct prog
     *program = *starter;
     program->unrecorded = true;
     program->exe = exe;
-    program->origin = program->path = program->problem = program->cwd = NULL;
+    program->origin = program->path = program->problem = program->cwd = program->wrapper = NULL;
     program->spawned_us = 0;
     program->arguments = NULL;
     program->date_us = program_date_us(starter, time_us);
@@ -138,14 +139,27 @@ static void attach_readings(struct dataset *dataset, guint sorted)
     }
 }
 
+/* Another program, such as a static one, may have run between the exec of `exe` and `recorded`.
+ * But the loader runs a program that it is given, and sh a script that has no "#!". */
+static void note_wrapper(struct program *recorded, const char *exe)
+{
+    if (exe && exe[0] && recorded->exe && strcmp(exe, recorded->exe) != 0 &&
+        !g_str_has_prefix(exe, "ld-") && !g_str_has_prefix(exe, "ld.so") &&
+        strcmp(recorded->exe, "sh") != 0)
+        recorded->wrapper = exe;
+}
+
 static void add_unrecorded_execs(struct dataset *dataset, guint sorted)
 {
     for (guint i = 0; i < sorted; i++) {
         const struct program *program = dataset->programs->pdata[i];
-        const struct program *following = i + 1 < sorted ? dataset->programs->pdata[i + 1] : NULL;
+        struct program *following = i + 1 < sorted ? dataset->programs->pdata[i + 1] : NULL;
         const struct reading *end = program->end;
-        if (end && end->reason == REASON_EXEC && !end->target_excluded &&
-            !(following && following->id == program->id))
+        if (!end || end->reason != REASON_EXEC || end->target_excluded)
+            continue;
+        if (following && following->id == program->id)
+            note_wrapper(following, end->name);
+        else
             add_unrecorded(dataset, program, end->name, end->time_us)->number++;
     }
 }
@@ -172,36 +186,47 @@ static gssize find_spawn(const GPtrArray *spawns, const struct program *child)
     return has_later ? (gssize)later : -1;
 }
 
-/* Returns, by parent, the number of children that surely have a spawn line, but not one that we can
- * name: their pid came up twice, or they see it in another namespace than their parent does. */
-static GHashTable *answer_spawns(const struct dataset *dataset, guint sorted,
-                                 const GPtrArray *spawns, bool *answered)
+/* By parent, the numbers of children that cannot be paired with a spawn line by their pid. */
+struct unmatched {
+    /* Their pid came up twice, or they see it in another namespace than their parent does. */
+    GHashTable *others;
+    GHashTable *shells; /* of system() and popen() */
+};
+
+static void add_unmatched(GHashTable *counts, uint64_t parent)
 {
-    GHashTable *unmatched = g_hash_table_new(NULL, NULL);
-    struct program *const *programs = (struct program *const *)dataset->programs->pdata;
-    for (guint i = 0; i < sorted; i++) {
-        if (i > 0 && programs[i - 1]->id == programs[i]->id)
-            continue;
-        gssize found = find_spawn(spawns, programs[i]);
-        gpointer parent = GSIZE_TO_POINTER(programs[i]->parent_id);
-        if (found >= 0)
-            programs[i]->spawned_us = ((const struct spawn *)spawns->pdata[found])->time_us;
-        if (found >= 0 && !answered[found])
-            answered[found] = true;
-        else if (found >= 0 || programs[i]->ppid == 0)
-            g_hash_table_insert(
-                unmatched, parent,
-                GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(unmatched, parent)) + 1));
-    }
-    return unmatched;
+    gsize count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, GSIZE_TO_POINTER(parent)));
+    g_hash_table_insert(counts, GSIZE_TO_POINTER(parent), GSIZE_TO_POINTER(count + 1));
 }
 
-static bool take_unmatched(GHashTable *unmatched, uint64_t parent)
+static bool take_unmatched(GHashTable *counts, uint64_t parent)
 {
-    gsize count = GPOINTER_TO_SIZE(g_hash_table_lookup(unmatched, GSIZE_TO_POINTER(parent)));
+    gsize count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, GSIZE_TO_POINTER(parent)));
     if (count > 0)
-        g_hash_table_insert(unmatched, GSIZE_TO_POINTER(parent), GSIZE_TO_POINTER(count - 1));
+        g_hash_table_insert(counts, GSIZE_TO_POINTER(parent), GSIZE_TO_POINTER(count - 1));
     return count > 0;
+}
+
+static void answer_spawns(const struct dataset *dataset, guint sorted, const GPtrArray *spawns,
+                          bool *answered, const struct unmatched *unmatched)
+{
+    const struct program *previous = NULL;
+    for (guint i = 0; i < sorted; previous = dataset->programs->pdata[i++]) {
+        struct program *child = dataset->programs->pdata[i];
+        if (previous && previous->id == child->id)
+            continue;
+        gssize found = find_spawn(spawns, child);
+        if (found >= 0)
+            child->spawned_us = ((const struct spawn *)spawns->pdata[found])->time_us;
+        if (found >= 0 && !answered[found]) {
+            answered[found] = true;
+            note_wrapper(child, ((const struct spawn *)spawns->pdata[found])->exe);
+        } else if (found >= 0 || child->ppid == 0) {
+            add_unmatched(unmatched->others, child->parent_id);
+        } else if (g_strcmp0(child->exe, "sh") == 0) {
+            add_unmatched(unmatched->shells, child->parent_id);
+        }
+    }
 }
 
 /* A fork's spawn line names no program, and that of system() has no pid. */
@@ -209,12 +234,15 @@ static void add_unrecorded_children(struct dataset *dataset, guint sorted, GPtrA
 {
     sort_distinct(spawns, compare_spawns, compare_spawns);
     g_autofree bool *answered = g_new0(bool, spawns->len);
-    g_autoptr(GHashTable) unmatched = answer_spawns(dataset, sorted, spawns, answered);
+    g_autoptr(GHashTable) others = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) shells = g_hash_table_new(NULL, NULL);
+    answer_spawns(dataset, sorted, spawns, answered, &(struct unmatched){others, shells});
     for (guint i = 0; i < spawns->len; i++) {
         const struct spawn *spawn = spawns->pdata[i];
         const struct program *parent =
             answered[i] ? NULL : find_program(dataset, sorted, spawn->id, spawn->program);
-        if (!parent || take_unmatched(unmatched, spawn->id))
+        if (!parent || (spawn->pid == 0 && take_unmatched(shells, spawn->id)) ||
+            take_unmatched(others, spawn->id))
             continue;
         struct program *child = add_unrecorded(
             dataset, parent, spawn->exe[0] ? spawn->exe : parent->exe, spawn->time_us);
@@ -254,7 +282,8 @@ static void gather_processes(struct dataset *dataset)
         for (; i < dataset->programs->len && programs[i]->id == process.id; i++) {
             programs[i]->usage_before =
                 usage_before(programs[i], process.program_count++ ? programs[i - 1] : NULL);
-            process.incomplete |= !programs[i]->end || programs[i]->unrecorded;
+            process.incomplete |=
+                !programs[i]->end || programs[i]->unrecorded || programs[i]->wrapper;
         }
         g_array_append_val(dataset->processes, process);
     }
