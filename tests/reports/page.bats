@@ -175,3 +175,19 @@ TREE='texts(".lanes b").join(" ")'
 0
 true'
 }
+
+@test "the processes of a cluster job have their host and rank, and the peak counts brief ones" {
+    {
+        process_lines 1 mpirun 1 | sed 's/"time_us":10000/&0000/'
+        process_lines 2 app 3 '.parent = "1" | .vars.PMI_RANK = "0"'
+        process_lines 3 app 2 '.parent = "1" | .vars.PMI_RANK = "1" | .host = "beta"'
+    } >in.jsonl
+    pretally report --format html -o page.html in.jsonl
+    browse 'texts(".lanes .label span")' 'texts("#timeline .tall b")' \
+        'type("#timeline .filter", "beta")' "$TREE" 'click("#tables .tabs button", "process")' \
+        'texts("#tables tbody tr:first-child .name")'
+    assert_equal "$output" '["host alpha · mpirun","rank 0 · app","host beta · rank 1 · app"]
+["Up to 3 alive at once"]
+"mpirun app"
+["102","app","alpha","0","app app"]'
+}

@@ -44,6 +44,13 @@ for row in xml.fromstring(f"<p>{sys.stdin.read()}</p>").iterfind("*/tbody/tr"):
     assert_contains "$stderr" "gap: 1 incomplete"
 }
 
+@test "csv says that its numbers are means" {
+    { process_lines 1 cc 10 '.run = "1" | .repeat = 1' && process_lines 2 cc 20 '.run = "1" | .repeat = 2'; } >in.jsonl
+    run -0 pretally report --format csv in.jsonl
+    assert_contains "${lines[1]}" "cc,2,15,"
+    assert_contains "${lines[1]}" "mean of 2 repeats"
+}
+
 @test "csv gives names back whole, and none as a formula" {
     names=$(pretally report --format csv "$BATS_FILE_TMPDIR/hostile.jsonl" | csv_as_json |
         jq -r '.[].exe')
@@ -76,4 +83,33 @@ for row in xml.fromstring(f"<p>{sys.stdin.read()}</p>").iterfind("*/tbody/tr"):
     assert_contains "$(pretally report --format csv in.jsonl)" 'a\x1b[31m\x0ab\x0d\xc2\x9b'
     assert_contains "$(pretally report --format markdown in.jsonl | render)" \
         'a\x1b[31m\x0ab\x0d\xc2\x9b'
+}
+
+@test "the ending of an output file chooses its format, unless one is named" {
+    process_lines 1 cc 5 >in.jsonl
+    for pair in json:json CSV:csv md:markdown html:html txt:text; do
+        pretally report -o "out.${pair%:*}" in.jsonl
+        pretally report --format "${pair#*:}" in.jsonl | cmp - "out.${pair%:*}"
+    done
+    pretally report --format trace -o out.json in.jsonl
+    assert_contains "$(<out.json)" traceEvents
+}
+
+@test "rows go by cost within each rank, and also where the event to sort by has no value" {
+    {
+        process_lines 1 a 1 '.vars.PMI_RANK = "0"' && process_lines 2 b 2 '.vars.PMI_RANK = "0"'
+        process_lines 3 c 3 '.vars.PMI_RANK = "1"' && process_lines 4 d 4 '.vars.PMI_RANK = "1"'
+    } >in.jsonl
+    assert_equal "$(report_value '[.rows[].key.exe] | add' --by rank,exe in.jsonl)" badc
+    assert_equal "$(report_value '[.rows[].key.exe] | add' --by rank,exe --top 3 in.jsonl)" dcb
+    assert_equal "$(report_value '[.rows[].key.exe] | add' --sort cycles --top 2 in.jsonl)" dc
+    run -0 pretally report --sort cycles in.jsonl
+    assert_contains "$output" "sorted by page-faults, since no row has a value for cycles"
+}
+
+@test "a word is suggested only if it is like the one that was typed" {
+    run -2 pretally report --format cvs
+    assert_contains "$output" "did you mean 'csv'"
+    run -2 pretally report --format md
+    assert_lacks "$output" "did you mean"
 }

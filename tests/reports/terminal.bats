@@ -63,3 +63,20 @@ feed_until_progress() {
     assert_contains "$(<shown)" $'reading [############            ] 50%'
     assert_contains "$(<shown)" $'\r\e[K2 processes'
 }
+
+@test "long times are in seconds, and no time reads as 0" {
+    {
+        process_lines 1 long 3 | sed 's/"time_us":10000/"time_us":3600000000/'
+        process_lines 2 short 2 && process_lines 3 brief 1 '.time_us = 9000'
+    } >in.jsonl
+    assert_equal "$(pretally report in.jsonl | grep -oE '[0-9,.]+ m?s$' | xargs)" \
+        "3,600.00 s 0.01 s 1.00 ms 3,600.00 s"
+}
+
+@test "in a pipe, a very long name is whole and widens no other row" {
+    printf -v name 'x%.0s' {1..500}
+    { process_lines 1 "$name" 2 && process_lines 2 short 1; } >in.jsonl
+    run -0 pretally report in.jsonl
+    assert_contains "${lines[2]}" "$name  "
+    assert_between "${#lines[3]}" 20 80
+}

@@ -31,21 +31,60 @@ static void sort_by(GPtrArray *rows, const struct measure *measure)
         rows->pdata[i] = g_array_index(ranked, struct ranked_row, i).row;
 }
 
-static bool means_key_order(const struct table *table, const struct report_choices *choices)
+static int compare_leading_keys(gconstpointer left, gconstpointer right, gpointer leading)
 {
-    if (!choices->sort)
-        return table->grouping->keys[0].key->is_ordered && !choices->top;
-    return strcmp(choices->sort, "key") == 0 || strcmp(choices->sort, "name") == 0 ||
-           g_strcmp0(choices->sort, table->fields[0].name) == 0;
+    return table_compare_keys(leading, (*(struct row *const *)left)->key,
+                              (*(struct row *const *)right)->key);
+}
+
+/* Intervals, ranks and CPUs stay in their order, and the rows within each go by cost. */
+static void sort_as_usual(struct report *report, bool is_cut)
+{
+    const struct table *table = report->table;
+    const struct grouping *grouping = table->grouping;
+    struct table leading = {.field_count = 0};
+    for (size_t k = 0; !is_cut && k < grouping->count && grouping->keys[k].key->is_ordered; k++) {
+        const struct key_field *fields = grouping->keys[k].key->fields;
+        for (size_t f = 0; f < KEY_MOST_FIELDS && fields[f].name; f++)
+            leading.field_count =
+                MAX(leading.field_count, (size_t)table_find_field(table, fields[f].name) + 1);
+    }
+    sort_by(table->rows, report->cost);
+    if (leading.field_count > 0)
+        g_ptr_array_sort_with_data(table->rows, compare_leading_keys, &leading);
+    else
+        report->sorted_by = report->cost;
+}
+
+static bool has_any_value(const struct table *table, const struct measure *measure)
+{
+    for (guint i = 0; i < table->rows->len; i++)
+        if (!isnan(measure_value(measure, &((const struct row *)table->rows->pdata[i])->sums)))
+            return true;
+    return false;
+}
+
+static bool means_key_order(const struct table *table, const char *sort)
+{
+    return strcmp(sort, "key") == 0 || strcmp(sort, "name") == 0 ||
+           g_strcmp0(sort, table->fields[0].name) == 0;
 }
 
 static gboolean sort_rows(struct report *report, const struct report_choices *choices,
                           GError **error)
 {
-    if (means_key_order(report->table, choices))
+    if (!choices->sort) {
+        sort_as_usual(report, choices->top > 0);
         return TRUE;
-    report->sorted_by =
-        choices->sort ? measures_find(report->measures, choices->sort) : report->cost;
+    }
+    if (means_key_order(report->table, choices->sort))
+        return TRUE;
+    report->sorted_by = measures_find(report->measures, choices->sort);
+    if (report->sorted_by && !has_any_value(report->table, report->sorted_by)) {
+        report_add_note(report, "sort", false, "sorted by %s, since no row has a value for %s",
+                        report->cost->title, report->sorted_by->title);
+        report->sorted_by = report->cost;
+    }
     if (report->sorted_by) {
         sort_by(report->table->rows, report->sorted_by);
         return TRUE;

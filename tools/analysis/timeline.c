@@ -93,9 +93,12 @@ struct timeline *timeline_build(const struct report *report)
     const struct dataset *dataset = report->table->dataset;
     struct timeline *timeline =
         g_malloc0(sizeof *timeline + dataset->programs->len * sizeof *timeline->stints);
-    timeline->report = report_regroup(report, "process");
+    timeline->report = report_regroup(report, "process,host,rank");
+    struct table *table = timeline->report->table;
+    table->fields[table_find_field(table, "host")].shown = FIELD_IF_VARIED;
+    table->fields[table_find_field(table, "rank")].shown = FIELD_IF_VARIED;
     timeline->date_us = first_date_us(dataset);
-    g_autoptr(GHashTable) rows = find_rows(timeline->report->table);
+    g_autoptr(GHashTable) rows = find_rows(table);
     g_autofree struct family *families = find_families(dataset);
     /* Without recursion: a chain of forks can be as deep as the job is large. */
     uint32_t depth = 0;

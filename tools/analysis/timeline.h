@@ -12,7 +12,7 @@ struct stint {
 };
 
 struct timeline {
-    struct report *report; /* by process */
+    struct report *report; /* by process, with its host and rank */
     uint64_t date_us;      /* of the first start */
     uint64_t length_us;
     size_t count;

@@ -1,7 +1,6 @@
 #include "records/merge.h"
 #include "commands/command.h"
-#include "core/files.h"
-#include "core/record.h"
+#include "records/inputs.h"
 #include "support/whole_file.h"
 #include "symbols/resolver.h"
 
@@ -37,15 +36,6 @@ static void take_option(const struct option_spec *option, const char *value, voi
         flags->strict = true;
 }
 
-/* With the name after -o forgotten, a glob puts the first record in its place. */
-static void protect_record(const char *output)
-{
-    TEXT_ON_STACK(start, 32);
-    if (g_file_test(output, G_FILE_TEST_IS_REGULAR) && file_read(&start, output) == 0 &&
-        g_str_has_prefix(start.data, "{\"type\":\"" LINE_START "\""))
-        fail("%s is a process's record, and would be replaced; name another file with -o", output);
-}
-
 /* The merged lines are read back, or else the inputs again; a pipe gives its lines only once. */
 static void add_names(const struct whole_file *file, const char *const *paths)
 {
@@ -71,8 +61,9 @@ static int merge(char **argv)
         (const char *const *)options_parse(&usage, argv, take_option, &flags);
     if (!flags.output || !paths[0])
         fail("merge needs %s\nusage: %s", flags.output ? "a PATH" : "-o FILE", usage.synopsis);
-    protect_record(flags.output);
     g_autoptr(GError) error = NULL;
+    inputs_protect(flags.output, true, &error);
+    fail_on(error);
     struct whole_file file;
     if (!whole_file_open(&file, flags.output, &error))
         fail_on(error);

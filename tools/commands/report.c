@@ -1,5 +1,6 @@
 #include "commands/command.h"
 #include "launch/setup.h"
+#include "records/inputs.h"
 #include "render/format.h"
 #include "support/whole_file.h"
 
@@ -19,7 +20,10 @@ static const struct option_spec report_options[] = {
     {"sort", 0, "NAME", "an event, metric or usage field, highest first; or \"key\"", SORT},
     {"top", 0, "N", "show only the first N rows", TOP},
     {"strict", 0, NULL, "end with status 1 if there is any gap in the records", STRICT},
-    {"output", 'o', "FILE", "write to FILE, whole or not at all", OUTPUT},
+    {"output", 'o', "FILE",
+     "write to FILE, whole or not at all; without --format,\n"
+     "the ending .json, .csv, .md or .html chooses one",
+     OUTPUT},
     {"config", 'c', "FILE", "take [metrics] from this config", CONFIG},
     {"no-aggr", 'A', NULL, "perf's spelling of --by cpu", KEY_ALIAS},
     {"per-cache", 0, "[L2]",
@@ -37,8 +41,8 @@ static const struct option_spec report_options[] = {
 
 static const struct usage_spec usage = {
     "pretally report [OPTION]... [PATH]...",
-    "Groups records into a table. A PATH is a folder, a process's file or a merged file; the\n"
-    "default is the folder of the settings.",
+    "Groups records into a table. A PATH is a folder, a process's file or a merged file, or -\n"
+    "for standard input; the default is the folder of the settings.",
     "  pretally report pretally.out\n"
     "  pretally report --by test,exe --sort instructions --top 20 pretally.out\n"
     "  pretally report --format html -o report.html pretally.out\n"
@@ -114,11 +118,14 @@ static void write_report(const struct report_flags *flags, const struct format *
 
 static int report(char **argv)
 {
-    struct report_flags flags = {.format = "text", .output = "-"};
+    struct report_flags flags = {.output = "-"};
     const char *const *paths =
         (const char *const *)options_parse(&usage, argv, take_option, &flags);
     g_autoptr(GError) error = NULL;
-    const struct format *format = format_find(flags.format, &error);
+    const struct format *format =
+        format_find(flags.format ? flags.format : format_of_file(flags.output), &error);
+    fail_on(error);
+    inputs_protect(flags.output, false, &error);
     fail_on(error);
     struct grouping grouping;
     const char *usual_keys = format->default_keys ? format->default_keys : "exe";

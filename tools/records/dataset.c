@@ -37,7 +37,11 @@ static int compare_facts(gconstpointer a, gconstpointer b)
     int order = strcmp(left->type, right->type);
     if (!order)
         order = COMPARE(left->id, right->id);
-    return order ? order : strcmp(left->text, right->text);
+    if (order)
+        return order;
+    /* People read these, and expect line 2 before line 10. */
+    return strcmp(left->type, LINE_DAMAGE) == 0 ? strverscmp(left->text, right->text)
+                                                : strcmp(left->text, right->text);
 }
 
 struct dataset *dataset_read(const char *const *paths, unsigned needs, uint64_t run, GError **error)

@@ -1,5 +1,7 @@
 #include "records/inputs.h"
 
+#include "core/files.h"
+#include "core/record.h"
 #include "support/messages.h"
 
 #include <dirent.h>
@@ -50,14 +52,16 @@ gboolean inputs_list(struct inputs *inputs, const char *const *paths, GError **e
     *inputs = (struct inputs){g_array_new(FALSE, FALSE, sizeof(struct input_piece)),
                               g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                               g_string_chunk_new(65536)};
+    static const char *const standard_input = "/dev/stdin";
     for (; *paths; paths++) {
+        const char *const *path = strcmp(*paths, "-") == 0 ? &standard_input : paths;
         struct stat status;
-        if (stat(*paths, &status) != 0 || access(*paths, R_OK) != 0 ||
-            (S_ISDIR(status.st_mode) && !add_folder(inputs, *paths)))
+        if (stat(*path, &status) != 0 || access(*path, R_OK) != 0 ||
+            (S_ISDIR(status.st_mode) && !add_folder(inputs, *path)))
             return refuse(error, "cannot read %s: %s; name a folder of records, or a merged file",
-                          *paths, g_strerror(errno));
+                          *path, g_strerror(errno));
         if (!S_ISDIR(status.st_mode))
-            add_file(inputs, paths, S_ISREG(status.st_mode) ? status.st_size : 0);
+            add_file(inputs, path, S_ISREG(status.st_mode) ? status.st_size : 0);
     }
     return TRUE;
 }
@@ -67,4 +71,15 @@ void inputs_clear(struct inputs *inputs)
     g_array_unref(inputs->pieces);
     g_ptr_array_unref(inputs->name_lists);
     g_string_chunk_free(inputs->names);
+}
+
+gboolean inputs_protect(const char *output, bool replaces_merged, GError **error)
+{
+    TEXT_ON_STACK(start, 32);
+    if (!g_file_test(output, G_FILE_TEST_IS_REGULAR) || file_read(&start, output) != 0 ||
+        !g_str_has_prefix(start.data, LINE_OPENING) ||
+        (replaces_merged && g_str_has_prefix(start.data, LINE_OPENING "\"" LINE_MERGED "\"")))
+        return TRUE;
+    return refuse(error, "%s holds records, and would be replaced; name another file with -o",
+                  output);
 }

@@ -96,7 +96,7 @@ static void take_line(struct scanner *scanner, const struct parsed_line *line, s
     struct file_state *file = &scanner->file;
     if (line->kind == KIND_BAD) {
         /* What is not ours may be private: none of it is copied. */
-        bool ours = span_skip(&(struct span){text.start, text.length}, "{\"type\":");
+        bool ours = span_skip(&(struct span){text.start, text.length}, LINE_OPENING);
         if (++file->bad_lines <= MOST_BAD_LINES_NAMED)
             take_damage(scanner, file->lines, line->type, ours ? text : span_of(""));
         return;
@@ -186,9 +186,19 @@ static void find_line(struct worker *worker, struct parsed_line line, struct spa
 /* A record's first line may be damaged, but it still starts as ours do. */
 static bool is_foreign(const struct parsed_line *first, struct span text)
 {
-    static const char opening[] = "{\"type\":";
     return first->kind == KIND_BAD &&
-           strncmp(text.start, opening, MIN(text.length, strlen(opening))) != 0;
+           strncmp(text.start, LINE_OPENING, MIN(text.length, strlen(LINE_OPENING))) != 0;
+}
+
+static const char *describe_foreign(struct span first_line)
+{
+    if (span_skip(&first_line, "\xFF\xFE") || span_skip(&first_line, "\xFE\xFF"))
+        return "is UTF-16; save it as UTF-8";
+    const char *const gzip_xz_zstd[] = {"\x1F\x8B", "\3757zXZ", "\x28\xB5\x2F\xFD"};
+    for (size_t i = 0; i < G_N_ELEMENTS(gzip_xz_zstd); i++)
+        if (span_skip(&first_line, gzip_xz_zstd[i]))
+            return "is compressed; unpack it, or pipe it in: zcat FILE | pretally report -";
+    return "is not a pretally record";
 }
 
 /* NULL, or why the file fails. */
@@ -207,9 +217,7 @@ static const char *read_lines(struct worker *worker, bool at_first_line)
         if (result == LINE_WHOLE)
             line = line_parse(worker->parser, text);
         if (at_first_line && is_foreign(&line, text))
-            return span_skip(&text, "\xFF\xFE") || span_skip(&text, "\xFE\xFF")
-                       ? "is UTF-16; save it as UTF-8"
-                       : "is not a pretally record";
+            return describe_foreign(text);
         at_first_line = false;
         find_line(worker, line, text);
         if (result == LINE_TOO_LONG)

@@ -37,10 +37,13 @@ static void add_number(GString *line, const struct measure *measure, const struc
     g_string_append_c(line, ',');
 }
 
-/* Why a number is absent, partial or an estimate. */
+/* Why a number is absent, partial, an estimate or a mean. */
 static void add_remarks(GString *line, const struct table *table, const struct sums *sums)
 {
     g_autoptr(GString) remarks = g_string_new(NULL);
+    if (table->repeat_count > 1)
+        g_string_append_printf(remarks, "; %s of %zu repeats", table->of_samples ? "sum" : "mean",
+                               table->repeat_count);
     if (sums->incomplete)
         g_string_append_printf(remarks, "; %" PRIu32 " incomplete", sums->incomplete);
     for (guint i = 0; i < table->events->len; i++) {

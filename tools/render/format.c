@@ -15,3 +15,15 @@ const struct format *format_find(const char *name, GError **error)
     refuse(error, "unknown format '%s'%s\nthe formats are %s", name, nearest, all);
     return NULL;
 }
+
+const char *format_of_file(const char *path)
+{
+    static const struct {
+        const char *ending, *format;
+    } endings[] = {{".json", "json"}, {".csv", "csv"}, {".md", "markdown"}, {".html", "html"}};
+    const char *ending = strrchr(path, '.');
+    for (size_t i = 0; ending && i < G_N_ELEMENTS(endings); i++)
+        if (g_ascii_strcasecmp(ending, endings[i].ending) == 0)
+            return endings[i].format;
+    return "text";
+}

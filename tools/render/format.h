@@ -16,3 +16,5 @@ struct format {
 DECLARE_REGISTRY(format);
 
 const struct format *format_find(const char *name, GError **error);
+/* The name of the format that a file's ending stands for, or else "text". */
+const char *format_of_file(const char *path);

@@ -3,7 +3,12 @@
 #include "support/messages.h"
 #include "support/terminal.h"
 
-enum { COLUMN_GAP = 2, NARROWEST_NAME = 8 };
+enum { COLUMN_GAP = 2, NARROWEST_NAME = 8, WIDEST_PADDED_NAME = 100 };
+
+struct layout {
+    size_t limit; /* the terminal's width; 0 for a pipe or a file, where names stay whole */
+    const size_t *widths;
+};
 
 static void write_line(FILE *output, const char *text, enum grid_style style)
 {
@@ -40,26 +45,28 @@ static char *shorten(const char *text, size_t width)
 }
 
 static void add_cell(GString *line, const struct grid *grid, size_t row, size_t column,
-                     size_t width)
+                     const struct layout *layout)
 {
+    size_t width = layout->widths[column];
     g_autofree char *whole = safe_cell(grid, row, column);
-    g_autofree char *shorter = text_width(whole) > width ? shorten(whole, width) : NULL;
+    g_autofree char *shorter =
+        layout->limit && text_width(whole) > width ? shorten(whole, width) : NULL;
     const char *text = shorter ? shorter : whole;
-    int padding = (int)(width - text_width(text));
+    int padding = (int)(width - MIN(text_width(text), width));
     bool is_name = column < grid->key_columns;
     g_string_append_printf(line, "%*s%s%*s", is_name ? 0 : padding, "", text,
                            (is_name ? padding : 0) + COLUMN_GAP, "");
 }
 
-static void write_block(FILE *output, const struct grid *grid, const size_t *widths, size_t first,
-                        size_t end)
+static void write_block(FILE *output, const struct grid *grid, const struct layout *layout,
+                        size_t first, size_t end)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t row = 0; row < grid->row_count; row++) {
         g_string_truncate(line, 0);
         for (size_t column = 0; column < end; column++)
             if (column < grid->key_columns || column >= first)
-                add_cell(line, grid, row, column, widths[column]);
+                add_cell(line, grid, row, column, layout);
         enum grid_style style = grid->style ? grid->style(grid->context, row) : STYLE_PLAIN;
         write_line(output, g_strchomp(line->str), row == 0 ? STYLE_STRONG : style);
     }
@@ -89,13 +96,15 @@ static void narrow_names(const struct grid *grid, size_t *widths, size_t limit)
 void grid_write_text(FILE *output, const struct grid *grid)
 {
     g_autofree size_t *widths = g_new0(size_t, grid->column_count);
+    size_t limit = terminal_width(output);
     for (size_t row = 0; row < grid->row_count; row++) {
         for (size_t column = 0; column < grid->column_count; column++) {
             g_autofree char *text = safe_cell(grid, row, column);
-            widths[column] = MAX(widths[column], text_width(text));
+            /* One long name must not push every row's numbers out of sight. */
+            if (limit || text_width(text) <= WIDEST_PADDED_NAME)
+                widths[column] = MAX(widths[column], text_width(text));
         }
     }
-    size_t limit = terminal_width(output);
     if (limit)
         narrow_names(grid, widths, limit);
     size_t names = width_of(widths, 0, grid->key_columns);
@@ -107,7 +116,7 @@ void grid_write_text(FILE *output, const struct grid *grid)
             end++;
         if (first > grid->key_columns)
             fputc('\n', output);
-        write_block(output, grid, widths, first, end);
+        write_block(output, grid, &(struct layout){limit, widths}, first, end);
         first = end;
     } while (first < grid->column_count);
 }

@@ -8,6 +8,7 @@ struct column {
     enum { SHOWS_NAME, SHOWS_VALUE, SHOWS_SHARE, SHOWS_SPREAD } kind;
     size_t field; /* the table's `field_count` in a table without keys */
     const struct measure *measure;
+    double largest; /* of its rows */
 };
 
 enum { LEAST, MEAN, MOST, IMBALANCE, BALANCE_ROWS };
@@ -28,12 +29,14 @@ static char *title_of(const struct table *table, const struct column *column)
                                                   : "+-");
 }
 
-static char *value_words(const struct measure *measure, const struct sums *sums)
+static char *value_words(const struct column *column, const struct sums *sums)
 {
+    const struct measure *measure = column->measure;
     const struct cell *cell = measure->kind == OF_EVENT ? &sums->cells[measure->index] : NULL;
     if (cell && !status_has_value(cell->status))
         return g_strdup(record_status_names[cell->status]);
-    g_autofree char *value = words_for_value(measure_value(measure, sums), measure->unit);
+    g_autofree char *value =
+        words_among(measure_value(measure, sums), measure->unit, column->largest);
     return g_strconcat(words_for_marks(cell), value, NULL);
 }
 
@@ -46,7 +49,7 @@ static char *number_cell(const struct table *table, const struct column *column,
                          const struct row *row)
 {
     if (column->kind == SHOWS_VALUE)
-        return value_words(column->measure, &row->sums);
+        return value_words(column, &row->sums);
     if (column->kind == SHOWS_SPREAD)
         return percentage(measure_spread(column->measure, table, row).mean_error);
     return percentage(measure_value(column->measure, &row->sums) /
@@ -59,8 +62,9 @@ static char *balance_cell(const struct report *report, const struct column *colu
         const struct balance *balance = &g_array_index(report->balances, struct balance, i);
         const double values[] = {balance->least, balance->mean, balance->most};
         if (balance->measure == column->measure)
-            return line == IMBALANCE ? percentage(balance->imbalance)
-                                     : words_for_value(values[line], column->measure->unit);
+            return line == IMBALANCE
+                       ? percentage(balance->imbalance)
+                       : words_among(values[line], column->measure->unit, column->largest);
     }
     return g_strdup("");
 }
@@ -166,7 +170,11 @@ static void add_measure(struct report_grid *shown, const struct measure *measure
     const struct report *report = shown->report;
     const struct table *table = report->table;
     g_ptr_array_add(shown->measures, (gpointer)measure);
-    add_column(shown, (struct column){SHOWS_VALUE, .measure = measure});
+    double largest = 0;
+    for (size_t i = 0; i < report->row_count; i++)
+        largest =
+            fmax(largest, measure_value(measure, &((struct row *)table->rows->pdata[i])->sums));
+    add_column(shown, (struct column){SHOWS_VALUE, .measure = measure, .largest = largest});
     if (table->repeat_count > 1 && measure_shows_spread(measure)) {
         add_column(shown, (struct column){SHOWS_SPREAD, .measure = measure});
         add_legend(shown, true, "+- is the standard error of the mean");

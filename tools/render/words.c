@@ -39,6 +39,14 @@ char *words_for_value(double value, enum unit unit)
     }
 }
 
+char *words_among(double value, enum unit unit, double largest)
+{
+    const double long_ns = 100e9, vanishing_ns = 0.01e9;
+    if (unit == UNIT_NANOSECONDS && largest >= long_ns && (value >= vanishing_ns || value == 0))
+        return with_unit(value / 1e9, 2, " s");
+    return words_for_value(value, unit);
+}
+
 const char *words_for_marks(const struct cell *cell)
 {
     bool is_scaled = cell && cell->status == STATUS_SCALED;

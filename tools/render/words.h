@@ -7,6 +7,8 @@
 char *words_grouped(double number, int decimals);
 /* "1,234", "1,234.5 ms", "12.3 MiB", "0.98" or "3.21%"; "-" for NAN. */
 char *words_for_value(double value, enum unit unit);
+/* The same, but in seconds where the column's `largest` time is long, unless it would read 0. */
+char *words_among(double value, enum unit unit, double largest);
 /* What stands before an event's value: ">" if it lacks parts, "~" if it is scaled. Not new, and
  * empty for NULL. */
 const char *words_for_marks(const struct cell *cell);

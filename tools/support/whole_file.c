@@ -28,6 +28,9 @@ static FILE *open_temporary(struct whole_file *file)
     if (fd < 0)
         return NULL;
     unfinished = file->temporary;
+    struct stat replaced;
+    if (stat(file->path, &replaced) == 0)
+        fchmod(fd, replaced.st_mode & ACCESSPERMS);
     const int interruptions[] = {SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
     for (size_t i = 0; i < G_N_ELEMENTS(interruptions); i++)
         if (signal(interruptions[i], remove_and_die) == SIG_IGN)

@@ -89,8 +89,9 @@ function bar(fraction) {
 function valueColumn(table, {title, unit, index, balance}) {
     const number = row => numberIn(row[index]);
     const most = largest(table.rows, number);
-    // A tenth of the largest, so that the small rows keep some digits.
-    const words = cell => [cellWords(cell, unit, most / 10),
+    // A part of the largest, so that the small rows keep some digits.
+    const size = most / (unit === "time" ? 100 : 10);
+    const words = cell => [cellWords(cell, unit, size),
         errorWords(cell) && html("small", {}, errorWords(cell))];
     return {
         title, class: "number", number,

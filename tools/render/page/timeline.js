@@ -44,6 +44,17 @@ function concurrency(processes, length) {
     return Array.from({length: OVERVIEW_STEPS}, (_, i) => (whole += slope[i]) + partial[i]);
 }
 
+function mostAlive(processes) {
+    const [begins, ends] = ["begin", "end"].map(edge => Float64Array.from(processes, p => p[edge]).sort());
+    let most = 1, ended = 0;
+    begins.forEach((begin, begun) => {
+        while (ends[ended] <= begin)
+            ended++;
+        most = Math.max(most, begun + 1 - ended);
+    });
+    return most;
+}
+
 // Dragging across it calls zoom(from, to); a click shows everything again.
 function overview(processes, length, zoom) {
     const alive = concurrency(processes, length), most = largest(alive, count => count) || 1;
@@ -70,7 +81,7 @@ function overview(processes, length, zoom) {
     }, svg("svg", {viewBox: `0 0 ${OVERVIEW_STEPS} 1`, preserveAspectRatio: "none"},
         svg("path", {d: `M0 1${outline}V1Z`})), chosen);
     return html("div.lane.tall", {}, html("div.hint", {},
-        html("b", {}, `Up to ${grouped(Math.max(most, 1))} alive at once`), html("br"),
+        html("b", {}, `Up to ${grouped(mostAlive(processes))} alive at once`), html("br"),
         "Drag across to zoom, click to reset"), strip);
 }
 
@@ -92,16 +103,23 @@ function lanePainter(table, stints, view) {
     const exe = table.fields.indexOf("exe"), pid = table.fields.indexOf("pid");
     const stintsOf = process =>
         Array.from({length: process.last - process.first + 1}, (_, i) => process.first + i);
+    const places = ["host", "rank"].filter(name => table.fields.includes(name));
+    const placeOf = i => places.map(name => [name, String(table.rows[i][table.fields.indexOf(name)])]);
     const textOf = process => process.text ??= stintsOf(process).map(i =>
-        `${table.rows[i][pid]} ${table.rows[i][exe]} ${stints[i][STINT.command]}`)
+        `${table.rows[i].slice(0, table.fields.length).join(" ")} ${stints[i][STINT.command]}`)
         .join(" ").toLowerCase();
     const tooltipOf = i => withTooltip(() => ({
         title: `${table.rows[i][exe]} · pid ${table.rows[i][pid]} · ${stints[i][STINT.ending]}`,
         detail: stints[i][STINT.command],
-        pairs: [["start", exact(stints[i][STINT.begin] * 1000, "time")],
+        pairs: [...placeOf(i), ["start", exact(stints[i][STINT.begin] * 1000, "time")],
             ...valuePairs(table, table.rows[i])],
     }));
 
+    // The host and the rank, where they are not the parent's.
+    function newPlace({last, parent}) {
+        const inherited = parent ? placeOf(parent.last) : [];
+        return placeOf(last).filter(([, value], i) => value !== inherited[i]?.[1] && value !== "(none)");
+    }
     function stintBar(i) {
         const {from, to} = view;
         const begin = Math.max(stints[i][STINT.begin], from), end = Math.min(stints[i][STINT.end], to);
@@ -123,10 +141,11 @@ function lanePainter(table, stints, view) {
         });
         const detail = process.isFolded ? `+${grouped(descendants)}`
             : stints[process.last][STINT.command].replace(/^\S+ ?/, "");
+        const place = newPlace(process).map(pair => `${pair.join(" ")} · `).join("");
         const style = {"--depth": Math.min(process.depth, DEEPEST_INDENT)};
         return html("div.lane", {},
             html("div.label", {style, ...tooltipOf(process.last)}, fold,
-                html("b", {}, table.rows[process.last][exe]), html("span", {}, detail)),
+                html("b", {}, table.rows[process.last][exe]), html("span", {}, place + detail)),
             html("div.track", {}, stintsOf(process).map(stintBar)));
     }
     const legend = programLegend(new Set(table.rows.map(row => row[exe])));
