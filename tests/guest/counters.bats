@@ -37,6 +37,12 @@ setup() {
     assert_near "$(added cycles:u exec)" 8000000 40
 }
 
+@test "a run's random ids leave no trace in the count" {
+    for turn in 2 3 4 5 6; do
+        assert_equal "$(event_total instructions:u again-$turn)" "$(event_total instructions:u again-1)"
+    done
+}
+
 @test "a program that does nothing reads under 10,000 user instructions" {
     assert_between "$(event_total instructions:u nothing)" 1 9999
 }

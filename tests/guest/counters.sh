@@ -20,6 +20,9 @@ for size in 1 3; do
     count bare-$size $native,arm_ac57::CPU_CYCLES:u ${size}000000 exec
     pretally run -q -o run-$size -e $native,arm_ac57::CPU_CYCLES:u instructions ${size}000000 exec
 done
+for turn in 1 2 3 4 5 6; do
+    count again-$turn instructions:u 1000 exec
+done
 count unimplemented L1D_CACHE_REFILL,r3 1000
 count mixed-levels instructions:u,cycles 1000
 
