@@ -35,12 +35,8 @@ static const char *find_library(void)
 /* What exec was given: a script's own name, and not the interpreter's or a made-up argv[0]. */
 static const char *find_path(char *const *argv)
 {
-    const char *path = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
-    struct span start = span_of(path);
-    bool nameless = !path || span_skip(&start, "/dev/fd/") || span_skip(&start, "/proc/");
-    if (nameless && argv && argv[0] && argv[0][0])
-        return argv[0];
-    return path ? path : "unknown";
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return children_program_path((const char *)getauxval(AT_EXECFN), argv);
 }
 
 static void load_settings(char *const *envp, struct text *why)
@@ -166,10 +162,12 @@ __attribute__((constructor)) static void on_load(int argc, char **argv, char **e
 {
     (void)argc;
     int host_errno = errno;
+    /* Starting a thread or loading libpfm4 calls the host's malloc, which may read its settings. */
+    if (gnu_get_libc_version && !environ)
+        environ = envp;
     if (getauxval(AT_SECURE))
         next();
     else
-        start(gnu_get_libc_version ? argv : NULL,
-              gnu_get_libc_version && !environ ? envp : environ);
+        start(gnu_get_libc_version ? argv : NULL, environ);
     errno = host_errno;
 }

@@ -277,7 +277,9 @@ static const char *patterns_for(const struct settings *settings, enum setting se
 bool settings_admit(const struct settings *settings, const char *program, char *const *envp)
 {
     const char *include = patterns_for(settings, SETTING_INCLUDE, envp);
-    if (include && include[0] && !glob_list_matches(include, program))
+    /* In a shell that exports LD_PRELOAD, a report would show itself as still running. */
+    if (include && include[0] ? !glob_list_matches(include, program)
+                              : strcmp(program, "pretally") == 0)
         return false;
     return !glob_list_matches(patterns_for(settings, SETTING_EXCLUDE, envp), program);
 }

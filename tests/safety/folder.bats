@@ -73,6 +73,12 @@ names() {
     run -0 pretally report --strict
 }
 
+@test "a report does not show itself as still running" {
+    # shellcheck disable=SC2016
+    run -0 bash -c 'eval "$(pretally env -o job)"; /bin/true; pretally report --strict job; exit'
+    assert_contains "$output" "1 process"
+}
+
 @test "lines past the limits on length and nesting are refused by name" {
     { printf '{"type":"note","text":"' && head -c 17M /dev/zero | tr '\0' a && echo '"}'; } >pretally.out/odd
     names "odd: line 1 is longer than 16 MiB"

@@ -98,6 +98,14 @@ finds() {
     done
 }
 
+@test "an allocator that we are the first to call finds its settings" {
+    gcc -o host "$HOSTS/allocator.c"
+    for events in page-faults perf::faults; do
+        unchanged PRETALLY_EVENTS=$events ALLOCATOR_SETTING=found ./host
+        assert_equal "$observed" $'found\nexit 0'
+    done
+}
+
 @test "functions with two versions behave as the current one, whatever dlsym gives" {
     echo 'echo run by the shell' >script
     chmod +x script
