@@ -45,11 +45,9 @@ static void add_arguments(struct text *text, char *const *argv)
     json_put_flag(text, "args_cut", cut || *argv);
 }
 
-/* These runners give their tests no name, and keep a list of them below the working directory. */
-static void add_runner_folder(struct text *text, const char *exe)
+/* It finds a runner's list of tests, and tells apart tests that have the same command. */
+static void add_working_folder(struct text *text)
 {
-    if (strcmp(exe, "ctest") != 0 && strcmp(exe, "meson") != 0 && strcmp(exe, "meson.py") != 0)
-        return;
     TEXT_ON_STACK(folder, PATH_MAX);
     if (path_add_absolute(&folder, ".") == 0)
         json_put_string(text, "cwd", folder.data);
@@ -60,9 +58,10 @@ void line_add_program(struct text *text, const struct machine *machine, const ch
 {
     json_put_string(text, "exe", exe);
     json_put_string(text, "path", path);
-    add_runner_folder(text, exe);
-    if (argv && settings_on(settings, SETTING_ARGS))
+    if (argv && settings_on(settings, SETTING_ARGS)) {
+        add_working_folder(text);
         add_arguments(text, argv);
+    }
     json_put_string(text, "host", machine->host);
     json_put_string(text, "cpu_model", machine->cpu_model);
     json_put_string(text, "label", settings_get(settings, SETTING_LABEL));
