@@ -70,3 +70,15 @@ sys.exit(run.wait())' "$signal"
     assert_contains "$output" "another run is writing"
     [[ ! -e started && -e pretally.out/notes.txt ]]
 }
+
+@test "a summary that the records could not give is refused before the command starts" {
+    for case in symbol:--sample line,thread:--sample 'core:--split cpu' 'thread:--split thread' \
+        'interval:-I 100'; do
+        run -2 pretally run --by "${case%:*}" -- touch started
+        assert_contains "$output" "add ${case#*:}"
+        [[ ! -e started ]]
+        read -ra remedy <<<"${case#*:}"
+        run -0 pretally run --by "${case%:*}" "${remedy[@]}" -- true
+        assert_contains "$output" "records: "
+    done
+}

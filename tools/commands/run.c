@@ -1,5 +1,6 @@
 #include "analysis/repeats.h"
 #include "commands/command.h"
+#include "core/sample_event.h"
 #include "launch/session.h"
 #include "render/format.h"
 
@@ -59,6 +60,23 @@ static void take_option(const struct option_spec *option, const char *value, voi
     }
 }
 
+/* Before the command starts, and not after it has taken its hour. */
+static void require_recorded(const struct grouping *grouping, const struct settings *settings)
+{
+    const char *split = grouping->split == SPLIT_CPU ? "cpu" : "thread";
+    for (const struct key_use *use = grouping->keys; use < grouping->keys + grouping->count;
+         use++) {
+        const struct key *key = use->key;
+        if (key->each_slice && !sampling_is_on(settings))
+            fail("--by %s needs samples\nadd --sample", key->name);
+        if (key->split && !use->of_samples &&
+            strcmp(settings_get(settings, SETTING_SPLIT), split) != 0)
+            fail("--by %s needs counts for each %s\nadd --split %s", key->name, split, split);
+        if (strcmp(key->name, "interval") == 0 && !settings_number(settings, SETTING_INTERVAL))
+            fail("--by interval needs readings over time\nadd -I 100, for one each 100 ms");
+    }
+}
+
 static gboolean summarise(const struct setup *setup, struct grouping *grouping, GError **error)
 {
     const char *const paths[] = {settings_get(&setup->settings, SETTING_DIR), NULL};
@@ -92,6 +110,7 @@ static int run(char **argv)
     grouping_parse(&grouping, flags.keys ? flags.keys : "exe", &error);
     fail_on(error);
     struct setup *setup = setup_for_run(&flags.setup);
+    require_recorded(&grouping, &setup->settings);
     int status = session_run(setup, &flags.plan);
     /* Whatever has become of stderr, we end as the command did. */
     signal(SIGPIPE, SIG_IGN);
