@@ -12,6 +12,7 @@ from lib.harness import PRETALLY, check, compile_c, finish, heading, scratch_fol
 PAGES = [200 + 20 * test for test in range(40)]
 COMPARISONS = 60
 RISE = 0.05
+SLOWDOWN = 3
 # Python's allocator takes its faults in different tests from run to run.
 SHARED_HEAP = f"""
 import json, os
@@ -59,14 +60,15 @@ def count_false_alarms(runs: Sequence[Path], name: str, *options: str) -> None:
          f"{sum(map(any_mean_rose, comparisons))} of {len(comparisons)}")
 
 
-def count_catches(runs: Sequence[Path], program: str, repeats: int) -> int:
+def count_catches(runs: Sequence[Path], program: str, repeats: int, factor: float,
+                  *options: str) -> int:
     """Each test has its turn, and must be the only one named."""
     catches = 0
     for victim, base in enumerate(runs[:len(PAGES)]):
         pages = list(PAGES)
-        pages[victim] += round(RISE * pages[victim])
+        pages[victim] = round(factor * pages[victim])
         new = record(base.parent, suite_of(program, pages), repeats)
-        changes = compare(base, new)["changes"]
+        changes = compare(base, new, *options)["changes"]
         named = {change["key"]["test"] for change in changes if change["verdict"] == "worse"}
         catches += named == {str(victim)}
     return catches
@@ -81,12 +83,16 @@ def measure(repeats: int) -> None:
                 f"with -r {repeats}")
         count_false_alarms(runs, "the default events")
         name = f"{RISE:.0%} more faults in one test: caught and named"
-        catches = count_catches(runs, program, repeats)
+        catches = count_catches(runs, program, repeats, 1 + RISE)
         if repeats == 1:
             show(name, f"{catches} of {len(PAGES)}")
             return
         check(name, f"{catches} of {len(PAGES)}", "all", catches == len(PAGES))
         count_false_alarms(runs, "task-clock", "-e", "task-clock")
+        # A gate that never rang would have no false alarms either.
+        catches = count_catches(runs, program, repeats, SLOWDOWN, "-e", "task-clock")
+        check(f"{SLOWDOWN} times the work in one test: caught on task-clock",
+              f"{catches} of {len(PAGES)}", "most", catches > len(PAGES) / 2)
 
 
 def measure_shared_heap() -> None:

@@ -142,6 +142,17 @@ d page-faults same, a page-faults better"
     run -0 pretally compare --threshold page-faults=11,5 base new
 }
 
+@test "thresholds: an event's name may hold a colon or an equals sign" {
+    write_run base "a cycles:k=1000,1001,999 raw=1000,1001,999"
+    write_run new "a cycles:k=1100,1101,1099 raw=1100,1101,1099"
+    sed -i 's|"raw"|"cpu/event=0x3c,any=1/"|g' base new
+    printf '%s\n' '[thresholds]' 'cycles:k = 15%' 'cpu/event=0x3c,any=1/ = 16%' >mine.ini
+    run -0 pretally compare -c mine.ini base new
+    assert_contains "$output" "cycles:k 15%, cpu/event=0x3c,any=1/ 16%"
+    run -0 pretally compare --threshold cycles:k=17%,cpu/event=0x3c,any=1/=18% base new
+    assert_contains "$output" "cycles:k 17%, cpu/event=0x3c,any=1/ 18%"
+}
+
 @test "it warns of another CPU model, and of a command that failed" {
     write_run base "a $STEADY"
     START='.cpu_model = "Beta"' write_run new "a $STEADY"
@@ -168,7 +179,7 @@ d page-faults same, a page-faults better"
 @test "Markdown: changes in sight, the rest folded, and names stay text" {
     write_run base "<b>|*x*@y $STEADY" "calm $STEADY"
     write_run new "<b>|*x*@y $RISEN" "calm $STEADY"
-    run -1 pretally compare --format markdown -o comment.md base new
+    run -1 pretally compare -o comment.md base new
     local page
     page=$(cmark-gfm --unsafe -e table comment.md)
     assert_contains "${page%<details>*}" '&lt;b&gt;|*x*@y'
@@ -202,5 +213,6 @@ empty base|empty
 --threshold 2,5% base base|not a percentage
 --threshold -1% base base|not a percentage
 --format xml base base|markdown
+-o base base base|records
 END
 }

@@ -72,6 +72,7 @@ entry() {
     touch file
     run -2 hpmcount -o . touch ran
     run -2 hpmcount -o file/report touch ran
+    HOME=$PWD run -2 hpmcount --output=~/report touch ran
     [[ ! -e ran ]]
 }
 

@@ -13,9 +13,10 @@ configure_cmake() {
 }
 
 configure_meson() {
-    write_script large.sh '$PAGES 10000; $PAGES 10000'
+    write_script large.sh '$PAGES 10000; $PAGES 10000; echo "<testsuites/>" >"${1#*xml:}"'
     printf '%s\n' "project('demo')" "test('small', find_program('$PAGES'), args: ['10000'])" \
-        "test('large', find_program('large.sh'), env: ['TOKEN=private'])" >meson.build
+        "test('large', find_program('large.sh'), env: ['TOKEN=private'], protocol: 'gtest')" \
+        >meson.build
     meson setup build
 }
 
@@ -34,12 +35,18 @@ configure_meson() {
     assert_tests "large one=2, small=1" all.jsonl
 }
 
-@test "CTest: with a preset" {
+@test "CTest: with a preset, also one that picks among several configurations" {
     configure_cmake
-    echo '{"version": 3, "configurePresets": [{"name": "c", "binaryDir": "build"}],
-        "testPresets": [{"name": "t", "configurePreset": "c"}]}' >CMakePresets.json
-    counted -- ctest --preset t
-    assert_tests "large one=2, small=1"
+    cmake -B out/multi -G 'Ninja Multi-Config'
+    echo '{"version": 3, "configurePresets": [{"name": "c", "binaryDir": "build"},
+            {"name": "m", "binaryDir": "out/multi"}],
+        "testPresets": [{"name": "one", "configurePreset": "c"},
+            {"name": "multi", "configurePreset": "m", "configuration": "Release"}]}' >CMakePresets.json
+    local preset
+    for preset in one multi; do
+        counted -- ctest --preset $preset
+        assert_tests "large one=2, small=1"
+    done
 }
 
 @test "CTest: left out by the filter" {
@@ -66,7 +73,7 @@ configure_meson() {
     echo 'use v5.10; system $ENV{PAGES}, 10000; say for qw(1..1 ok)' >a.t
     counted -- ctest --test-dir build -R nested
     assert_tests "nested=1"
-    KEY=test=inner assert_tests "$PWD/a.t=1, nested=0"
+    KEY=test=inner assert_tests "a.t=1, nested=0"
 }
 
 @test "CTest: after LD_PRELOAD alone, the report names the remedy, and it works" {
@@ -79,7 +86,7 @@ configure_meson() {
     assert_tests "large one=2, small=1"
 }
 
-@test "Meson: in parallel, and its log's environment is not stored" {
+@test "Meson: in parallel, with either protocol, and its log's environment is not stored" {
     configure_meson
     counted -- meson test -C build --num-processes 2
     assert_tests "large=2, small=1"

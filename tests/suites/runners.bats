@@ -44,13 +44,31 @@ END
     assert_tests "$PYTEST_TESTS"
 }
 
+@test "pytest: a test that clears its environment stays itself, and so does its fork" {
+    write_pytest_suite
+    cat >>test_a.py <<'END'
+
+def test_wiped():
+    from unittest import mock
+    with mock.patch.dict(os.environ, clear=True):
+        touch(10000)
+        if os.fork() == 0:
+            touch(10000)
+            os._exit(0)
+        os.wait()
+END
+    echo 'def pytest_unconfigure(): import test_a; test_a.touch(10000)' >conftest.py
+    counted -- "$PYTHON" -m pytest -k wiped
+    assert_tests "test_a.py::test_wiped=2"
+}
+
 @test "bats: descriptions, and as much of the path as tells files apart" {
     mkdir one two
     printf '@%s\n' 'test "adds 2-2, é_x" { "$PAGES" 10000; }' >one/a.bats
-    printf '@%s\n' 'test "large" { run "$PAGES" 20000; }' | tee two/a.bats >two/b.bats
+    printf '@%s\n' 'test "x_y-z" { run "$PAGES" 20000; }' | tee two/a.bats >two/b.bats
     local -a outer=("${!BATS_@}")
     counted -- env "${outer[@]/#/--unset=}" PATH=/usr/bin:/bin bats one two 3>&-
-    assert_tests "b.bats::large=2, one/a.bats::adds 2-2, é_x=1, two/a.bats::large=2"
+    assert_tests "b.bats::x_y-z=2, one/a.bats::adds 2-2, é_x=1, two/a.bats::x_y-z=2"
 }
 
 write_lit_suite() {
@@ -79,15 +97,28 @@ END
     assert_tests "large.test=2, small.test=1"
 }
 
+@test "a file has one name in every checkout, and in both sides of a comparison" {
+    local suite='for file; do BATS_TEST_FILENAME=$file BATS_TEST_NAME=test_x $PAGES 10000; done'
+    counted -o base -- sh -c "$suite" - /old/sub/a.bats /old/b.bats
+    counted -o new -- sh -c "$suite" - /new/sub/a.bats /new/b.bats /new/a.bats
+    assert_tests "a.bats::x=1, b.bats::x=1" base
+    assert_tests "a.bats::x=1, b.bats::x=1, sub/a.bats::x=1" new
+    run -0 pretally compare --format json base new
+    assert_equal "$(jq -c '[.changes[] | select(.verdict == "new").key.test]' <<<"$output")" \
+        '["a.bats::x"]'
+}
+
 @test "Automake: make -j check" {
     printf '%s\n' 'AC_INIT([demo], [1])' 'AM_INIT_AUTOMAKE([foreign])' \
-        'AC_CONFIG_FILES([Makefile])' AC_OUTPUT >configure.ac
-    echo 'TESTS = small.sh sub/large.sh' >Makefile.am
+        'AC_CONFIG_FILES([Makefile lib/Makefile])' AC_OUTPUT >configure.ac
+    printf '%s\n' 'SUBDIRS = lib' 'TESTS = small.sh sub/large.sh' >Makefile.am
     write_script small.sh '$PAGES 10000'
+    write_script lib/small.sh '$PAGES 10000'
+    echo 'TESTS = small.sh' >lib/Makefile.am
     write_script sub/large.sh '$PAGES 10000 & $PAGES 10000; wait'
     aclocal && automake --add-missing && autoconf && ./configure
     counted -- make -j2 check
-    assert_tests "small.sh=1, sub/large.sh=2"
+    assert_tests "small.sh=2, sub/large.sh=2"
 }
 
 @test "prove: in parallel" {
@@ -98,15 +129,26 @@ END
     assert_tests "t/large.t=2, t/small.t=1"
 }
 
-@test "GoogleTest: a filter names the run, and listing is no test" {
+@test "prove: tests in any language, with arguments or by an absolute path" {
+    write_script t/a.sh '$PAGES 10000; echo 1..1; echo ok'
+    counted -- prove --ext .sh --exec 'sh -e' t :: --quick yes
+    assert_tests "t/a.sh=1"
+    counted -- prove "$PWD/t/a.sh"
+    assert_tests "a.sh=1"
+}
+
+@test "GoogleTest: a filter names the run; listing is no test, nor is a death test's child" {
     c++ -x c++ -o demo - -lgtest_main -lgtest <<'END'
 #include <gtest/gtest.h>
 TEST(Demo, Small) { ASSERT_EQ(system("$PAGES 10000"), 0); }
 TEST(Demo, Large) { ASSERT_EQ(system("$PAGES 20000"), 0); }
+TEST(Demo, Dies) { EXPECT_EXIT(exit(1), testing::ExitedWithCode(1), ""); }
 END
     counted -- sh -c './demo --gtest_list_tests --gtest_filter=Demo.* &&
         ./demo --gtest_filter=Demo.Small && ./demo --gtest_filter=Demo.Large'
     assert_tests "Demo.Large=2, Demo.Small=1"
+    counted -- ./demo --gtest_filter='Demo.*' --gtest_death_test_style=threadsafe
+    assert_tests "Demo.*=3"
 }
 
 @test "cargo-nextest's variables" {

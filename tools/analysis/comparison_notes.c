@@ -1,6 +1,5 @@
 /* What could make a comparison misleading. */
 #include "analysis/comparison.h"
-#include "core/settings.h"
 #include "support/messages.h"
 
 #include <math.h>
@@ -110,12 +109,11 @@ static void note_unjudged(struct comparison *comparison)
 
 static void note_idle_thresholds(struct comparison *comparison, const char *lines)
 {
-    struct span rest = span_of(lines), key, value;
-    while (settings_table_next(&rest, &key, &value)) {
-        g_autofree char *name = g_strndup(key.start, key.length);
+    struct span rest = span_of(lines), value;
+    for (char *name; (name = threshold_lines_next(&rest, &value)); g_free(name)) {
         g_autofree char *valid = record_spelling(name);
         const struct measure *measure = measures_find(comparison->base->measures, name);
-        if (!span_is_caseless(key, "default") && (!measure || measure->kind == OF_METRIC))
+        if (g_ascii_strcasecmp(name, "default") != 0 && (!measure || measure->kind == OF_METRIC))
             add_note(comparison, "threshold", true,
                      g_strdup_printf("'%s' has a threshold, but is no event of BASE", valid));
     }

@@ -1,7 +1,6 @@
 #include "analysis/gates.h"
 
 #include "core/events.h"
-#include "core/settings.h"
 #include "support/messages.h"
 
 #include <math.h>
@@ -72,6 +71,24 @@ gboolean threshold_parse(const char *text, double *fraction, GError **error)
                       percent, percent * 100);
     *fraction = percent / 100;
     return TRUE;
+}
+
+/* An event's name may hold "=" and ":". The config's reader ends a key at either, and puts "=" in
+ * its place: "cycles:k = 2%" arrives as "cycles=k = 2%". In a name, "=" comes after "/" or ":". */
+char *threshold_lines_next(struct span *rest, struct span *amount)
+{
+    if (rest->length == 0)
+        return NULL;
+    struct span line = span_take(rest, '\n');
+    char *name = g_strndup(line.start, line.length);
+    char *last = strrchr(name, '=');
+    size_t length = last ? (size_t)(last - name) : line.length;
+    *amount = span_trim((struct span){line.start + length + !!last, line.length - length - !!last});
+    name[length] = '\0';
+    char *separator = strpbrk(name, "/:=");
+    if (separator && *separator == '=')
+        *separator = ':';
+    return g_strstrip(name);
 }
 
 static bool has_value(const struct report *report, const struct measure *measure)
@@ -159,9 +176,8 @@ static void add_steadiest(GArray *gates, const struct report *base, const struct
 static void add_those_with_thresholds(GArray *gates, const struct report *base,
                                       const struct report *new, const char *lines)
 {
-    struct span rest = span_of(lines), key, value;
-    while (settings_table_next(&rest, &key, &value)) {
-        g_autofree char *name = g_strndup(key.start, key.length);
+    struct span rest = span_of(lines), value;
+    for (char *name; (name = threshold_lines_next(&rest, &value)); g_free(name)) {
         const struct measure *measure = measures_find(base->measures, name);
         if (can_be_compared(base, measure))
             gate_for(gates, new, measure)->is_judged = true;
@@ -172,9 +188,9 @@ static void add_those_with_thresholds(GArray *gates, const struct report *base,
 static gboolean apply_thresholds(GArray *gates, const struct report *base, const char *lines,
                                  bool named, GError **error)
 {
-    struct span rest = span_of(lines), key, value;
-    while (settings_table_next(&rest, &key, &value)) {
-        g_autofree char *name = g_strndup(key.start, key.length);
+    struct span rest = span_of(lines), value;
+    for (char *next; (next = threshold_lines_next(&rest, &value));) {
+        g_autofree char *name = next;
         g_autofree char *text = g_strndup(value.start, value.length);
         double threshold = 0;
         if (!threshold_parse(text, &threshold, error)) {
@@ -184,7 +200,7 @@ static gboolean apply_thresholds(GArray *gates, const struct report *base, const
         const struct measure *measure = measures_find(base->measures, name);
         for (guint i = 0; i < gates->len; i++) {
             struct gate *gate = &g_array_index(gates, struct gate, i);
-            if (named ? gate->base == measure : span_is_caseless(key, ALL_OTHERS))
+            if (named ? gate->base == measure : g_ascii_strcasecmp(name, ALL_OTHERS) == 0)
                 gate->threshold = threshold;
         }
     }

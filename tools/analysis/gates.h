@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/report.h"
+#include "core/text.h"
 
 struct gate {
     const struct measure *base, *new; /* `new` is NULL where NEW has no value for it */
@@ -18,6 +19,9 @@ struct gate_choices {
 /* A new array of struct gate. */
 GArray *gates_choose(const struct report *base, const struct report *new,
                      const struct gate_choices *choices, GError **error);
+
+/* Takes the next of such lines. Returns a new string, its event, or NULL after the last. */
+char *threshold_lines_next(struct span *rest, struct span *amount);
 
 /* "2%" or "2" gives 0.02. */
 gboolean threshold_parse(const char *text, double *fraction, GError **error);

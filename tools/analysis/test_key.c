@@ -18,7 +18,8 @@ static gboolean prepare(struct key_use *use, GError **error)
 
 static void find(const struct key_use *use, const struct slice *slice, struct key_value *values)
 {
-    values[0] = value_of_text(test_names_find(use->state, slice->program, slice->variables));
+    values[0] = value_of_text(
+        test_names_find(use->state, slice->program, slice->begin_us, slice->variables));
 }
 
 static const struct key test_key = {"test",

@@ -1,7 +1,9 @@
 #include "commands/command.h"
 #include "launch/setup.h"
+#include "records/inputs.h"
 #include "records/test_names.h"
 #include "render/compare_format.h"
+#include "render/format.h"
 #include "support/whole_file.h"
 
 enum { KEYS, EVENTS, THRESHOLD, FORMAT, TOP, OUTPUT, CONFIG };
@@ -16,7 +18,10 @@ static const struct option_spec compare_options[] = {
      THRESHOLD},
     {"format", 0, "FORMAT", "text (the default), json, markdown, html", FORMAT},
     {"top", 0, "N", "show only the N worst changes", TOP},
-    {"output", 'o', "FILE", "write to FILE, whole or not at all", OUTPUT},
+    {"output", 'o', "FILE",
+     "write to FILE, whole or not at all; without --format,\n"
+     "the ending .json, .md or .html chooses one",
+     OUTPUT},
     {"config", 'c', "FILE", "take [thresholds] from this config", CONFIG},
     {0},
 };
@@ -47,7 +52,7 @@ static void add_thresholds(GString *lines, const char *list)
     do {
         struct span item = events_take_item(&rest);
         g_autofree char *text = g_strndup(item.start, item.length);
-        char *equals = strchr(text, '=');
+        char *equals = strrchr(text, '=');
         g_autoptr(GError) error = NULL;
         if (equals)
             *equals = '\0';
@@ -121,14 +126,17 @@ static struct report *group_side(const struct dataset *dataset, struct grouping 
 static int compare(char **argv)
 {
     g_autoptr(GString) thresholds = g_string_new(NULL);
-    struct compare_flags flags = {.thresholds = thresholds, .format = "text", .output = "-"};
+    struct compare_flags flags = {.thresholds = thresholds, .output = "-"};
     char **paths = options_parse(&usage, argv, take_option, &flags);
     if (g_strv_length(paths) != 2)
         fail("compare needs two paths, and was given %u; `pretally merge` joins several into one\n"
              "usage: %s",
              g_strv_length(paths), usage.synopsis);
     g_autoptr(GError) error = NULL;
-    const struct compare_format *format = compare_format_find(flags.format, &error);
+    const struct compare_format *format =
+        compare_format_find(flags.format ? flags.format : format_of_file(flags.output), &error);
+    fail_on(error);
+    inputs_protect(flags.output, false, &error);
     fail_on(error);
     struct grouping grouping = parse_keys(flags.keys ? flags.keys : "test");
     struct setup *setup = setup_load(&flags.setup, &error);
@@ -136,6 +144,7 @@ static int compare(char **argv)
 
     g_autoptr(Dataset) base_records = read_side(paths[0], grouping.needs);
     g_autoptr(Dataset) new_records = read_side(paths[1], grouping.needs);
+    test_names_pair(base_records, new_records);
     if (!flags.keys && !dataset_has_tests(base_records))
         grouping = parse_keys("exe");
     g_autoptr(Report) base = group_side(base_records, &grouping);

@@ -124,6 +124,8 @@ static void place_records(struct flags *flags)
     const char *output = flags->output;
     if (!output[0] || strcmp(output, "-") == 0 || g_file_test(output, G_FILE_TEST_IS_DIR))
         fail("-o needs a file's name, and '%s' is none", output);
+    if (g_str_has_prefix(output, "~/"))
+        fail("the shell has not expanded the ~ in '%s'; write $HOME instead", output);
     if (g_str_has_prefix(output, "/dev/std") || g_str_has_prefix(output, "/dev/fd/") ||
         (g_file_test(output, G_FILE_TEST_EXISTS) && !g_file_test(output, G_FILE_TEST_IS_REGULAR)))
         return;

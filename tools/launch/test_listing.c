@@ -56,8 +56,8 @@ static char *ctest_folder(const struct runner_call *call)
 
 /* Even to list tests, CTest empties the log of the last run. So it is started in a folder of ours,
  * which has the build as its one subfolder. */
-static gboolean ask_ctest(const struct runner_call *call, const char *build, char **answer,
-                          GError **error)
+static gboolean ask_ctest(const struct runner_call *call, const char *build, const char *config,
+                          char **answer, GError **error)
 {
     g_autofree char *scratch = g_dir_make_tmp("pretally-XXXXXX", error);
     if (!scratch)
@@ -65,10 +65,8 @@ static gboolean ask_ctest(const struct runner_call *call, const char *build, cha
     g_autofree char *file = g_build_filename(scratch, "CTestTestfile.cmake", NULL);
     g_autofree char *content = g_strdup_printf("subdirs([====[%s]====])\n", build);
     g_autofree char *program = call->program ? path_from(call->cwd, call->program) : NULL;
-    const char *config = argument_after(call->arguments, "-C");
-    config = config ? config : argument_after(call->arguments, "--build-config");
-    const char *words[] = {program ? program : "ctest", "--show-only=json-v1", config ? "-C" : NULL,
-                           config, NULL};
+    const char *words[] = {program ? program : "ctest", "--show-only=json-v1",
+                           config[0] ? "-C" : NULL, config, NULL};
     g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LD_PRELOAD");
     int status = 0;
     gboolean answered =
@@ -86,27 +84,66 @@ static gboolean ask_ctest(const struct runner_call *call, const char *build, cha
     return answered;
 }
 
+/* Without links, as a process sees it. NULL if the entry has none. */
+static char *working_directory(const json_t *entry)
+{
+    const json_t *properties = json_object_get(entry, "properties");
+    for (size_t i = 0; i < json_array_size(properties); i++) {
+        const char *name, *value;
+        if (json_unpack(json_array_get(properties, i), "{s:s, s:s}", "name", &name, "value",
+                        &value) != 0 ||
+            strcmp(name, "WORKING_DIRECTORY") != 0)
+            continue;
+        g_autofree char *bytes = original_bytes(value);
+        g_autofree char *real = realpath(bytes, NULL);
+        return real ? record_spelling(real) : g_strdup(value);
+    }
+    return NULL;
+}
+
 /* The rest of an entry is left out: Meson's holds the whole environment. */
 static void add_test(json_t *tests, const json_t *entry)
 {
     json_t *name = json_object_get(entry, "name"), *command = json_object_get(entry, "command");
+    g_autofree char *directory = working_directory(entry);
     if (json_is_string(name) && json_array_size(command) > 0)
-        json_array_append_new(tests, json_pack("{s:O, s:O}", "name", name, "command", command));
+        json_array_append_new(tests, json_pack("{s:O, s:O, s:s*}", "name", name, "command", command,
+                                               "directory", directory));
+}
+
+/* Those to list, where "" stands for none. A preset may have chosen any that the build has. */
+static GStrv ctest_configs(const struct runner_call *call, const char *build)
+{
+    const char *config = argument_after(call->arguments, "-C");
+    config = config ? config : argument_after(call->arguments, "--build-config");
+    g_autofree char *path = g_build_filename(build, "CMakeCache.txt", NULL);
+    g_autofree char *cache = NULL;
+    if (!config && argument_after(call->arguments, "--preset") &&
+        g_file_get_contents(path, &cache, NULL, NULL)) {
+        g_auto(GStrv) parts = g_regex_split_simple("^CMAKE_CONFIGURATION_TYPES:\\w+=(.+)$", cache,
+                                                   G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+        if (parts[0] && parts[1])
+            return g_strsplit(parts[1], ";", -1);
+    }
+    return g_strdupv((char *[]){(char *)(config ? config : ""), NULL});
 }
 
 static gboolean list_ctest(const struct runner_call *call, json_t *tests, GError **error)
 {
     g_autofree char *build = ctest_folder(call);
-    g_autofree char *answer = NULL;
-    if (!ask_ctest(call, build, &answer, error)) {
-        g_prefix_error(error, "ctest cannot list the tests of %s: ", build);
-        return FALSE;
+    g_auto(GStrv) configs = ctest_configs(call, build);
+    for (char **config = configs; *config; config++) {
+        g_autofree char *answer = NULL;
+        if (!ask_ctest(call, build, *config, &answer, error)) {
+            g_prefix_error(error, "ctest cannot list the tests of %s: ", build);
+            return FALSE;
+        }
+        g_autofree char *text = record_spelling(answer);
+        g_autoptr(json_t) whole = json_loads(text, 0, NULL);
+        const json_t *entries = json_object_get(whole, "tests");
+        for (size_t i = 0; i < json_array_size(entries); i++)
+            add_test(tests, json_array_get(entries, i));
     }
-    g_autofree char *text = record_spelling(answer);
-    g_autoptr(json_t) whole = json_loads(text, 0, NULL);
-    const json_t *entries = json_object_get(whole, "tests");
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        add_test(tests, json_array_get(entries, i));
     return json_array_size(tests) > 0 || refuse(error, "ctest lists no tests in %s", build);
 }
 

@@ -47,30 +47,42 @@ enum listing_runner listing_runner_of(const struct program *program)
     return runner;
 }
 
-static char *command_key(uint64_t run, const char *const *words)
+/* `directory` may be NULL. */
+static char *command_key(uint64_t run, const char *directory, const char *const *words,
+                         size_t count)
 {
     GString *key = g_string_new(NULL);
-    g_string_printf(key, "%016" PRIx64, run);
-    for (; *words && key->len < COMPARED_BYTES; words++)
-        g_string_append(g_string_append_c(key, '\x1f'), *words);
-    return g_string_free(g_string_truncate(key, COMPARED_BYTES), FALSE);
+    for (size_t i = 0; i < count && key->len < COMPARED_BYTES; i++)
+        g_string_append(g_string_append_c(key, '\x1f'), words[i]);
+    g_string_truncate(key, COMPARED_BYTES);
+    g_string_append_printf(key, "\x1e%016" PRIx64 "%s", run, directory ? directory : "");
+    return g_string_free(key, FALSE);
+}
+
+static void add_name(struct test_lists *lists, char *taken_key, const char *name)
+{
+    g_autofree char *key = taken_key;
+    GTree *names = g_hash_table_lookup(lists->names, key);
+    if (!names)
+        g_hash_table_insert(lists->names, g_steal_pointer(&key),
+                            names = g_tree_new((GCompareFunc)strcmp));
+    g_tree_insert(names, (gpointer)pool_intern_string(lists->pool, name), NULL);
 }
 
 static void add_test(struct test_lists *lists, uint64_t run, const json_t *test)
 {
     const char *name = json_string_value(json_object_get(test, "name"));
+    const char *directory = json_string_value(json_object_get(test, "directory"));
     const json_t *command = json_object_get(test, "command");
     g_autofree const char **words = g_new0(const char *, json_array_size(command) + 1);
     for (size_t i = 0; i < json_array_size(command); i++)
         words[i] = json_string_value(json_array_get(command, i));
     if (!name || !words[0])
         return;
-    g_autofree char *key = command_key(run, words);
-    GTree *names = g_hash_table_lookup(lists->names, key);
-    if (!names)
-        g_hash_table_insert(lists->names, g_steal_pointer(&key),
-                            names = g_tree_new((GCompareFunc)strcmp));
-    g_tree_insert(names, (gpointer)pool_intern_string(lists->pool, name), NULL);
+    size_t count = g_strv_length((char **)words);
+    add_name(lists, command_key(run, NULL, words, count), name);
+    if (directory)
+        add_name(lists, command_key(run, directory, words, count), name);
 }
 
 struct test_lists *test_lists_new(const struct dataset *dataset)
@@ -110,6 +122,22 @@ static const char *shared_name(struct pool *pool, GTree *names)
     return pool_intern_string(pool, g_string_append(name, node ? " | ..." : "")->str);
 }
 
+/* The closest first: this run's list before one for every run, and the folder before any. */
+static GTree *names_for(const struct test_lists *lists, const struct program *program,
+                        const char *const *words, size_t count)
+{
+    g_autofree char *cwd = program->cwd ? g_canonicalize_filename(program->cwd, "/") : NULL;
+    const uint64_t runs[] = {program->run, 0};
+    const char *const directories[] = {cwd, NULL};
+    GTree *names = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++)
+        for (size_t j = 0; !names && j < G_N_ELEMENTS(directories); j++) {
+            g_autofree char *key = command_key(runs[i], directories[j], words, count);
+            names = g_hash_table_lookup(lists->names, key);
+        }
+    return names;
+}
+
 const char *test_lists_match(const struct test_lists *lists, const struct program *program,
                              const struct program *launcher)
 {
@@ -119,14 +147,14 @@ const char *test_lists_match(const struct test_lists *lists, const struct progra
          !(launcher && listing_runner_named(launcher->exe))))
         return NULL;
     /* The kernel puts a script's interpreter in front of the command. */
-    for (const char *const *words = program->arguments; *words; words++) {
-        const uint64_t runs[] = {program->run, 0};
-        for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
-            g_autofree char *key = command_key(runs[i], words);
-            GTree *names = g_hash_table_lookup(lists->names, key);
-            if (names)
-                return shared_name(lists->pool, names);
-        }
+    const char *const *words = program->arguments;
+    for (size_t count = g_strv_length((char **)words); count > 0; words++, count--) {
+        GTree *names = names_for(lists, program, words, count);
+        /* Meson's gtest protocol adds this, and leaves it out of the log. */
+        if (!names && g_str_has_prefix(words[count - 1], "--gtest_output="))
+            names = names_for(lists, program, words, count - 1);
+        if (names)
+            return shared_name(lists->pool, names);
     }
     return NULL;
 }

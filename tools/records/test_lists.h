@@ -4,7 +4,7 @@
 #include "records/dataset.h"
 
 /* {"type": "tests", "runner": "ctest", "run": ID, "tests": [{"name": ..., "command": [...]}]}
- * Without a "run", the list is for every run. */
+ * Without a "run", the list is for every run. A test may also have the "directory" it starts in. */
 #define LINE_TESTS "tests"
 
 enum listing_runner { RUNNER_NONE, RUNNER_CTEST, RUNNER_MESON, RUNNER_COUNT };
@@ -23,8 +23,8 @@ struct test_lists;
 struct test_lists *test_lists_new(const struct dataset *dataset);
 void test_lists_free(struct test_lists *lists);
 
-/* The name of the test whose command this is, or NULL. Tests with the same command cannot be told
- * apart, and share a name: "a | b". */
+/* The name of the test whose command this is, or NULL. Tests with the same command and directory
+ * cannot be told apart, and share a name: "a | b". */
 const char *test_lists_match(const struct test_lists *lists, const struct program *program,
                              const struct program *launcher);
 

@@ -1,8 +1,8 @@
 #include "records/test_names.h"
 
-#include "records/test_rules.h"
+#include "records/test_files.h"
 
-#include <string.h>
+#define PARTNER "test names partner"
 
 /* A topmost recorded program, and all that it started. */
 struct tree {
@@ -22,8 +22,9 @@ struct test_names {
     struct pool *own_pool;
     enum test_depth depth;
     struct test_lists *lists;
+    struct test_files *files;
     GHashTable *standings; /* by program */
-    GHashTable *endings;   /* for each run and ending of a test file's path, the file, or "" */
+    GHashTable *lost; /* by reading: the variables that a running test had before it lost them */
 };
 
 static bool is_fork(const struct program *program)
@@ -49,24 +50,53 @@ static const struct program *launcher_of(const struct program *program)
     return count ? parent->programs[count - 1] : NULL;
 }
 
+static size_t readings_until(const struct program *program, uint64_t time_us)
+{
+    size_t first = 0;
+    for (size_t end = program->reading_count; first < end;) {
+        size_t middle = (first + end) / 2;
+        if (program->readings[middle]->time_us <= time_us)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
 /* The launcher's. It may have changed them again before its child wrote a start line. */
 static const struct variable *variables_at_launch(const struct program *launcher,
                                                   const struct program *program)
 {
     if (is_fork(program))
         return program->variables;
-    size_t first = 0;
-    for (size_t end = launcher->reading_count; first < end;) {
-        size_t middle = (first + end) / 2;
-        if (launcher->readings[middle]->time_us <= launch_time(program))
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    while (first-- > 0)
-        if (launcher->readings[first]->variables)
-            return launcher->readings[first]->variables;
+    for (size_t i = readings_until(launcher, launch_time(program)); i-- > 0;)
+        if (launcher->readings[i]->variables)
+            return launcher->readings[i]->variables;
     return launcher->variables;
+}
+
+static void note_lost_variables(struct test_names *names, const struct program *program)
+{
+    const struct variable *kept = program->variables, *now = kept;
+    for (size_t i = 0; i < program->reading_count; i++) {
+        const struct reading *reading = program->readings[i];
+        now = reading->variables ? reading->variables : now;
+        if (test_lost_its_variable(kept, now))
+            g_hash_table_insert(names->lost, (gpointer)reading, (gpointer)kept);
+        else
+            kept = now;
+    }
+}
+
+/* `variables` are the program's at that time. */
+static const struct variable *with_lost_variable(const struct test_names *names,
+                                                 const struct program *program, uint64_t time_us,
+                                                 const struct variable *variables)
+{
+    size_t count = g_hash_table_size(names->lost) ? readings_until(program, time_us) : 0;
+    const struct variable *kept =
+        count ? g_hash_table_lookup(names->lost, program->readings[count - 1]) : NULL;
+    return test_lost_its_variable(kept, variables) ? kept : variables;
 }
 
 /* The first test that the clues show, and that the variables `before` did not. */
@@ -122,8 +152,10 @@ static void add_standing(struct test_names *names, const struct program *program
     if (launcher) {
         const struct variable *before = variables_at_launch(launcher, program);
         standing->tree = ((struct standing *)g_hash_table_lookup(names->standings, launcher))->tree;
+        const struct variable *whole =
+            with_lost_variable(names, launcher, launch_time(program), before);
         standing->test =
-            choose(names, test_during(names, launcher, before), new_test(clues, before));
+            choose(names, test_during(names, launcher, whole), new_test(clues, before));
         if (!standing->marked && !variable_value(program->variables, "PRETALLY_TEST"))
             standing->marked = marked_during(names, launcher, before);
     } else {
@@ -134,6 +166,7 @@ static void add_standing(struct test_names *names, const struct program *program
             standing->test.name = test_lists_match(names->lists, program, NULL);
     }
     g_hash_table_insert(names->standings, (gpointer)program, standing);
+    note_lost_variables(names, program);
 }
 
 /* Without recursion: a chain of processes can be very long. */
@@ -150,44 +183,13 @@ static void add_standings(struct test_names *names, const struct program *progra
     }
 }
 
-/* The next longer ending of the path, from its base name on; NULL after the whole. */
-static const char *longer_ending(const char *path, const char *ending)
-{
-    if (ending == path)
-        return NULL;
-    const char *slash = g_strrstr_len(path, ending ? ending - path - 1 : -1, "/");
-    return slash ? slash + 1 : path;
-}
-
-static char *ending_key(const struct program *program, const char *ending)
-{
-    return g_strdup_printf("%" G_GINT64_MODIFIER "x %s", program->run, ending);
-}
-
-static void add_endings(struct test_names *names, const struct program *program, const char *file)
-{
-    for (const char *ending = NULL; file && (ending = longer_ending(file, ending));) {
-        char *key = ending_key(program, ending);
-        const char *known = g_hash_table_lookup(names->endings, key);
-        g_hash_table_insert(names->endings, key, (gpointer)(!known || known == file ? file : ""));
-    }
-}
-
-/* A file is called by as little of its path as tells it from the run's other files, so that a test
- * has the same name in every checkout. */
 static const char *full_name(const struct test_names *names, const struct program *program,
                              struct test test)
 {
     if (!test.file)
         return test.name;
-    const char *shortest = test.file;
-    for (const char *ending = NULL; (ending = longer_ending(test.file, ending));) {
-        g_autofree char *key = ending_key(program, shortest = ending);
-        const char *known = g_hash_table_lookup(names->endings, key);
-        if (!known || known == test.file)
-            break;
-    }
-    g_autofree char *name = g_strconcat(shortest, test.name ? "::" : NULL, test.name, NULL);
+    g_autofree char *name = g_strconcat(test_files_name(names->files, program->run, test),
+                                        test.name ? "::" : NULL, test.name, NULL);
     return pool_intern_string(names->pool, name);
 }
 
@@ -200,20 +202,21 @@ static void survey(struct test_names *names, const struct program *program)
         if (program->readings[i]->variables)
             tree->has_tests =
                 test_is_known(test_during(names, program, program->readings[i]->variables));
-    add_endings(names, program, standing->test.file);
+    test_files_add(names->files, program->run, standing->test);
     if (!program->process->parent)
-        add_endings(names, program, tree->around.file);
+        test_files_add(names->files, program->run, tree->around);
 }
 
-struct test_names *test_names_new(const struct dataset *dataset, enum test_depth depth)
+static struct test_names *name_alone(const struct dataset *dataset, enum test_depth depth)
 {
     struct test_names *names = g_new(struct test_names, 1);
     *names = (struct test_names){dataset->pool,
                                  pool_new(NULL),
                                  depth,
                                  test_lists_new(dataset),
+                                 test_files_new(),
                                  g_hash_table_new(NULL, NULL),
-                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                                 g_hash_table_new(NULL, NULL)};
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     for (guint i = 0; i < dataset->programs->len; i++) {
         add_standings(names, dataset->programs->pdata[i], waiting);
@@ -222,38 +225,61 @@ struct test_names *test_names_new(const struct dataset *dataset, enum test_depth
     return names;
 }
 
+void test_names_pair(const struct dataset *one, const struct dataset *other)
+{
+    g_dataset_set_data(one, PARTNER, (gpointer)other);
+    g_dataset_set_data(other, PARTNER, (gpointer)one);
+}
+
+struct test_names *test_names_new(const struct dataset *dataset, enum test_depth depth)
+{
+    struct test_names *names = name_alone(dataset, depth);
+    const struct dataset *partner = g_dataset_get_data(dataset, PARTNER);
+    if (partner) {
+        struct test_names *others = name_alone(partner, depth);
+        test_files_follow(names->files, others->files);
+        test_names_free(others);
+    }
+    return names;
+}
+
 void test_names_free(struct test_names *names)
 {
     pool_free(names->own_pool);
     test_lists_free(names->lists);
+    test_files_free(names->files);
     g_hash_table_unref(names->standings);
-    g_hash_table_unref(names->endings);
+    g_hash_table_unref(names->lost);
     g_free(names);
 }
 
 const char *test_names_find(struct test_names *names, const struct program *program,
-                            const struct variable *variables)
+                            uint64_t time_us, const struct variable *variables)
 {
     const char *marked = marked_during(names, program, variables);
     if (marked || program->test)
         return marked ? marked : program->test;
     const struct tree *tree =
         ((const struct standing *)g_hash_table_lookup(names->standings, program))->tree;
+    variables = with_lost_variable(names, program, time_us, variables);
     return full_name(names, program,
                      tree->has_tests ? test_during(names, program, variables) : tree->around);
 }
 
 bool dataset_has_tests(const struct dataset *dataset)
 {
-    struct test_names *names = test_names_new(dataset, TEST_OUTERMOST);
+    struct test_names *names = name_alone(dataset, TEST_OUTERMOST);
     g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
     for (guint i = 0; g_hash_table_size(found) < 2 && i < dataset->programs->len; i++) {
         const struct program *program = dataset->programs->pdata[i];
-        g_hash_table_add(found, (gpointer)test_names_find(names, program, program->variables));
-        for (size_t j = 0; j < program->reading_count; j++)
-            if (program->readings[j]->variables)
-                g_hash_table_add(found, (gpointer)test_names_find(names, program,
-                                                                  program->readings[j]->variables));
+        const char *name = test_names_find(names, program, program->time_us, program->variables);
+        g_hash_table_add(found, (gpointer)name);
+        for (size_t j = 0; j < program->reading_count; j++) {
+            const struct reading *reading = program->readings[j];
+            if (reading->variables)
+                name = test_names_find(names, program, reading->time_us, reading->variables);
+            g_hash_table_add(found, (gpointer)name);
+        }
     }
     test_names_free(names);
     return g_hash_table_size(found) > 1;

@@ -12,9 +12,14 @@ struct test_names;
 struct test_names *test_names_new(const struct dataset *dataset, enum test_depth depth);
 void test_names_free(struct test_names *names);
 
-/* While the program had these variables. It is interned; NULL for the harness's own work. */
+/* From that time on, when the program had these variables. It is interned; NULL for the harness's
+ * own work. */
 const char *test_names_find(struct test_names *names, const struct program *program,
-                            const struct variable *variables);
+                            uint64_t time_us, const struct variable *variables);
+
+/* From now on, a test has one name in both, though only one of them has a second file of its name.
+ * Neither may be named once the other is freed. */
+void test_names_pair(const struct dataset *one, const struct dataset *other);
 
 /* Whether they tell apart any of the work: one name for all of it does not. */
 bool dataset_has_tests(const struct dataset *dataset);

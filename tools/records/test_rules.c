@@ -19,6 +19,20 @@ static struct test named(const struct test_clues *clues, char *taken)
     return (struct test){.name = keep(clues, taken)};
 }
 
+/* Under a recursive make, one relative path can mean several files. */
+static struct test in_file(const struct test_clues *clues, const char *path)
+{
+    const char *cwd = clues->program->cwd;
+    if (g_str_has_prefix(path, "./"))
+        path += strlen("./");
+    if (path[0] == '/')
+        return (struct test){.file = keep(clues, g_strdup(path))};
+    if (!path[0] || !cwd || cwd[0] != '/')
+        return named(clues, g_strdup(path));
+    const char *file = keep(clues, g_canonicalize_filename(path, cwd));
+    return (struct test){.file = file, .given = g_str_has_suffix(file, path) ? strlen(path) : 0};
+}
+
 static bool runs_script(const char *const *arguments, const char *name)
 {
     for (size_t i = 0; i <= LAST_SCRIPT_PLACE && arguments[i]; i++)
@@ -38,14 +52,26 @@ static struct test find_pytest(const struct test_clues *clues, const char *const
     return named(clues, g_strndup(values[0], length));
 }
 
-/* bats makes a function's name of the description: "test_", "_" for a space, "-2d" for a dash. */
+/* pytest itself removes the variable only after a teardown. */
+bool test_lost_its_variable(const struct variable *before, const struct variable *after)
+{
+    const char *value = variable_value(before, "PYTEST_CURRENT_TEST");
+    return value && !variable_value(after, "PYTEST_CURRENT_TEST") &&
+           (g_str_has_suffix(value, " (setup)") || g_str_has_suffix(value, " (call)"));
+}
+
+/* bats makes a function's name of the description: "test_", "_" for a space, "-2d" for a dash.
+ * An underscore is "-5f", whose own dash may be encoded in turn. */
 static char *bats_description(const char *function)
 {
     if (!g_str_has_prefix(function, "test_"))
         return g_strdup(function);
     g_autoptr(GString) bytes = g_string_new(NULL);
     for (const char *next = function + strlen("test_"); *next; next++) {
-        if (next[0] == '-' && g_ascii_isxdigit(next[1]) && g_ascii_isxdigit(next[2])) {
+        if (g_str_has_prefix(next, "-2d5f")) {
+            g_string_append_c(bytes, '_');
+            next += strlen("-2d5f") - 1;
+        } else if (next[0] == '-' && g_ascii_isxdigit(next[1]) && g_ascii_isxdigit(next[2])) {
             g_string_append_c(
                 bytes, (char)(g_ascii_xdigit_value(next[1]) * 16 + g_ascii_xdigit_value(next[2])));
             next += 2;
@@ -59,7 +85,7 @@ static char *bats_description(const char *function)
 
 static struct test find_bats(const struct test_clues *clues, const char *const *values)
 {
-    return (struct test){keep(clues, bats_description(values[1])), values[0]};
+    return (struct test){keep(clues, bats_description(values[1])), .file = values[0]};
 }
 
 /* The shell that runs the test's own lines: bats-exec-test [FLAG]... FILE FUNCTION NUMBER... */
@@ -110,24 +136,39 @@ static struct test find_automake(const struct test_clues *clues, const char *con
     const char *name = argument_after(clues->arguments, "--test-name");
     if (!name || !argument_after(clues->arguments, "--trs-file"))
         return (struct test){0};
-    return named(clues, g_strdup(name));
+    return in_file(clues, name);
+}
+
+/* prove runs [INTERPRETER]... TEST, and then the words that follow its own "::". */
+static struct test find_prove_child(const struct test_clues *clues)
+{
+    const char *const *words = clues->launcher ? clues->launcher->arguments : NULL;
+    if (!words || !runs_script(words, "prove"))
+        return (struct test){0};
+    while (*words && strcmp(*words++, "::") != 0)
+        continue;
+    guint count = g_strv_length((char **)clues->arguments), passed = g_strv_length((char **)words);
+    return count > passed ? in_file(clues, clues->arguments[count - passed - 1]) : (struct test){0};
 }
 
 static struct test find_prove(const struct test_clues *clues, const char *const *values)
 {
     (void)values;
-    const char *const *argument = runs_script(clues->arguments, "prove") ? NULL : clues->arguments;
-    for (; argument && *argument; argument++)
+    if (runs_script(clues->arguments, "prove"))
+        return (struct test){0};
+    for (const char *const *argument = clues->arguments; *argument; argument++)
         if (g_str_has_suffix(*argument, ".t"))
-            return named(clues, g_strdup(*argument + (g_str_has_prefix(*argument, "./") ? 2 : 0)));
-    return (struct test){0};
+            return in_file(clues, *argument);
+    return find_prove_child(clues);
 }
 
+/* A death test starts the program again with a filter, as a part of the test that is running. */
 static struct test find_googletest(const struct test_clues *clues, const char *const *values)
 {
     (void)values;
     const char *filter = argument_after(clues->arguments, "--gtest_filter");
-    if (!filter || g_strv_contains(clues->arguments, "--gtest_list_tests"))
+    if (!filter || g_strv_contains(clues->arguments, "--gtest_list_tests") ||
+        argument_after(clues->arguments, "--gtest_internal_run_death_test"))
         return (struct test){0};
     return named(clues, g_strdup(filter));
 }

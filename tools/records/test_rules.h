@@ -15,10 +15,11 @@ struct test_clues {
     const char *const *arguments; /* none for a fork, whose arguments are its parent's */
 };
 
-/* Both are interned, and NULL if there is no test. */
+/* The texts are interned, and NULL if there is no test. */
 struct test {
     const char *name; /* within the file; NULL where a test is a whole file */
     const char *file; /* an absolute path, which differs from one checkout to the next */
+    size_t given;     /* the length of the path's end by which the runner calls it, or 0 */
 };
 
 struct test_rule {
@@ -39,6 +40,9 @@ static inline bool test_is_known(struct test test)
 {
     return test.name || test.file;
 }
+
+/* Whether a running test has cleared its own environment between the two, and so goes on. */
+bool test_lost_its_variable(const struct variable *before, const struct variable *after);
 
 /* The name that the user gave, with PRETALLY_TEST or a variable of test_variables; or NULL. */
 const char *test_marked(const struct program *program, const struct variable *variables);
