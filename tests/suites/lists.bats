@@ -61,6 +61,14 @@ configure_meson() {
     assert_tests "large one=2, small | twin=2"
 }
 
+@test "CTest: one command in two folders is two tests, also through a link" {
+    mkdir real
+    ln -s real link
+    configure_cmake "add_test(NAME twin COMMAND $PAGES 10000 WORKING_DIRECTORY \"$PWD/link\")"
+    counted -- ctest --test-dir build
+    assert_tests "large one=2, small=1, twin=1"
+}
+
 @test "CTest: PRETALLY_TEST among a test's properties beats the list" {
     configure_cmake "add_test(NAME twin COMMAND $PAGES 10000)" \
         'set_tests_properties(twin PROPERTIES ENVIRONMENT PRETALLY_TEST=twin)'

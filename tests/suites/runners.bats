@@ -108,7 +108,7 @@ END
         '["a.bats::x"]'
 }
 
-@test "Automake: make -j check" {
+@test "Automake: make -j check, also with one name in two folders" {
     printf '%s\n' 'AC_INIT([demo], [1])' 'AM_INIT_AUTOMAKE([foreign])' \
         'AC_CONFIG_FILES([Makefile lib/Makefile])' AC_OUTPUT >configure.ac
     printf '%s\n' 'SUBDIRS = lib' 'TESTS = small.sh sub/large.sh' >Makefile.am
@@ -118,7 +118,7 @@ END
     write_script sub/large.sh '$PAGES 10000 & $PAGES 10000; wait'
     aclocal && automake --add-missing && autoconf && ./configure
     counted -- make -j2 check
-    assert_tests "small.sh=2, sub/large.sh=2"
+    assert_tests "lib/small.sh=1, small.sh=1, sub/large.sh=2"
 }
 
 @test "prove: in parallel" {
