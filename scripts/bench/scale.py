@@ -26,12 +26,13 @@ DUCKDB_SUM = """SELECT sum(c.value) FROM (SELECT unnest(counts) AS c FROM read_j
     WHERE c.event LIKE 'page-faults%'"""
 
 
-def record_template(folder: Path) -> str:
+def record_template(folder: Path, starter: list[str]) -> str:
     """A real record, with %-fields for what differs between the processes of a job."""
     settings = {"PRETALLY_DIR": str(folder), "PRETALLY_EVENTS": EVENTS, "PMI_RANK": "0"}
     command = ["/bin/true", "-O2", "-g", "-Wall", "-Iinclude", "-c", "src/module/file.c"]
-    subprocess.run(command, env={"LD_PRELOAD": harness.SHIM, **settings}, check=True)
-    text = next(folder.iterdir()).read_text().replace("%", "%%")
+    subprocess.run(starter + command, env={"LD_PRELOAD": harness.SHIM, **settings}, check=True)
+    text = next(text for text in map(Path.read_text, folder.iterdir()) if '"exe":"true"' in text)
+    text = re.sub(r'"parent":"\w+",', "", text.replace("%", "%%"))
     for pattern, field in [
         (r'"id":"\w+"', '"id":"%(id)016x"'),
         (r'"pid":\d+', '"parent":"%(parent)016x","pid":%(pid)d'),
@@ -53,6 +54,7 @@ def write_job(folder: Path, template: str, count: int) -> int:
     numbers = random.Random(count)
     descriptor = os.open(folder, os.O_PATH)
     faults, parent = 0, 1
+    programs = template.count('"type":"start"')
     with open(f"{folder}.names", "w") as names:
         for pid in range(count):
             own, value = numbers.getrandbits(64), numbers.getrandbits(24)
@@ -65,7 +67,7 @@ def write_job(folder: Path, template: str, count: int) -> int:
             os.write(file, (template % fields).encode())
             os.close(file)
             print(name, file=names)
-            faults += value
+            faults += value * programs
             parent = own if pid % 8 == 0 else parent
     os.close(descriptor)
     return faults
@@ -84,16 +86,17 @@ def require_sum(name: str, found: int, expected: int) -> None:
         sys.exit(f"{name} sums {found} page faults, and the files hold {expected}")
 
 
-def peak_mib(command: list[str], faults: int | None = None) -> float:
-    """With `faults`, the command is a report, and its sum is checked too."""
+def run_once(command: list[str], faults: int | None = None) -> tuple[float, float]:
+    """Seconds and peak MiB. With `faults`, the command is a report, and its sum is checked too."""
     output = subprocess.DEVNULL if faults is None else subprocess.PIPE
-    timed = ["time", "-f", "%M", *command]
+    timed = ["time", "-f", "%e %M", *command]
     result = subprocess.run(timed, stdout=output, stderr=subprocess.PIPE, check=True)
     if faults is not None:
         events = json.loads(result.stdout)["total"]["events"]
         event = events.get("page-faults") or events["page-faults:u"]
         require_sum("report", event["value"], faults)
-    return int(result.stderr.split()[-1]) / 1024
+    seconds, kib = result.stderr.split()[-2:]
+    return float(seconds), int(kib) / 1024
 
 
 def time_commands(commands: dict[str, list[str]], turns: int) -> dict[str, float]:
@@ -101,8 +104,8 @@ def time_commands(commands: dict[str, list[str]], turns: int) -> dict[str, float
     return harness.medians_in_turns(peers, turns)
 
 
-def beside_peers(folder: Path, template: str) -> None:
-    harness.heading(f"{FEW:,} process files in tmpfs, {len(os.sched_getaffinity(0))} CPUs")
+def beside_peers(folder: Path, template: str, kind: str) -> None:
+    harness.heading(f"{FEW:,} files in tmpfs, {kind}, {len(os.sched_getaffinity(0))} CPUs")
     faults = write_job(folder, template, FEW)
     os.chdir(folder)
     # cat is handed the names, while the others have to list the folder.
@@ -115,17 +118,17 @@ def beside_peers(folder: Path, template: str) -> None:
     for name, command in summers.items():
         require_sum(name, int(subprocess.check_output(command)), faults)
     seconds = time_commands({"cat": cat, "report": report(folder), "merge": merge(folder)}, 15)
-    seconds |= time_commands(summers, 2)
+    seconds |= time_commands(summers, 1)
     for name, taken in seconds.items():
         harness.show(f"{name}, {taken / seconds['cat']:.1f}x cat", f"{taken * 1000:,.0f} ms")
     ratio = seconds["report"] / seconds["cat"]
     harness.check("report against cat", f"{ratio:.2f}x", "at most 3x", ratio <= 3)
-    peak = peak_mib(report(folder), faults)
+    peak = run_once(report(folder), faults)[1]
     harness.check("report's peak memory", f"{peak:.0f} MiB", "under 64 MiB", peak < 64)
 
 
 def as_files_grow(scratch: Path, template: str) -> None:
-    harness.heading(f"From {MANY:,} to {MOST:,} files")
+    harness.heading(f"From {MANY:,} to {MOST:,} files, one program in each")
     needed = (MANY + MOST) * TMPFS_BYTES_FOR_A_FILE
     room = os.statvfs(scratch)
     if room.f_bavail * room.f_frsize < needed or room.f_favail < MANY + MOST:
@@ -135,20 +138,22 @@ def as_files_grow(scratch: Path, template: str) -> None:
     write_job(many, template, MANY)
     faults = write_job(most, template, MOST)
     for name, command, known in ("report", report, faults), ("merge", merge, None):
-        seconds = time_commands({"many": command(many), "most": command(most)}, 1)
+        seconds = time_commands({"many": command(many)}, 3)
+        seconds["most"], peak = run_once(command(most), known)
         harness.show(f"{name}, {MANY:,} files", f"{seconds['many']:.2f} s")
         harness.show(f"{name}, {MOST:,} files", f"{seconds['most']:.2f} s")
         growth = (seconds["most"] / MOST) / (seconds["many"] / MANY)
         harness.check(f"{name}'s time for each file", f"{growth:.2f}x", "under 1.5x", growth < 1.5)
-        peak = peak_mib(command(most), known)
         harness.check(f"{name}'s peak memory", f"{peak:.0f} MiB", "under 1 GiB", peak < 1024)
 
 
 def main() -> None:
     with harness.scratch_folder() as name:
         scratch = Path(name)
-        template = record_template(scratch / "template")
-        beside_peers(scratch / "few", template)
+        template = record_template(scratch / "template", [])
+        beside_peers(scratch / "few", template, "one program in each")
+        forked = record_template(scratch / "fork", ["/bin/bash", "-c", '"$@"; :', "bash"])
+        beside_peers(scratch / "few-forked", forked, "a fork and an exec in each")
         as_files_grow(scratch, template)
     harness.finish()
 
