@@ -84,6 +84,7 @@ offers() {
     done <<'END'
 pretally re>report
 pretally report --s>--sort --strict
+pretally report --per-c>--per-cache --per-cluster --per-core
 pretally report --format h>html
 pretally report --format=c>csv
 pretally compare --format >html json markdown text

@@ -26,16 +26,13 @@ static const struct option_spec report_options[] = {
      OUTPUT},
     {"config", 'c', "FILE", "take [metrics] from this config", CONFIG},
     {"no-aggr", 'A', NULL, "perf's spelling of --by cpu", KEY_ALIAS},
-    {"per-cache", 0, "[L2]",
-     "perf's spelling of --by cache; the same for --per-thread,\n"
-     "--per-core, --per-cluster, --per-die, --per-socket, --per-node",
-     KEY_ALIAS},
-    {"per-thread", .tag = KEY_ALIAS},
-    {"per-core", .tag = KEY_ALIAS},
-    {"per-cluster", .tag = KEY_ALIAS},
-    {"per-die", .tag = KEY_ALIAS},
-    {"per-socket", .tag = KEY_ALIAS},
-    {"per-node", .tag = KEY_ALIAS},
+    {"per-thread", 0, NULL, "perf's spelling of --by thread", KEY_ALIAS},
+    {"per-core", 0, NULL, "perf's spelling of --by core", KEY_ALIAS},
+    {"per-cache", 0, "[L2]", "perf's spelling of --by cache", KEY_ALIAS},
+    {"per-cluster", 0, NULL, "perf's spelling of --by cluster", KEY_ALIAS},
+    {"per-die", 0, NULL, "perf's spelling of --by die", KEY_ALIAS},
+    {"per-socket", 0, NULL, "perf's spelling of --by socket", KEY_ALIAS},
+    {"per-node", 0, NULL, "perf's spelling of --by node", KEY_ALIAS},
     {0},
 };
 
