@@ -22,6 +22,12 @@ static unsigned below(struct folder *folder, unsigned limit)
     return (unsigned)g_rand_int_range(folder->random, 0, (gint32)limit);
 }
 
+/* An exec names the program that follows, or the report takes it for an unrecorded wrapper. */
+static unsigned exe_of(unsigned id, unsigned program)
+{
+    return (id + program) % 4;
+}
+
 #define add_line(folder, format, ...) \
     g_string_append_printf((folder)->lines, format "\n", __VA_ARGS__)
 
@@ -31,12 +37,12 @@ static void add_reading(struct folder *folder, unsigned id, unsigned program, co
 {
     uint64_t now = folder->time_us += 1 + below(folder, 3000);
     add_line(folder,
-             "{'type':'reading','id':'%016x','program':%u,'reason':'%s','target':'next',"
+             "{'type':'reading','id':'%016x','program':%u,'reason':'%s','target':'exe%u',"
              "'time_us':%lu,'counts':[{'event':'page-faults','value':%lu,'enabled_ns':%lu,"
              "'running_ns':%lu},{'event':'cycles','value':%lu,'enabled_ns':%lu,'running_ns':%lu}],"
              "'usage':{'user_us':%lu,'system_us':0,'peak_rss_bytes':%u}}",
-             id, program, reason, now, faults, now, now, 7 * faults, 3 * now + id, 2 * now, now,
-             below(folder, 1 << 30));
+             id, program, reason, exe_of(id, program + 1), now, faults, now, now, 7 * faults,
+             3 * now + id, 2 * now, now, below(folder, 1 << 30));
 }
 
 /* `end` is NULL for a program that is killed outright. */
@@ -47,7 +53,7 @@ static void add_program(struct folder *folder, unsigned id, unsigned program, co
              "'pid':%u,'ppid':1,'exe':'exe%u','host':'node%u','label':'label%u','interval_ms':1,"
              "'epoch_us':1,'date_us':%lu,'time_us':%lu,"
              "'events':[{'event':'page-faults'},{'event':'cycles'}]}",
-             id, program, below(folder, id), 100 + id % 5, below(folder, 4), id % 3,
+             id, program, below(folder, id), 100 + id % 5, exe_of(id, program), id % 3,
              below(folder, 2), folder->time_us, folder->time_us);
     uint64_t faults = 0;
     for (unsigned left = below(folder, 4) + (end != NULL); left > 0; left--) {
