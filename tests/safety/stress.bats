@@ -10,8 +10,8 @@ stress() {
     timeout --signal=KILL 400 env LD_PRELOAD="$SHIM" ${MODES[$1]} \
         "$PROGRAMS/stress" "$count" "${STRESS_SEED:-1}" >tally
     read -r exited terminated killed <tally
-    pretally report --format json >report
-    read -r total incomplete < <(jq -r '"\(.processes.total) \(.processes.incomplete)"' report)
+    pretally report --format json >report.json
+    read -r total incomplete < <(jq -r '"\(.processes.total) \(.processes.incomplete)"' report.json)
     jq -r '.notes[] | select(.kind == "incomplete").text' report
     echo "$exited exited, $terminated terminated, $killed killed; $incomplete of $total incomplete"
     assert_equal "$total" $((count + 1))
@@ -19,10 +19,10 @@ stress() {
     assert_between "$incomplete" 1 $((killed + terminated))
     # Once a program has its start line, only SIGKILL leaves it without an end.
     assert_between "$(jq '[.notes[].text | select(contains("killed outright")) | split(" ")[0] | tonumber] |
-        add // 0' report)" 0 "$killed"
+        add // 0' report.json)" 0 "$killed"
     assert_between "$(cat pretally.out/* | grep '"reason":"exit"' | grep -vcE '"(cpu|tid)":')" \
         $((exited + 1)) $((count + 1))
-    assert_equal "$(jq '[.notes[] | select(.kind == "lost")] | length' report)" 0
+    assert_equal "$(jq '[.notes[] | select(.kind == "lost")] | length' report.json)" 0
 }
 
 @test "each of 10,000 processes is complete or shown as incomplete" {
