@@ -12,7 +12,7 @@ stress() {
     read -r exited terminated killed <tally
     pretally report --format json >report.json
     read -r total incomplete < <(jq -r '"\(.processes.total) \(.processes.incomplete)"' report.json)
-    jq -r '.notes[] | select(.kind == "incomplete").text' report
+    jq -r '.notes[] | select(.kind == "incomplete").text' report.json
     echo "$exited exited, $terminated terminated, $killed killed; $incomplete of $total incomplete"
     assert_equal "$total" $((count + 1))
     # A signal can come after the last reading, or before the handlers of a new program.
