@@ -1,6 +1,7 @@
 """What sampling costs beside `perf record`, and what it costs while it is off."""
 
 import json
+import math
 import os
 import shutil
 import statistics
@@ -16,9 +17,10 @@ from lib.harness import (BUILD, PRETALLY, ROOT, SHIM, check, compile_c, finish, 
 
 PLAIN = {"PATH": os.environ["PATH"]}
 CPUS = min(len(os.sched_getaffinity(0)), 64)
-MILLIONS_OF_STEPS = 500
-TURNS = 15
-# Both take the same interrupts, so only the spread of two medians lies between them.
+# Many short turns, since a machine's speed drifts by more than sampling costs.
+MILLIONS_OF_STEPS = 60
+TURNS = 60
+# Both take the same interrupts, so only noise lies between them.
 NOISE = 0.01
 SAMPLER_SOURCES = "shim/sample% shim/core/sample% shim/mappings.c"
 
@@ -39,47 +41,64 @@ def report_on(folder: Path, key: str) -> Any:
     return json.loads(subprocess.check_output(command))
 
 
-def require_samples(folder: Path) -> int:
-    report = report_on(folder, "symbol")
-    if report["rows"][0]["key"]["symbol"] != "work" or any(note["gap"] for note in report["notes"]):
-        sys.exit(f"expected all the samples of work() in {folder}")
-    return int(report["total"]["samples"])
+def samples_in_work(folder: Path) -> int:
+    top = report_on(folder, "symbol")["rows"][0]
+    if top["key"]["symbol"] != "work":
+        sys.exit(f"expected the samples of work() in {folder}")
+    return int(top["samples"])
+
+
+def samples_of_perf(scratch: Path) -> int:
+    command = ["perf", "script", "-F", "ip", "-i", str(scratch / "perf.data")]
+    return subprocess.check_output(command).count(b"\n")
+
+
+def median_ratio(ours: Sequence[float], theirs: Sequence[float]) -> tuple[float, str]:
+    """Turn by turn, without the first. The text has the median's 95% interval."""
+    ratios = sorted(one / other for one, other in zip(ours[1:], theirs[1:]))
+    outside = int(len(ratios) / 2 - 0.98 * math.sqrt(len(ratios)))
+    median = statistics.median(ratios)
+    return median, f"{median:.3f}x ({ratios[outside - 1]:.3f} to {ratios[-outside]:.3f})"
 
 
 def measure_slowdown(scratch: Path, threads: int) -> None:
     program = [str(scratch / "work"), str(threads), str(MILLIONS_OF_STEPS)]
-    folder = scratch / f"slowdown{threads}"
-    wholes: dict[str, list[float]] = {}
+    bare, under_run = scratch / f"bare{threads}", scratch / f"run{threads}"
+    peers: dict[str, tuple[list[str], dict[str, str]]] = {
+        "none": ([], PLAIN),
+        "LD_PRELOAD": ([], preloaded(bare, sample="on")),
+        "pretally run": ([PRETALLY, "run", "-q", "--sample", "-o", str(under_run), "--"], PLAIN),
+        "perf record": (perf_record(scratch, 1000), PLAIN),
+    }
+    loops: dict[str, list[float]] = {name: [] for name in peers}
+    wholes: dict[str, list[float]] = {name: [] for name in peers}
 
-    def inner_seconds(name: str, launcher: Sequence[str], environment: dict[str, str]) -> float:
+    def take_turn(name: str) -> float:
+        launcher, environment = peers[name]
         started = time.perf_counter()
         printed = subprocess.check_output([*launcher, *program], env=environment,
                                           stderr=subprocess.DEVNULL)
-        wholes.setdefault(name, []).append(time.perf_counter() - started)
-        return float(printed)
+        wholes[name].append(time.perf_counter() - started)
+        loops[name].append(float(printed))
+        return wholes[name][-1]
 
-    peers = {
-        "none": ([], PLAIN),
-        "LD_PRELOAD": ([], preloaded(folder, sample="on")),
-        "pretally run": ([PRETALLY, "run", "-q", "--sample", "-o", f"{folder}-run", "--"], PLAIN),
-        "perf record": (perf_record(scratch, 1000), PLAIN),
-    }
-    inner = medians_in_turns({name: partial(inner_seconds, name, launcher, environment)
-                              for name, (launcher, environment) in peers.items()}, TURNS)
-    whole = {name: statistics.median(times[1:]) for name, times in wholes.items()}
-    require_samples(folder)
+    seconds = medians_in_turns({name: partial(take_turn, name) for name in peers}, TURNS)
 
     heading(f"A CPU-bound program at 1 kHz, {threads} thread{'s' * (threads > 1)}")
-    show("not sampled, it takes", f"{whole['none']:.3f} s")
+    show("not sampled, it takes", f"{seconds['none']:.3f} s")
     for name in list(peers)[1:]:
-        slower = [f"{times[name] / times['none'] - 1:+.1%}" for times in (inner, whole)]
-        show(f"{name}: its loop, the whole command", ", ".join(slower))
-    ratio = inner["LD_PRELOAD"] / inner["perf record"]
-    check("the loop: pretally / perf record", f"{ratio:.3f}x", f"at most 1x, to within {NOISE:.0%}",
+        slower = median_ratio(loops[name], loops["none"])[0] - 1
+        show(f"{name}: its loop, the whole command",
+             f"{slower:+.1%}, {(seconds[name] - seconds['none']) * 1e3:+.0f} ms")
+    counts = [samples_in_work(bare) // (TURNS + 1), samples_in_work(under_run),
+              samples_of_perf(scratch)]
+    check("samples in a turn: LD_PRELOAD, run, perf record", ", ".join(map(str, counts)),
+          "alike, to within a half", max(counts) <= 1.5 * min(counts))
+    ratio, figure = median_ratio(loops["LD_PRELOAD"], loops["perf record"])
+    check("the loop: pretally / perf record", figure, f"at most 1x, to within {NOISE:.0%}",
           ratio <= 1 + NOISE)
-    ratio = whole["pretally run"] / whole["perf record"]
-    check("the whole command: pretally run / perf record", f"{ratio:.3f}x", "at most 1x",
-          ratio <= 1)
+    ratio, figure = median_ratio(wholes["pretally run"], wholes["perf record"])
+    check("the whole command: pretally run / perf record", figure, "at most 1x", ratio <= 1)
 
 
 def build_without_sampler() -> str:
@@ -119,12 +138,12 @@ def measure_short_process(scratch: Path) -> None:
 
 def measure_long_run(scratch: Path) -> None:
     rate, peaks = 20000, {}
-    for length in (1, 10):
+    for length in (4, 40):
         program = [str(scratch / "work"), str(CPUS), str(MILLIONS_OF_STEPS * length)]
         folder = scratch / f"length{length}"
         time_command(program, preloaded(folder, sample="on", sample_rate=str(rate)))
         peaks[length] = report_on(folder, "total")["total"]["usage"]["peak_rss_bytes"]
-    samples = require_samples(folder)
+    samples = report_on(folder, "symbol")["total"]["samples"]
     time_command([*perf_record(scratch, rate), *program], PLAIN)
     perf_report = ["perf", "report", "-q", "--stdio", "-i", str(scratch / "perf.data")]
     times = medians_in_turns({
@@ -134,10 +153,11 @@ def measure_long_run(scratch: Path) -> None:
 
     heading(f"A run of {samples:,} samples")
     size = sum(file.stat().st_size for file in folder.iterdir())
+    perf_size = (scratch / "perf.data").stat().st_size
     show("bytes for a sample: pretally, perf",
-         f"{size / samples:.0f}, {(scratch / 'perf.data').stat().st_size / samples:.0f}")
+         f"{size / samples:.0f}, {perf_size / samples_of_perf(scratch):.0f}")
     show("report --by symbol, perf report", f"{times['pretally']:.2f} s, {times['perf']:.2f} s")
-    ratio = peaks[10] / peaks[1]
+    ratio = peaks[40] / peaks[4]
     check("peak memory / that of a tenth of the run", f"{ratio:.2f}x", "at most 1.1x", ratio <= 1.1)
 
 

@@ -4,9 +4,10 @@
 
 enum { PID = 77, FIRST = 0x1000, SECOND = 0x2000, SIZE = 0x100 };
 
-#define PUT(dump, type, ...)                                             \
-    g_string_append_len(dump, (const char *)(const type[]){__VA_ARGS__}, \
-                        sizeof((type[]){__VA_ARGS__}))
+/* Newer GLib has a macro of that name, whose arguments the commas would split. */
+#define PUT(dump, type, ...)                                               \
+    (g_string_append_len)(dump, (const char *)(const type[]){__VA_ARGS__}, \
+                          sizeof((type[]){__VA_ARGS__}))
 
 static GString *new_dump(uint64_t flags)
 {
