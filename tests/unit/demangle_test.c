@@ -47,7 +47,14 @@ TEST(a_name_that_would_overflow_the_stack_stays_mangled)
     assert_true(g_str_has_prefix(demangled("_Z1fIiEv", "1aIRT_E", 2000, ""), "_Z1fIiEv1a"));
 }
 
-RUN_TESTS(cmocka_unit_test(a_template_with_hundreds_of_arguments_is_demangled),
+/* libiberty gives it as a null pointer. */
+TEST(a_rust_name_may_have_an_empty_part)
+{
+    assert_string_equal(demangled("_RNvNtCs1_0", "", 0, "1a1f"), "::a::f");
+}
+
+RUN_TESTS(cmocka_unit_test(a_rust_name_may_have_an_empty_part),
+          cmocka_unit_test(a_template_with_hundreds_of_arguments_is_demangled),
           cmocka_unit_test(a_name_is_cut_only_after_it_is_demangled),
           cmocka_unit_test(a_name_that_stands_for_gigabytes_is_cut_at_once),
           cmocka_unit_test(a_name_that_would_overflow_the_stack_stays_mangled))

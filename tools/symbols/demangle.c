@@ -21,7 +21,8 @@ static void add_piece(const char *piece, size_t length, void *context)
 {
     struct output *output = context;
     length = MIN(length, sizeof output->text - output->length);
-    memcpy(output->text + output->length, piece, length);
+    if (length > 0)
+        memcpy(output->text + output->length, piece, length);
     output->length += length;
     if (output->length == sizeof output->text)
         longjmp(output->when_full, 1);
