@@ -19,6 +19,10 @@ EVENTS = (
     "task-clock,page-faults,context-switches,cpu-migrations,"
     "cpu-clock,minor-faults,major-faults,alignment-faults"
 )
+STARTERS = {
+    "one program in each": [],
+    "a fork and an exec in each": ["/bin/bash", "-c", '"$@"; :', "bash"],
+}
 JQ_SUM = """reduce (inputs | select(.type == "reading") | .counts[]
                     | select(.event | startswith("page-faults")) | .value) as $n (0; . + $n)"""
 DUCKDB_SUM = """SELECT sum(c.value) FROM (SELECT unnest(counts) AS c FROM read_json('*.jsonl',
@@ -127,8 +131,8 @@ def beside_peers(folder: Path, template: str, kind: str) -> None:
     harness.check("report's peak memory", f"{peak:.0f} MiB", "under 64 MiB", peak < 64)
 
 
-def as_files_grow(scratch: Path, template: str) -> None:
-    harness.heading(f"From {MANY:,} to {MOST:,} files, one program in each")
+def as_files_grow(scratch: Path, template: str, kind: str) -> None:
+    harness.heading(f"From {MANY:,} to {MOST:,} files, {kind}")
     needed = (MANY + MOST) * TMPFS_BYTES_FOR_A_FILE
     room = os.statvfs(scratch)
     if room.f_bavail * room.f_frsize < needed or room.f_favail < MANY + MOST:
@@ -148,13 +152,12 @@ def as_files_grow(scratch: Path, template: str) -> None:
 
 
 def main() -> None:
-    with harness.scratch_folder() as name:
-        scratch = Path(name)
-        template = record_template(scratch / "template", [])
-        beside_peers(scratch / "few", template, "one program in each")
-        forked = record_template(scratch / "fork", ["/bin/bash", "-c", '"$@"; :', "bash"])
-        beside_peers(scratch / "few-forked", forked, "a fork and an exec in each")
-        as_files_grow(scratch, template)
+    for kind, starter in STARTERS.items():
+        with harness.scratch_folder() as name:
+            scratch = Path(name)
+            template = record_template(scratch / "template", starter)
+            beside_peers(scratch / "few", template, kind)
+            as_files_grow(scratch, template, kind)
     harness.finish()
 
 

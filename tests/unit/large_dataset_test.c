@@ -1,6 +1,8 @@
 /* What only large inputs reach: pieces on several threads, huge pages, and the move to id order. */
 #include "unit.h"
 
+#include "records/numbers.h"
+
 #include <inttypes.h>
 
 enum { PROCESSES = 12000 };
@@ -10,7 +12,7 @@ static uint64_t id_of(int pid)
     return (uint64_t)pid * 0x9E3779B97F4A7C15;
 }
 
-/* Every third process has an exec, and every fifth a reading of another size. */
+/* Every third process has an exec, and every fifth one more event. */
 static void add_process(GString *lines, int pid)
 {
     int programs = pid % 3 == 0 ? 2 : 1;
@@ -43,10 +45,11 @@ TEST(every_program_keeps_its_own_reading)
         assert_int_equal(program->id, id_of(program->pid));
         assert_int_equal(g_ascii_strtoll(program->exe + 1, NULL, 10), program->pid);
         assert_int_equal(g_ascii_strtoll(program->arguments[0], NULL, 10), program->pid);
-        assert_int_equal(end->count_count, program->pid % 5 == 0 ? 2 : 1);
-        assert_int_equal(end->counts[end->count_count - 1].value,
+        size_t counts = g_strv_length((char **)end->events);
+        assert_int_equal(counts, program->pid % 5 == 0 ? 2 : 1);
+        assert_int_equal(reading_count(end, counts - 1).value,
                          2 * program->pid + (int)program->number);
-        assert_int_equal(end->usage->fields[USAGE_USER_US], program->pid);
+        assert_int_equal(usage_unpack(end->usage).fields[USAGE_USER_US], program->pid);
     }
 }
 

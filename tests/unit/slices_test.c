@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "analysis/table.h"
+#include "records/numbers.h"
 
 #include <inttypes.h>
 
@@ -228,10 +229,10 @@ TEST(every_split_adds_up_to_the_unsplit_total)
         g_autofree char *unsplit = total_by(dataset, "total");
         g_autofree char *split = total_by(dataset, by_thread ? "interval,thread" : "cpu,interval");
         assert_string_equal(split, unsplit);
-        const struct count *last = ((struct program *)dataset->programs->pdata[0])->end->counts;
-        if (last->running_ns == 0)
+        struct count last = reading_count(((struct program *)dataset->programs->pdata[0])->end, 0);
+        if (last.running_ns == 0)
             continue;
-        double scaled = (double)last->value * (double)last->enabled_ns / (double)last->running_ns;
+        double scaled = (double)last.value * (double)last.enabled_ns / (double)last.running_ns;
         assert_in_range(g_ascii_strtoull(unsplit, NULL, 10), (uint64_t)scaled,
                         (uint64_t)scaled + 1);
     }

@@ -12,20 +12,20 @@ static void find_nothing(const struct key_use *use, const struct slice *slice,
 static const struct key total_key = {"total", .find = find_nothing};
 REGISTER(key, total_key);
 
-#define TEXT_KEY(member, ...)                                                       \
-    static void find_##member(const struct key_use *use, const struct slice *slice, \
-                              struct key_value *values)                             \
-    {                                                                               \
-        (void)use;                                                                  \
-        values[0] = value_of_text(slice->program->member);                          \
-    }                                                                               \
-    static const struct key member##_key = {                                        \
-        #member, {{.name = #member}}, .find = find_##member, __VA_ARGS__};          \
-    REGISTER(key, member##_key)
+#define TEXT_KEY(word, member, ...)                                               \
+    static void find_##word(const struct key_use *use, const struct slice *slice, \
+                            struct key_value *values)                             \
+    {                                                                             \
+        (void)use;                                                                \
+        values[0] = value_of_text(slice->program->member);                        \
+    }                                                                             \
+    static const struct key word##_key = {                                        \
+        #word, {{.name = #word}}, .find = find_##word, __VA_ARGS__};              \
+    REGISTER(key, word##_key)
 
-TEXT_KEY(exe);
-TEXT_KEY(label);
-TEXT_KEY(host, .shows_balance = true);
+TEXT_KEY(exe, exe);
+TEXT_KEY(label, traits->label);
+TEXT_KEY(host, host, .shows_balance = true);
 
 static struct key_value value_of_id(const struct key_use *use, uint64_t id)
 {
@@ -92,7 +92,7 @@ static void find_repeat(const struct key_use *use, const struct slice *slice,
                         struct key_value *values)
 {
     (void)use;
-    values[0] = value_of_number(slice->program->repeat);
+    values[0] = value_of_number(slice->program->traits->repeat);
 }
 
 static const struct key repeat_key = {
@@ -102,7 +102,7 @@ REGISTER(key, repeat_key);
 static gboolean require_intervals(struct key_use *use, GError **error)
 {
     for (guint i = 0; i < use->dataset->programs->len; i++)
-        if (((const struct program *)use->dataset->programs->pdata[i])->interval_ms)
+        if (((const struct program *)use->dataset->programs->pdata[i])->traits->interval_ms)
             return TRUE;
     return refuse(error, "--by interval needs readings over time, and these records have none\n"
                          "record with interval = 100 under [counters], PRETALLY_INTERVAL=100, or "
@@ -115,7 +115,7 @@ static void find_interval(const struct key_use *use, const struct slice *slice,
 {
     (void)use;
     const struct program *program = slice->program;
-    uint64_t length_us = (uint64_t)program->interval_ms * 1000;
+    uint64_t length_us = (uint64_t)program->traits->interval_ms * 1000;
     if (length_us == 0)
         return;
     uint64_t date_us = program_date_us(program, slice->end_us);

@@ -15,7 +15,7 @@ static char *cpu_models_of(const struct report *report)
     const GPtrArray *programs = report->table->dataset->programs;
     g_autoptr(GList) models = NULL;
     for (guint i = 0; i < programs->len; i++) {
-        const char *model = ((const struct program *)programs->pdata[i])->cpu_model;
+        const char *model = ((const struct program *)programs->pdata[i])->traits->cpu_model;
         if (model && !g_list_find(models, model))
             models = g_list_insert_sorted(models, (gpointer)model, (GCompareFunc)strcmp);
     }

@@ -1,6 +1,7 @@
 /* What the numbers leave out, and why. */
 #include "analysis/metrics.h"
 #include "analysis/report.h"
+#include "records/numbers.h"
 
 enum { MOST_NAMED = 8, MOST_DAMAGE_NOTES = 100 };
 
@@ -73,8 +74,8 @@ static void note_problems(struct report *report)
     const GPtrArray *programs = report->table->dataset->programs;
     for (guint i = 0; i < programs->len; i++) {
         const struct program *program = programs->pdata[i];
-        if (program->problem)
-            tally_add(problems, program->problem);
+        if (program->traits->problem)
+            tally_add(problems, program->traits->problem);
         if (program->first_thread_only)
             tally_add(problems, "only first threads were counted: the others need Linux 5.13");
     }
@@ -124,13 +125,13 @@ struct losses {
 static void count_losses(struct losses *losses, const struct program *program)
 {
     bool lost = false, never_ran = false;
-    for (size_t i = 0; program->end && i < program->end->count_count; i++) {
-        const struct count *count = &program->end->counts[i];
+    for (size_t i = 0; program->end && program->end->events[i]; i++) {
+        struct count count = reading_count(program->end, i);
         const struct event *event = program->events;
-        while (event->name && event->name != count->event)
+        while (event->name && event->name != count.event)
             event++;
-        lost |= count->value == RECORD_UNKNOWN;
-        never_ran |= count->value != RECORD_UNKNOWN && !count->running_ns && !event->one_core_type;
+        lost |= count.value == RECORD_UNKNOWN;
+        never_ran |= count.value != RECORD_UNKNOWN && !count.running_ns && !event->one_core_type;
     }
     losses->lost += lost;
     losses->never_ran += never_ran;

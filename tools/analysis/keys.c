@@ -91,9 +91,9 @@ gboolean key_require_split(struct key_use *use, GError **error)
     const char *problem = NULL;
     for (guint i = 0; i < use->dataset->programs->len; i++) {
         const struct program *program = use->dataset->programs->pdata[i];
-        if (use->of_samples || g_strcmp0(program->split, wanted) == 0)
+        if (use->of_samples || g_strcmp0(program->traits->split, wanted) == 0)
             return TRUE;
-        problem = problem ? problem : program->problem;
+        problem = problem ? problem : program->traits->problem;
     }
     return refuse(
         error,

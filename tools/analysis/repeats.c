@@ -13,10 +13,10 @@ void repeats_count(struct table *table)
     for (guint i = 0; i < table->dataset->programs->len; i++) {
         const struct program *program = table->dataset->programs->pdata[i];
         gpointer run = GSIZE_TO_POINTER(program->run);
-        has_unrepeated |= program->repeat == 0;
-        most = MAX(most, program->repeat);
-        if (program->repeat > GPOINTER_TO_SIZE(g_hash_table_lookup(counts, run)))
-            g_hash_table_insert(counts, run, GSIZE_TO_POINTER(program->repeat));
+        has_unrepeated |= program->traits->repeat == 0;
+        most = MAX(most, program->traits->repeat);
+        if (program->traits->repeat > GPOINTER_TO_SIZE(g_hash_table_lookup(counts, run)))
+            g_hash_table_insert(counts, run, GSIZE_TO_POINTER(program->traits->repeat));
     }
     g_autoptr(GList) each = g_hash_table_get_values(counts);
     table->repeats_differ = most > MOST_REPEATS || (most > 1 && has_unrepeated);

@@ -8,7 +8,7 @@ enum { MOST_REPEATS = 10000 };
 /* Repeats are numbered from 1. A run that was not repeated has 0. */
 static inline size_t repeats_index(const struct program *program)
 {
-    return program->repeat ? program->repeat - 1 : 0;
+    return program->traits->repeat ? program->traits->repeat - 1 : 0;
 }
 
 /* Sets the table's `repeat_count` and `repeats_differ`. */

@@ -297,7 +297,7 @@ static void note_programs(struct report *report)
         bool has_run = !program->end || program->end->time_us > program->time_us;
         if (sampling.event)
             count_in(sampling.why ? reasons : events, sampling.why ? sampling.why : sampling.event);
-        else if (g_strcmp0(program->origin, "outside") == 0)
+        else if (g_strcmp0(program->traits->origin, "outside") == 0)
             count_in(reasons, "it cannot be preloaded, and was only counted");
         else if (!program->unrecorded && has_run)
             count_in(reasons, "sampling was off");

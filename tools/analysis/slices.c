@@ -1,5 +1,7 @@
 #include "analysis/slices.h"
 
+#include "records/numbers.h"
+
 #include <glib.h>
 #include <math.h>
 #include <string.h>
@@ -8,7 +10,7 @@
  * running time, and the estimates are then corrected so that they add up to `total`. */
 struct tally {
     const struct event *event;
-    const struct count *last; /* NULL if it was never read */
+    struct count last;
     bool multiplexed;
     uint64_t total; /* scaled */
     long double correction;
@@ -35,12 +37,19 @@ struct stretch {
     const struct reading *before, *after;
 };
 
-static const struct count *find_count(const struct reading *reading, const char *event)
+static const struct count unknown_count = {.value = RECORD_UNKNOWN};
+
+static bool is_known(struct count count)
 {
-    for (size_t i = 0; reading && i < reading->count_count; i++)
-        if (reading->counts[i].event == event)
-            return reading->counts[i].value == RECORD_UNKNOWN ? NULL : &reading->counts[i];
-    return NULL;
+    return count.value != RECORD_UNKNOWN;
+}
+
+static struct count find_count(const struct reading *reading, const char *event)
+{
+    for (size_t i = 0; reading->events[i]; i++)
+        if (reading->events[i] == event)
+            return reading_count(reading, i);
+    return unknown_count;
 }
 
 static uint64_t growth(uint64_t before, uint64_t after)
@@ -54,9 +63,9 @@ static uint64_t whole_number(long double number)
 }
 
 /* An event for one core type does not run on the others, and that is no multiplexing. */
-static bool is_multiplexed(const struct count *count, const struct event *event)
+static bool is_multiplexed(struct count count, const struct event *event)
 {
-    return count && !event->one_core_type && count->running_ns < count->enabled_ns;
+    return is_known(count) && !event->one_core_type && count.running_ns < count.enabled_ns;
 }
 
 static long double factor_of(uint64_t enabled_ns, uint64_t running_ns)
@@ -68,17 +77,17 @@ static long double factor_of(uint64_t enabled_ns, uint64_t running_ns)
 static struct amount raw_amount(const struct tally *tally, struct stretch stretch)
 {
     const struct event *event = tally->event;
-    const struct count *start = find_count(stretch.before, event->name);
-    const struct count *end = find_count(stretch.after, event->name);
     if (event->status != STATUS_COUNTED)
         return (struct amount){.status = event->status};
-    if (!end || !tally->last || (stretch.before && !start))
+    struct count from =
+        stretch.before ? find_count(stretch.before, event->name) : (struct count){0};
+    struct count end = stretch.after ? find_count(stretch.after, event->name) : unknown_count;
+    if (!is_known(from) || !is_known(end) || !is_known(tally->last))
         return (struct amount){.status = STATUS_LOST};
-    bool ever_ran = tally->last->running_ns > 0 || event->one_core_type;
-    struct count from = start ? *start : (struct count){0};
+    bool ever_ran = tally->last.running_ns > 0 || event->one_core_type;
     return (struct amount){ever_ran ? STATUS_COUNTED : STATUS_NOT_COUNTED,
-                           growth(from.value, end->value), growth(from.enabled_ns, end->enabled_ns),
-                           growth(from.running_ns, end->running_ns)};
+                           growth(from.value, end.value), growth(from.enabled_ns, end.enabled_ns),
+                           growth(from.running_ns, end.running_ns)};
 }
 
 static void scale(struct amount *amount, struct tally *tally, bool multiplexed)
@@ -134,7 +143,7 @@ static void measure_thread(struct slicer *slicer, struct stretch part)
 {
     for (size_t i = 0; i < slicer->event_count; i++) {
         struct tally *tally = &slicer->tallies[i];
-        const struct count *so_far = find_count(part.after, tally->event->name);
+        struct count so_far = find_count(part.after, tally->event->name);
         slicer->amounts[i] = raw_amount(tally, part);
         scale(&slicer->amounts[i], tally, is_multiplexed(so_far, tally->event));
     }
@@ -188,8 +197,8 @@ static void visit_remainder(struct slicer *slicer, struct slice slice, struct st
         *amount = (struct amount){.status = raw_amount(tally, whole).status};
         if (amount->status != STATUS_COUNTED)
             continue;
-        uint64_t so_far = whole_number(find_count(whole.after, tally->event->name)->value *
-                                       factor_of(tally->last->enabled_ns, tally->last->running_ns));
+        uint64_t so_far = whole_number(find_count(whole.after, tally->event->name).value *
+                                       factor_of(tally->last.enabled_ns, tally->last.running_ns));
         amount->value =
             growth(tally->remainder_given, MIN(growth(tally->given, so_far), tally->remainder));
         amount->status = tally->multiplexed && amount->value ? STATUS_SCALED : STATUS_COUNTED;
@@ -201,12 +210,13 @@ static void visit_remainder(struct slicer *slicer, struct slice slice, struct st
         emit(slicer, &slice);
 }
 
-static struct usage usage_between(const struct usage *before, const struct usage *after)
+static struct usage usage_between(const struct packed *before, const struct packed *after)
 {
+    struct usage from = before ? usage_unpack(before) : (struct usage){0}, to = usage_unpack(after);
+    from.fields[USAGE_PEAK_RSS_BYTES] = 0;
     struct usage between;
     for (size_t i = 0; i < USAGE_FIELD_COUNT; i++) {
-        uint64_t start = before && i != USAGE_PEAK_RSS_BYTES ? before->fields[i] : 0;
-        uint64_t end = after ? after->fields[i] : RECORD_UNKNOWN;
+        uint64_t start = from.fields[i], end = to.fields[i];
         between.fields[i] =
             start == RECORD_UNKNOWN || end == RECORD_UNKNOWN ? RECORD_UNKNOWN : growth(start, end);
     }
@@ -216,7 +226,7 @@ static struct usage usage_between(const struct usage *before, const struct usage
 static void walk(struct slicer *slicer)
 {
     const struct program *program = slicer->program;
-    const struct usage *used = program->usage_before;
+    const struct packed *used = program->usage_before;
     struct stretch whole = {0};
     struct usage usage;
     struct slice slice = {program,
@@ -250,23 +260,22 @@ static void walk(struct slicer *slicer)
         return;
     slice.reading = NULL;
     slice.end_us = slice.begin_us;
-    usage = usage_between(used, whole.after ? NULL : &program->usage);
+    usage = usage_between(used, whole.after ? NULL : program->usage);
     measure_whole(slicer, (struct stretch){0});
     emit(slicer, &slice);
 }
 
 static struct tally tally_of(const struct program *program, const struct event *event)
 {
-    const struct count *last = NULL;
-    for (size_t i = program->reading_count; !last && i-- > 0;)
+    struct count last = unknown_count;
+    for (size_t i = program->reading_count; !is_known(last) && i-- > 0;)
         if (reading_is_total(program->readings[i]))
             last = find_count(program->readings[i], event->name);
     struct tally tally = {event, last, is_multiplexed(last, event), .correction = 1};
-    if (last)
-        tally.total =
-            tally.multiplexed
-                ? whole_number(last->value * factor_of(last->enabled_ns, last->running_ns))
-                : last->value;
+    if (is_known(last))
+        tally.total = tally.multiplexed
+                          ? whole_number(last.value * factor_of(last.enabled_ns, last.running_ns))
+                          : last.value;
     return tally;
 }
 

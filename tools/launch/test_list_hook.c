@@ -37,6 +37,7 @@ static size_t list_command(const struct setup *setup, char *const *command, FILE
 {
     g_autofree char *cwd = g_get_current_dir();
     struct program program = {.exe = path_base_name(command[0]),
+                              .traits = &(struct traits){0},
                               .arguments = (const char *const *)command};
     struct runner_call call = {listing_runner_of(&program),
                                strchr(command[0], '/') ? command[0] : NULL, program.arguments, cwd,

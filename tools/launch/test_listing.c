@@ -195,8 +195,9 @@ size_t test_listing_write_recorded(const struct dataset *dataset, bool trusted, 
     size_t count = 0;
     for (guint i = 0; i < dataset->programs->len; i++) {
         const struct program *program = dataset->programs->pdata[i];
-        struct runner_call call = {listing_runner_of(program), trusted ? program->path : NULL,
-                                   program->arguments, program->cwd, program->run};
+        struct runner_call call = {listing_runner_of(program),
+                                   trusted ? program->traits->path : NULL, program->arguments,
+                                   program->cwd, program->run};
         if (call.runner && call.cwd && call.cwd[0] == '/' &&
             g_hash_table_add(done, describe_call(&call)))
             count += test_listing_write(&call, output, *error ? NULL : error);

@@ -60,21 +60,21 @@ static const struct field line_keys[] = {
     {"repeat", NUMBER, LINE(repeat)},
     {"pid", NUMBER, LINE(pid)},
     {"ppid", NUMBER, LINE(ppid)},
-    {"origin", STRING, LINE(start.origin)},
+    {"origin", STRING, LINE(traits.origin)},
     {"exe", STRING, LINE(start.exe)},
-    {"path", STRING, LINE(start.path)},
+    {"path", STRING, LINE(traits.path)},
     {"cwd", STRING, LINE(start.cwd)},
     {"args", ARRAY, IN_ARGUMENTS},
     {"host", STRING, LINE(start.host)},
-    {"cpu_model", STRING, LINE(start.cpu_model)},
+    {"cpu_model", STRING, LINE(traits.cpu_model)},
     {"vars", OBJECT, IN_VARIABLES},
     {"date_us", NUMBER, LINE(start.date_us)},
     {"events", ARRAY, IN_EVENTS},
-    {"label", STRING, LINE(start.label)},
+    {"label", STRING, LINE(traits.label)},
     {"test", STRING, LINE(start.test)},
-    {"test_variables", STRING, LINE(start.test_variables)},
-    {"split", STRING, LINE(start.split)},
-    {"problem", STRING, LINE(start.problem)},
+    {"test_variables", STRING, LINE(traits.test_variables)},
+    {"split", STRING, LINE(traits.split)},
+    {"problem", STRING, LINE(traits.problem)},
     {"interval_ms", NUMBER, LINE(interval_ms)},
     {"epoch_us", NUMBER, LINE(start.epoch_us)},
     {"first_thread_only", FLAG, LINE(start.first_thread_only)},
@@ -335,7 +335,7 @@ void field_reader_init(struct field_reader *reader, struct pool *pool, enum pars
     reader->walk->parse_depth = depth;
     for (size_t i = 0; i < USAGE_FIELD_COUNT; i++) {
         struct field *field = &reader->walk->usage_keys[i];
-        *field = (struct field){.shape = NUMBER, LINE(start.usage) + i * sizeof(uint64_t)};
+        *field = (struct field){.shape = NUMBER, LINE(usage) + i * sizeof(uint64_t)};
         memcpy(field->key, record_usage_names[i], sizeof field->key);
     }
     restart(reader);
@@ -357,7 +357,7 @@ const char *field_reader_read(struct field_reader *reader, struct span line)
     reader->fields =
         (struct line_fields){.cpu = RECORD_UNKNOWN, .tid = RECORD_UNKNOWN, .code = RECORD_UNKNOWN};
     for (size_t i = 0; i < USAGE_FIELD_COUNT; i++)
-        reader->fields.start.usage.fields[i] = RECORD_UNKNOWN;
+        reader->fields.usage.fields[i] = RECORD_UNKNOWN;
     reader->arguments->len = reader->variables->len = reader->events->len = reader->counts->len = 0;
     walk->values = 0;
     if (line.length == 0 || line.start[0] != '{')

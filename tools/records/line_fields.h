@@ -2,6 +2,7 @@
 #pragma once
 
 #include "records/line_parser.h"
+#include "records/numbers.h"
 
 struct line_fields {
     const char *type;
@@ -11,6 +12,8 @@ struct line_fields {
     bool excluded, has_arguments, has_variables, has_usage;
     bool misshapen; /* a key that we know holds the wrong kind of value */
     struct program start;
+    struct traits traits;
+    struct usage usage;
 };
 
 struct field_reader {

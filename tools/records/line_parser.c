@@ -48,10 +48,13 @@ static struct program *make_program(struct line_parser *parser)
     program->parent_id = fields->parent;
     program->run = fields->run;
     program->number = (uint32_t)small_number(fields->program);
-    program->repeat = (uint32_t)small_number(fields->repeat);
-    program->interval_ms = (uint32_t)small_number(fields->interval_ms);
     program->pid = small_number(fields->pid);
     program->ppid = small_number(fields->ppid);
+    struct traits traits = fields->traits;
+    traits.repeat = (uint32_t)small_number(fields->repeat);
+    traits.interval_ms = (uint32_t)small_number(fields->interval_ms);
+    program->traits = pool_intern(parser->pool, &traits, sizeof traits);
+    program->usage = usage_pack(parser->pool, &fields->usage);
     program->variables = intern_list(parser->pool, reader->variables);
     program->events = intern_list(parser->pool, reader->events);
     if (fields->has_arguments && parser->depth == PARSE_OBJECTS_AND_ARGUMENTS)
@@ -64,8 +67,7 @@ static struct reading *make_reading(struct line_parser *parser)
 {
     const struct field_reader *reader = &parser->reader;
     const struct line_fields *fields = &reader->fields;
-    size_t counts_size = reader->counts->len * sizeof(struct count);
-    struct reading *reading = pool_take(parser->pool, sizeof *reading + counts_size);
+    struct reading *reading = pool_take(parser->pool, sizeof *reading);
     *reading = (struct reading){.id = fields->id,
                                 .time_us = fields->start.time_us,
                                 .name = fields->name,
@@ -73,18 +75,16 @@ static struct reading *make_reading(struct line_parser *parser)
                                 .cpu = small_number(fields->cpu),
                                 .tid = small_number(fields->tid),
                                 .code = small_number(fields->code),
-                                .target_excluded = fields->excluded,
-                                .count_count = (uint16_t)reader->counts->len};
+                                .target_excluded = fields->excluded};
     while (reading->reason < REASON_COUNT &&
            strcmp(record_reason_names[reading->reason], fields->reason) != 0)
         reading->reason++;
-    if (counts_size)
-        memcpy(reading->counts, reader->counts->data, counts_size);
+    reading_set_counts(reading, parser->pool, (const struct count *)reader->counts->data,
+                       reader->counts->len);
     if (fields->has_variables)
         reading->variables = intern_list(parser->pool, reader->variables);
     if (fields->has_usage)
-        reading->usage = memcpy(pool_take(parser->pool, sizeof(struct usage)), &fields->start.usage,
-                                sizeof(struct usage));
+        reading->usage = usage_pack(parser->pool, &fields->usage);
     return reading;
 }
 

@@ -20,27 +20,21 @@ struct event {
     int one_core_type;
 };
 
-/* Cumulative. The parts of a hybrid CPU's event are already added. */
-struct count {
-    const char *event;
-    uint64_t value; /* RECORD_UNKNOWN when it was lost */
-    uint64_t enabled_ns;
-    uint64_t running_ns;
-};
+/* Read through records/numbers.h. */
+struct packed;
 
 struct reading {
     uint64_t id;
     uint64_t time_us;
     const char *name;                 /* an exec's target, or the thread's */
     const struct variable *variables; /* after a test change */
-    const struct usage *usage;
+    const char *const *events;        /* of its counts; ends with NULL */
+    const struct packed *counts, *usage;
     uint32_t program;
     int cpu, tid;   /* both -1 in a reading of the totals */
     int code;       /* the exit status, the signal or the errno; -1 if unknown */
     uint8_t reason; /* REASON_COUNT for one that we do not know */
     bool target_excluded;
-    uint16_t count_count;
-    struct count counts[];
 };
 
 struct spawn {
@@ -51,28 +45,34 @@ struct spawn {
     int pid;
 };
 
+/* What many programs have in common, and so is interned. */
+struct traits {
+    const char *origin, *path, *cpu_model, *label, *test_variables, *split, *problem;
+    uint32_t repeat, interval_ms;
+};
+
 /* What a process ran from its start or an exec, to its end or the next exec. */
 struct program {
     uint64_t id, parent_id, run;
-    uint32_t number, repeat, interval_ms;
+    uint32_t number;
     int pid, ppid;
     bool first_thread_only;
     bool unrecorded; /* known only from what others' lines say of it */
-    const char *origin, *exe, *path, *host, *cpu_model, *label, *test, *test_variables;
-    const char *split, *problem, *cwd;
+    const char *exe, *host, *test, *cwd;
+    const struct traits *traits;
     const char *const *arguments; /* only with NEEDS_ARGUMENTS; not interned */
     const struct variable *variables;
     const struct event *events;
     uint64_t epoch_us, date_us, time_us;
     uint64_t spawned_us; /* when its parent's spawn line was written; 0 if there is none */
     const char *wrapper; /* a program that ran just before it in its process, and left no record */
-    struct usage usage;
+    const struct packed *usage;
 
     struct process *process;
     const struct reading *const *readings; /* by time; a CPU's or thread's precede the totals */
     size_t reading_count;
-    const struct reading *end;        /* its exit, signal or exec; NULL if that is missing */
-    const struct usage *usage_before; /* the part of its usage that is not its own; may be NULL */
+    const struct reading *end;         /* its exit, signal or exec; NULL if that is missing */
+    const struct packed *usage_before; /* the part of its usage that is not its own; may be NULL */
 };
 
 struct process {

@@ -77,7 +77,10 @@ static struct program *add_unrecorded(struct dataset *dataset, const struct prog
     *program = *starter;
     program->unrecorded = true;
     program->exe = exe;
-    program->origin = program->path = program->problem = program->cwd = program->wrapper = NULL;
+    struct traits traits = *starter->traits;
+    traits.origin = traits.path = traits.problem = NULL;
+    program->traits = pool_intern(dataset->pool, &traits, sizeof traits);
+    program->cwd = program->wrapper = NULL;
     program->spawned_us = 0;
     program->arguments = NULL;
     program->date_us = program_date_us(starter, time_us);
@@ -85,8 +88,7 @@ static struct program *add_unrecorded(struct dataset *dataset, const struct prog
     program->readings = NULL;
     program->reading_count = 0;
     program->end = NULL;
-    for (size_t i = 0; i < USAGE_FIELD_COUNT; i++)
-        program->usage.fields[i] = RECORD_UNKNOWN;
+    program->usage = NULL;
     for (size_t i = 0; i < starter->reading_count && starter->readings[i]->time_us <= time_us; i++)
         if (starter->readings[i]->variables)
             program->variables = starter->readings[i]->variables;
@@ -96,10 +98,14 @@ static struct program *add_unrecorded(struct dataset *dataset, const struct prog
 
 static struct program *add_startless(struct dataset *dataset, const struct reading *reading)
 {
-    struct event *events = pool_take(dataset->pool, (reading->count_count + 1U) * sizeof *events);
-    for (size_t i = 0; i < reading->count_count; i++)
-        events[i].name = reading->counts[i].event;
-    struct program stand_in = {.id = reading->id, .number = reading->program, .events = events};
+    size_t count = g_strv_length((char **)reading->events);
+    struct event *events = pool_take(dataset->pool, (count + 1) * sizeof *events);
+    for (size_t i = 0; i < count; i++)
+        events[i].name = reading->events[i];
+    struct program stand_in = {.id = reading->id,
+                               .number = reading->program,
+                               .traits = &(struct traits){0},
+                               .events = events};
     return add_unrecorded(dataset, &stand_in, NULL, reading->time_us);
 }
 
@@ -264,14 +270,14 @@ static void keep_run(GPtrArray *programs, uint64_t run)
 }
 
 /* Usage carries over an exec. The loader's share goes to the new program, where we can tell it. */
-static const struct usage *usage_before(const struct program *program,
-                                        const struct program *previous)
+static const struct packed *usage_before(const struct program *program,
+                                         const struct program *previous)
 {
     if (program->number == 0)
         return NULL;
     bool follows = previous && previous->number + 1 == program->number && previous->end &&
                    previous->end->usage && !previous->end->target_excluded;
-    return follows ? previous->end->usage : &program->usage;
+    return follows ? previous->end->usage : program->usage;
 }
 
 static void gather_processes(struct dataset *dataset)

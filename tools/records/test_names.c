@@ -29,7 +29,7 @@ struct test_names {
 
 static bool is_fork(const struct program *program)
 {
-    return g_strcmp0(program->origin, "fork") == 0;
+    return g_strcmp0(program->traits->origin, "fork") == 0;
 }
 
 static uint64_t launch_time(const struct program *program)

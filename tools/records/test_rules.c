@@ -204,7 +204,7 @@ struct test test_rule_apply(const struct test_rule *rule, const struct test_clue
 const char *test_marked(const struct program *program, const struct variable *variables)
 {
     const char *value = variable_value(variables, "PRETALLY_TEST");
-    for (struct span rest = span_of(program->test_variables);
+    for (struct span rest = span_of(program->traits->test_variables);
          rest.length && !(value && value[0]);) {
         struct span name = span_trim(span_take(&rest, ','));
         for (const struct variable *variable = variables; variable && variable->name; variable++)

@@ -186,6 +186,7 @@ static json_t *commands_of(const struct dataset *dataset)
         for (size_t j = 0; j < json_array_size(words); j++)
             arguments[j] = json_string_value(json_array_get(words, j));
         const struct program program = {.exe = json_string_value(json_object_get(run, "exe")),
+                                        .traits = &(struct traits){0},
                                         .arguments = arguments};
         g_autofree char *command = words_for_command(&program, LONGEST_COMMAND);
         add_name(commands, command);
@@ -202,8 +203,8 @@ json_t *page_origin(const struct dataset *dataset)
         const struct program *program = dataset->programs->pdata[i];
         if (g_hash_table_add(seen, (gpointer)program->host))
             add_name(hosts, program->host);
-        if (g_hash_table_add(seen, (gpointer)program->cpu_model))
-            add_name(models, program->cpu_model);
+        if (g_hash_table_add(seen, (gpointer)program->traits->cpu_model))
+            add_name(models, program->traits->cpu_model);
         if (!program->unrecorded)
             date_us = MIN(date_us, program->date_us);
     }

@@ -259,8 +259,8 @@ static double elapsed_ns_of(const struct writer *writer)
     const struct table *table = writer->table;
     for (guint i = 0; writer->is_timed && i < table->dataset->programs->len; i++) {
         const struct program *program = table->dataset->programs->pdata[i];
-        if (program->interval_ms)
-            return program->interval_ms * 1e6;
+        if (program->traits->interval_ms)
+            return program->traits->interval_ms * 1e6;
     }
     return (double)table->total.sums.wall_us * 1000 * (double)table->repeat_count /
            (double)MAX(writer->runs, table->repeat_count);

@@ -190,7 +190,8 @@ static void take_slice(const struct slice *slice, void *context)
     struct key_value test[KEY_MOST_FIELDS] = {0};
     tracer->test_key->key->find(tracer->test_key, slice, test);
     change_test(tracer, test[0].kind == VALUE_TEXT ? test[0].text : NULL, begin_us);
-    for (size_t i = 0; program->interval_ms && end_us > begin_us && program->events[i].name; i++) {
+    for (size_t i = 0; program->traits->interval_ms && end_us > begin_us && program->events[i].name;
+         i++) {
         if (!status_has_value(slice->amounts[i].status))
             continue;
         int host = track_of(tracer, program->process)->host;

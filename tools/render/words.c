@@ -75,8 +75,8 @@ char *words_for_command(const struct program *program, size_t longest)
         g_autofree char *quoted = is_plain ? NULL : g_shell_quote(*word);
         g_string_append_printf(command, "%s%s", command->len ? " " : "", is_plain ? *word : quoted);
     }
-    if (command->len == 0 && (program->path || program->exe))
-        g_string_append(command, program->path ? program->path : program->exe);
+    if (command->len == 0 && (program->traits->path || program->exe))
+        g_string_append(command, program->traits->path ? program->traits->path : program->exe);
     if (command->len > longest) {
         const char *cut = g_utf8_find_prev_char(command->str, command->str + longest + 1);
         g_string_append(g_string_truncate(command, (gsize)(cut - command->str)), "...");

@@ -66,7 +66,8 @@ static const struct program *forked_from(const struct dataset *dataset,
 {
     const struct process *parent = dataset_find_process(dataset, program->parent_id);
     for (uint32_t i = 0; parent && i < parent->program_count; i++)
-        if (parent->programs[i]->number == number && g_strcmp0(program->origin, "fork") == 0)
+        if (parent->programs[i]->number == number &&
+            g_strcmp0(program->traits->origin, "fork") == 0)
             return parent->programs[i];
     return NULL;
 }
