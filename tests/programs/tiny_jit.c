@@ -6,8 +6,8 @@
  *   inline=FILE                tells Intel's API that the method's first loop is from there
  *   slot=N, move=N             goes to another slot, or takes the method along
  *   id=N                       the number of the next method
- *   client=PATH                calls Intel's API through a copy of libhot.so; with no PATH,
- * directly threads=N                  four threads at once each load N methods and run their last
+ *   client=[PATH]              calls Intel's API through a copy of libhot.so, or directly
+ *   threads=N                  four threads at once each load N methods and run their last
  *   fork                       the child takes the steps that are left */
 #include "hot.h"
 #include "jit_interfaces.h"
@@ -57,10 +57,15 @@ static void load(struct method *method, char *description)
     interface->load(method);
 }
 
+/* A look at the clock attracts samples, so each call takes a quarter of the time that is left. */
 static void run(const struct method *method, long milliseconds)
 {
-    for (long end = thread_time_us() + milliseconds * 1000; thread_time_us() < end;)
-        ((void (*)(long))method->code)(TURNS_BETWEEN_LOOKS);
+    long start = thread_time_us(), length = milliseconds * 1000;
+    for (long turns = 0, spent = 0; spent < length; spent = thread_time_us() - start) {
+        long more = TURNS_BETWEEN_LOOKS + turns * (length - spent) / (spent + 1) / 4;
+        ((void (*)(long))method->code)(more);
+        turns += more;
+    }
 }
 
 static long loads_in_thread;
