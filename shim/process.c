@@ -218,9 +218,11 @@ void process_tick(bool with_reading)
     struct claim claim;
     if (!claim_take(&claim))
         return;
-    if (process_may_write() && with_reading)
+    /* Opening the record again would take the descriptor that the host is about to get. */
+    bool may_write = process_may_write() && record_file_is_held();
+    if (may_write && with_reading)
         write_reading(&(struct reading_line){.reason = REASON_INTERVAL});
-    else if (process_may_write())
+    else if (may_write)
         sampler_drain();
     claim_release(&claim);
 }

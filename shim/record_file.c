@@ -142,11 +142,16 @@ static void append_to(int fd, const struct text *lines)
     }
 }
 
+bool record_file_is_held(void)
+{
+    return owned_fd_intact(&file.fd);
+}
+
 void record_file_append(const struct text *lines)
 {
     if (lines->overflowed || lines->length == 0)
         return;
-    if (owned_fd_intact(&file.fd)) {
+    if (record_file_is_held()) {
         append_to(file.fd.number, lines);
         return;
     }

@@ -205,6 +205,16 @@ static void kills_for_counters(void)
     execv(arguments[0], arguments);
 }
 
+static void reuses_one_number(void)
+{
+    if (arguments[0])
+        closes_without_libc();
+    for (int i = 0; i < 200000; i++) {
+        require(dup(STDIN_FILENO) == STDERR_FILENO + 1, "the lowest free number");
+        close(STDERR_FILENO + 1);
+    }
+}
+
 static void refuses_counters(void)
 {
     filter(SYS_perf_event_open, SECCOMP_RET_ERRNO | EPERM, SECCOMP_RET_ALLOW);
@@ -238,8 +248,8 @@ RUN_SCENARIO(SCENARIO(sets_title), SCENARIO(changes_limit_as_threads_start),
              SCENARIO(uses_shell_unprivileged), SCENARIO(refuses_signalling),
              SCENARIO(refuses_dispositions), SCENARIO(closes_from), SCENARIO(closes_range),
              SCENARIO(closes_each), SCENARIO(takes_each_number), SCENARIO(opens_many),
-             SCENARIO(opens_all), SCENARIO(closes_without_libc), SCENARIO(reuses_as_pipe),
-             SCENARIO(reuses_as_stdout), SCENARIO(disables_counters),
+             SCENARIO(opens_all), SCENARIO(reuses_one_number), SCENARIO(closes_without_libc),
+             SCENARIO(reuses_as_pipe), SCENARIO(reuses_as_stdout), SCENARIO(disables_counters),
              SCENARIO(disables_without_libc), SCENARIO(changes_folder), SCENARIO(changes_root),
              SCENARIO(drops_privileges), SCENARIO(forbids_growth), SCENARIO(allows_only_exit),
              SCENARIO(kills_for_counters), SCENARIO(refuses_counters))

@@ -76,6 +76,19 @@ require_many_descriptors() {
     assert_contains "$output" "the descriptor limit left no room"
 }
 
+@test "our thread takes no descriptor, even where we could not keep the record open" {
+    # Without the descriptors that bats holds open.
+    # shellcheck disable=SC2016
+    local bare=(sh -c 'exec "$@" 3>&-' -)
+    WRAPPER=("${bare[@]}" prlimit --nofile=256)
+    unchanged "$HABITS" reuses_one_number
+    assert_equal "$observed" "exit 0"
+    WRAPPER=("${bare[@]}")
+    unchanged "$HABITS" reuses_one_number after closing ours
+    assert_equal "$observed" "exit 0"
+    assert_processes "1, 0 incomplete"
+}
+
 @test "a limit that the host sets while a thread starts is kept" {
     require_many_descriptors
     WRAPPER=(prlimit --nofile=1024:8192)
