@@ -123,6 +123,7 @@ def beside_peers(folder: Path, template: str, kind: str) -> None:
         require_sum(name, int(subprocess.check_output(command)), faults)
     seconds = time_commands({"cat": cat, "report": report(folder), "merge": merge(folder)}, 15)
     seconds |= time_commands(summers, 1)
+    os.chdir(harness.ROOT)
     for name, taken in seconds.items():
         harness.show(f"{name}, {taken / seconds['cat']:.1f}x cat", f"{taken * 1000:,.0f} ms")
     ratio = seconds["report"] / seconds["cat"]
