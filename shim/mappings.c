@@ -14,15 +14,17 @@
 
 enum { FIRST_PAGE = 4096, LONGEST_BUILD_ID = 64 };
 
+struct buffers {
+    _Alignas(Elf64_Ehdr) char first_page[FIRST_PAGE];
+    char listing[2 * PATH_MAX];
+};
+
 static struct {
     struct owned_fd fd;
     bool is_open, is_kept;
     /* The latest mapping of a file's start, where a binary has its build id. */
     uint64_t start_address, start_inode;
-    struct buffers {
-        _Alignas(Elf64_Ehdr) char first_page[FIRST_PAGE];
-        char listing[2 * PATH_MAX];
-    } * buffers;
+    struct buffers *buffers;
 } maps;
 
 static void add_mapping(struct text *line, const struct mapping *mapping)

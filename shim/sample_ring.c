@@ -61,13 +61,15 @@ union record {
     uint64_t words[LONGEST_RECORD / sizeof(uint64_t)];
 };
 
-/* Not on the stack, which in a signal handler may be small. */
-static struct {
+struct batch {
     union record record;
     size_t count;
     uint64_t throttled;
     struct sample_record samples[MOST_SAMPLES_IN_LINE];
-} * batch;
+};
+
+/* Not on the stack, which in a signal handler may be small. */
+static struct batch *batch;
 
 void sample_ring_describe(struct perf_event_attr *attr)
 {

@@ -33,8 +33,7 @@ enum {
 /* Errors of our own making, beside the kernel's and the counters'. */
 enum { NO_CPU_LIST = -2000, NO_LOCKED_MEMORY = -2001, BAD_SETTING = -2002 };
 
-/* NULL when sampling is off, so that it touches no page. */
-static struct {
+struct sampler {
     uint64_t rate_hz;
     _Atomic uint64_t period_us;
     const char *mistake;
@@ -48,7 +47,10 @@ static struct {
     struct event_plan plan;
     int cpus[TOPOLOGY_MOST_CPUS];
     struct sample_ring rings[TOPOLOGY_MOST_CPUS];
-} * sampler;
+};
+
+/* NULL when sampling is off, so that it touches no page. */
+static struct sampler *sampler;
 
 /* The kernel refuses a rate above its limit, which it lowers by itself on a slow machine. */
 static uint64_t allowed_rate(void)

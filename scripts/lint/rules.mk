@@ -16,7 +16,7 @@ lint-format:
 
 lint-tidy: $(patsubst %,$(O)/tidy/%.checked,$(filter %.c,$(LINTED_C)))
 
-$(O)/tidy/%.checked: % .clang-tidy
+$(O)/tidy/%.checked: % .clang-tidy tests/.clang-tidy
 	@mkdir -p $(@D)
 	@$(CC) $(BASE_FLAGS) $(TOOL_FLAGS) -MM -MP -MT $@ -MF $@.d $<
 	clang-tidy --quiet $< -- $(BASE_FLAGS) $(TOOL_FLAGS) -fno-caret-diagnostics

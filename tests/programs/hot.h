@@ -13,6 +13,6 @@ static inline long thread_time_us(void)
 }
 
 /* A macro, so that all of its loop lies on the line that uses it. */
-#define SPIN_FOR_MS(milliseconds)                                                    \
-    for (long end = thread_time_us() + (milliseconds)*1000; thread_time_us() < end;) \
+#define SPIN_FOR_MS(milliseconds)                                                       \
+    for (long end = thread_time_us() + 1000L * (milliseconds); thread_time_us() < end;) \
         for (volatile int turn = 0; turn < TURNS_BETWEEN_LOOKS; turn++)

@@ -149,12 +149,12 @@ static void hop(void)
     }
 }
 
+// clang-format off
+#define MODE(name) {#name, name}
+// clang-format on
+
 int main(int argc, char **argv)
 {
-#define MODE(name)  \
-    {               \
-#name, name \
-    }
     static const struct {
         const char *name;
         void (*run)(void);

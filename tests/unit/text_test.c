@@ -39,9 +39,9 @@ static GString *recover_bytes(const char *string)
 
 TEST(any_bytes_give_valid_json_and_can_be_had_back)
 {
-    static const char *const parts[] = {"a",    "\"",   "\\",   "\n",       "\x7F",
-                                        "é",    "😀",    "\xC0", "\xED\xA0", "\xEE\xBE",
-                                        "\x80", "\xBF", "\xFF", "\xF4\x90", "\xE0"};
+    static const char *const parts[] = {"a",    "\"",         "\\",   "\n",       "\x7F",
+                                        "é",    "\U0001F600", "\xC0", "\xED\xA0", "\xEE\xBE",
+                                        "\x80", "\xBF",       "\xFF", "\xF4\x90", "\xE0"};
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
     for (int turn = 0; turn < 20000; turn++) {
         g_autoptr(GString) bytes = g_string_new(NULL);

@@ -161,7 +161,7 @@ static void compare_rows(struct matcher *matcher, const struct key_value *key,
     bool settled = settle_absence(matcher, &change, base, new);
     /* Of an event that is not judged, we tell only what the judged ones do not show. */
     if (!matcher->gate->is_judged &&
-        !(settled && new &&verdict_fails(change.verdict) &&
+        !(settled && new != NULL &&verdict_fails(change.verdict) &&
           holes_in(&matcher->new, new).counts > holes_in(&matcher->new, new).processes))
         return;
     if (!settled && isnan(difference_margin(&pending.base, &pending.new, 0.5)))

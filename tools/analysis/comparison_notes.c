@@ -67,7 +67,7 @@ static void note_privilege(struct comparison *comparison, const struct gate *gat
     const char *name = gate->base->name;
     g_autofree char *other = g_str_has_suffix(name, ":u") ? g_strndup(name, strlen(name) - 2)
                                                           : g_strconcat(name, ":u", NULL);
-    if (!gate->new &&table_find_event(comparison->new->table, other) >= 0)
+    if (gate->new == NULL && table_find_event(comparison->new->table, other) >= 0)
         add_note(comparison, "event", true,
                  g_strdup_printf("BASE has %s and NEW has %s: only one could count the kernel's "
                                  "work; ask for :u on both sides",

@@ -49,12 +49,9 @@ static const struct option_spec stat_options[] = {
     {0},
 };
 
-#define LACKS(name, letter)                  \
-    {                                        \
-        name, letter, "[ANY]", NULL, LACKING \
-    }
-
 // clang-format off
+#define LACKS(name, letter) {name, letter, "[ANY]", NULL, LACKING}
+
 static const struct option_spec lacking_options[] = {
     LACKS("big-num", 'B'), LACKS("delay", 'D'), LACKS("detailed", 'd'), LACKS("cgroup", 'G'),
     LACKS("group", 'g'), LACKS("no-inherit", 'i'), LACKS("metrics", 'M'), LACKS("null", 'n'),

@@ -23,7 +23,7 @@ static struct test named(const struct test_clues *clues, char *taken)
 static struct test in_file(const struct test_clues *clues, const char *path)
 {
     const char *cwd = clues->program->cwd;
-    if (g_str_has_prefix(path, "./"))
+    if (strncmp(path, "./", strlen("./")) == 0)
         path += strlen("./");
     if (path[0] == '/')
         return (struct test){.file = keep(clues, g_strdup(path))};
@@ -145,8 +145,8 @@ static struct test find_prove_child(const struct test_clues *clues)
     const char *const *words = clues->launcher ? clues->launcher->arguments : NULL;
     if (!words || !runs_script(words, "prove"))
         return (struct test){0};
-    while (*words && strcmp(*words++, "::") != 0)
-        continue;
+    for (bool found = false; *words && !found; words++)
+        found = strcmp(*words, "::") == 0;
     guint count = g_strv_length((char **)clues->arguments), passed = g_strv_length((char **)words);
     return count > passed ? in_file(clues, clues->arguments[count - passed - 1]) : (struct test){0};
 }

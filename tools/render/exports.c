@@ -6,11 +6,10 @@
 
 #include <math.h>
 
-struct export
-{
+struct exporter {
     const char *opening, *closing;
     /* Appends the row's elements: values, or for an object its members as [key, value]. */
-    void (*add_row)(json_t * elements, const struct report *report, const struct row *row,
+    void (*add_row)(json_t *elements, const struct report *report, const struct row *row,
                     const char *name);
     bool is_object;
 };
@@ -37,30 +36,30 @@ static const char *unique_name(GHashTable *taken, const struct table *table, con
     return unique;
 }
 
-static void write_element(FILE *output, const struct export *export, json_t *element)
+static void write_element(FILE *output, const struct exporter *exporter, json_t *element)
 {
-    if (export->is_object) {
+    if (exporter->is_object) {
         json_write_new(output, json_incref(json_array_get(element, 0)));
         fputs(": ", output);
     }
-    json_write_new(output, json_incref(export->is_object ? json_array_get(element, 1) : element));
+    json_write_new(output, json_incref(exporter->is_object ? json_array_get(element, 1) : element));
 }
 
-static gboolean write_export(FILE *output, const struct report *report, struct export export)
+static gboolean write_export(FILE *output, const struct report *report, struct exporter exporter)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const char *separator = "\n ";
-    fputs(export.opening, output);
+    fputs(exporter.opening, output);
     for (size_t i = 0; i < report->row_count; i++) {
         const struct row *row = report->table->rows->pdata[i];
         g_autoptr(json_t) elements = json_array();
-        export.add_row(elements, report, row, unique_name(taken, report->table, row));
+        exporter.add_row(elements, report, row, unique_name(taken, report->table, row));
         for (size_t j = 0; j < json_array_size(elements); j++, separator = ",\n ") {
             fputs(separator, output);
-            write_element(output, &export, json_array_get(elements, j));
+            write_element(output, &exporter, json_array_get(elements, j));
         }
     }
-    fprintf(output, "%s\n", export.closing);
+    fprintf(output, "%s\n", exporter.closing);
     return TRUE;
 }
 
@@ -144,7 +143,7 @@ static void add_github_entries(json_t *entries, const struct report *report, con
     static gboolean write_##object(FILE *output, const struct report *report, GError **error) \
     {                                                                                         \
         (void)error;                                                                          \
-        return write_export(output, report, (struct export){__VA_ARGS__});                    \
+        return write_export(output, report, (struct exporter){__VA_ARGS__});                  \
     }                                                                                         \
     static const struct format object = {name, .write = write_##object};                      \
     REGISTER(format, object)

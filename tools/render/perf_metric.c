@@ -4,10 +4,7 @@
 
 #include <math.h>
 
-#define CLOCKS                    \
-    {                             \
-        "task-clock", "cpu-clock" \
-    }
+#define CLOCKS "task-clock", "cpu-clock"
 
 /* Any other event is given as a rate. */
 static const struct perf_rule {
@@ -18,7 +15,7 @@ static const struct perf_rule {
 } rules[] = {
     {"task-clock", {0}, "CPUs utilized", QUOTIENT},
     {"cpu-clock", {0}, "CPUs utilized", QUOTIENT},
-    {"cycles", CLOCKS, "GHz", QUOTIENT},
+    {"cycles", {CLOCKS}, "GHz", QUOTIENT},
     {"instructions", {"cycles"}, "insn per cycle", SHORT_QUOTIENT},
     {"stalled-cycles-frontend", {"cycles"}, "frontend cycles idle", PERCENTAGE},
     {"stalled-cycles-backend", {"cycles"}, "backend cycles idle", PERCENTAGE},
@@ -55,7 +52,7 @@ static int find_divisor(const struct table *table, const char *const *names, con
 
 struct perf_ratio perf_ratio_of(const struct table *table, const char *event)
 {
-    static const char *const clocks[] = CLOCKS;
+    static const char *const clocks[] = {CLOCKS};
     static const char *const stalls[][2] = {{"stalled-cycles-frontend"},
                                             {"stalled-cycles-backend"}};
     const char *levels = levels_of(event);
