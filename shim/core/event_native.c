@@ -111,6 +111,26 @@ static int encode(const char *name, struct event_code *code)
     return result;
 }
 
+/* Newer releases look for an Arm core's PMU under names that not every kernel gives it. The number
+ * alone serves as well, but cannot carry a modifier. */
+static bool encode_as_arm_number(const char *name, struct event_code *code)
+{
+    enum { ARM_EVENT_BITS = 0xFFFF };
+    uint64_t number;
+    pfm_pmu_encode_arg_t request = {.codes = &number, .size = sizeof request, .count = 1};
+    pfm_event_info_t event = {.size = sizeof event};
+    pfm_pmu_info_t pmu = {.size = sizeof pmu};
+    if (strchr(name, '=') || pfm.encode(name, PFM_PLM3, PFM_OS_NONE, &request) != PFM_SUCCESS ||
+        pfm.event_info(request.idx, PFM_OS_NONE, &event) != PFM_SUCCESS ||
+        pfm.pmu_info(event.pmu, &pmu) != PFM_SUCCESS || pmu.type != PFM_PMU_TYPE_CORE ||
+        strncmp(pmu.name, "arm_", strlen("arm_")) != 0)
+        return false;
+    code->type = PERF_TYPE_RAW;
+    code->config[0] = number & ARM_EVENT_BITS;
+    code->flags = 0;
+    return true;
+}
+
 /* A letter may be a mask, as the I of L2_LINES_IN:I is, so libpfm4 sees the whole name first. */
 static int encode_with_perf_modifiers(struct span name, struct event_code *code)
 {
@@ -118,8 +138,11 @@ static int encode_with_perf_modifiers(struct span name, struct event_code *code)
     text_add_span(&whole, name);
     int result = encode(whole.data, code);
     struct span bare = name;
-    if (result != PFM_ERR_ATTR || !event_modifiers_take_last(&bare, &(uint16_t){0}))
+    if (result != PFM_ERR_ATTR && result != PFM_ERR_NOTSUPP)
         return result;
+    if (!event_modifiers_take_last(&bare, &(uint16_t){0}))
+        return result == PFM_ERR_NOTSUPP && encode_as_arm_number(whole.data, code) ? PFM_SUCCESS
+                                                                                   : result;
     result = encode_with_perf_modifiers(bare, code);
     event_modifiers_take_last(&name, &code->flags);
     return result;
@@ -130,6 +153,10 @@ enum event_problem event_native_encode(const char *name, struct event_code *code
     if (!event_native_load())
         return EVENT_NO_LIBPFM;
     int result = encode_with_perf_modifiers(span_of(name), code);
+    if (result == PFM_ERR_NOTSUPP) {
+        text_add(why, "libpfm4 finds no PMU for it here");
+        return EVENT_NO_SUCH_PMU;
+    }
     if (result != PFM_SUCCESS && result != PFM_ERR_NOTFOUND)
         explain(name, result, why);
     return result == PFM_SUCCESS ? EVENT_FINE : EVENT_MISTYPED;
