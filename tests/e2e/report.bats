@@ -55,7 +55,7 @@ END
     three_processes
     assert_equal "$(report_value '[.rows[] | [.key, .events.instructions.value]]' --by host,label)" \
         '[[{"host":"alpha","label":null},3500000],[{"host":"beta","label":null},2500000]]'
-    assert_equal "$(report_value '.rows[] | [.key, .processes.total, .metrics.instructions_per_cycle]' --by total)" \
+    assert_equal "$(report_value '.rows[] | [.key, .processes.total, .metrics.instructions_per_cycle + 0]' --by total)" \
         '[{},3,1]'
 }
 

@@ -51,7 +51,8 @@ assert_adds_up() {
     "$PROGRAMS/threaded" churn >expected
     preloaded PRETALLY_SPLIT=thread "$PROGRAMS/threaded" churn >numbers
     cmp expected numbers
-    assert_equal "$(report_value "[.rows[] | select(.key.tid and $FAULTS >= 10)] | length" --by thread)" 501
+    assert_equal "$(report_value "[.rows[] | select(.key.tid and .key.tid != .key.pid and $FAULTS >= 10)] |
+        length" --by process,thread)" 500
     assert_adds_up thread
 }
 
@@ -116,7 +117,8 @@ assert_adds_up() {
 
 @test "the shim's thread gives way to a program that keeps capabilities across setuid" {
     ((EUID == 0)) || skip "it takes root"
-    run -0 preloaded PRETALLY_INTERVAL=10 PRETALLY_EXCLUDE=id \
+    # The loader complains where that user cannot read the library.
+    run -0 --separate-stderr preloaded PRETALLY_INTERVAL=10 PRETALLY_EXCLUDE=id \
         setpriv --reuid=65534 --regid=65534 --clear-groups env -u LD_PRELOAD id -u
     assert_equal "$output" 65534
 }

@@ -1,7 +1,9 @@
 # Each tests/fuzz/NAME_fuzz.c is a libFuzzer target, linked with the tool's layers.
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 60
-FUZZ_FLAGS := -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all
+# Without the check of function types, since GLib's callbacks are cast by design.
+FUZZ_FLAGS := -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize=function \
+    -fno-sanitize-recover=all
 FUZZERS := $(patsubst %.c,$(O)/%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ_OBJECTS := $(patsubst %.c,$(O)/fuzz-objects/%.o,$(LAYER_SOURCES) tests/fuzz/fuzz.c)
 

@@ -126,7 +126,7 @@ instructions:u=counted, INST_RETIRED:u=counted, cycles:k=not permitted"
 
 @test "tracepoints count exactly, by name and by wildcard, where tracefs can be read" {
     assert_equal "$(report_value '.total.events | map_values(.value)' tracepoints)" \
-        '{"sched:sched_process_fork":3,"syscalls:sys_enter_clone":3}'
+        '{"sched:sched_process_fork":3,"task:task_newtask":3}'
     assert_contains "$(pretally report no-tracefs)" "not supported (tracefs is not mounted)"
     assert_contains "$(pretally report closed-tracefs)" "not permitted (tracefs is not readable)"
     assert_contains "$(<mistyped-tracepoint)" "did you mean 'sched:sched_switch'?"

@@ -33,6 +33,8 @@ count large-group "{$seven}" 20000000
 count weak-group "{$seven}:W" 20000000
 pretally doctor -e "$seven" >doctor-crowd
 
+# Newer kernels have it on, and doctor would name it.
+sysctl -qw kernel.nmi_watchdog=0 2>/dev/null || true
 for level in 3 -1 0 1 2; do
     echo $level >/proc/sys/kernel/perf_event_paranoid
     count_as_user paranoid$level page-faults,cs,instructions,INST_RETIRED,cycles:k
@@ -44,7 +46,7 @@ as_user 'pretally list --format json' >list-user
 
 count no-tracefs sched:sched_switch 0
 mount -t tracefs tracefs /sys/kernel/tracing
-count tracepoints 'sched:sched_process_fork,syscalls:sys_enter_clon?' 0 threads
+count tracepoints 'sched:sched_process_fork,task:task_newtas?' 0 threads
 count_as_user closed-tracefs sched:sched_switch
 pretally list 'sched:*' >list-tracepoints
 pretally env -e sched:sched_swich 2>mistyped-tracepoint || test $? = 2

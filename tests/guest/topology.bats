@@ -53,7 +53,7 @@ setup() {
 
 # shares KEY [FOLDER]: each row's label, its number of CPUs, and its faults in units of 200.
 shares() {
-    report_value "[.rows[] | \"\(.key.$1):\(.key.cpus // 1):\($FAULTS / 200 | floor)\"] | join(\" \")" \
+    report_value "[.rows[] | \"\(.key.${1%=*}):\(.key.cpus // 1):\($FAULTS / 200 | floor)\"] | join(\" \")" \
         --by "$1" "${2:-all}"
 }
 
@@ -62,7 +62,8 @@ shares() {
     assert_equal "$(shares core)" "S0-D0-C0:1:1 S0-D0-C1:1:2 S0-D0-C2:1:3 S0-D0-C3:1:4 \
 S1-D0-C0:1:5 S1-D0-C1:1:6 S1-D0-C2:1:7 S1-D0-C3:1:8"
     assert_equal "$(shares cluster)" "S0-D0-CLS0:2:3 S0-D0-CLS1:2:7 S1-D0-CLS0:2:11 S1-D0-CLS1:2:15"
-    assert_equal "$(shares cache)" "S0-D0-L1-ID0:1:1 S0-D0-L1-ID1:1:2 S0-D0-L1-ID2:1:3 \
+    # Only some kernels see a second level in QEMU.
+    assert_equal "$(shares cache=L1)" "S0-D0-L1-ID0:1:1 S0-D0-L1-ID1:1:2 S0-D0-L1-ID2:1:3 \
 S0-D0-L1-ID3:1:4 S1-D0-L1-ID4:1:5 S1-D0-L1-ID5:1:6 S1-D0-L1-ID6:1:7 S1-D0-L1-ID7:1:8"
     assert_equal "$(shares die)" "S0-D0:4:10 S1-D0:4:26"
     assert_equal "$(shares socket)" "S0:4:10 S1:4:26"

@@ -8,7 +8,7 @@ source "$BATS_TEST_DIRNAME/known_counts.bash"
 
 setup_file() {
     guest_run "$BATS_FILE_TMPDIR/out" --program instructions --with pretally -- \
-        -cpu cortex-a72 -smp 2 <<'END'
+        -cpu cortex-a35 -smp 2 <<'END'
 crowd=$(seq -s, 12 | sed 's|[0-9][0-9]*|instructions/name=copy&/u|g')
 taskset 1 pretally run -q -o few --split cpu -e instructions:u,INST_RETIRED:u instructions 20000000 cpu1
 taskset 1 pretally run -q -o crowd --split cpu -e "$crowd" instructions 150000000 cpu1
@@ -53,6 +53,6 @@ assert_all_near() {
 }
 
 @test "doctor and a refusal both say that libpfm4 does not know the CPU" {
-    grep -E '^limit +libpfm4 +does not know this CPU, arm64 MIDR 0x0*410fd08' doctor
+    grep -E '^limit +libpfm4 +does not know this CPU, arm64 MIDR 0x0*41[01]fd04' doctor
     grep 'libpfm4 does not know this CPU' refusal
 }

@@ -88,7 +88,7 @@ on_host() {
         process_lines 1 app 100 '.vars.PMI_RANK = "0"' && process_lines 2 app 200 '.vars.PMI_RANK = "1"'
         process_lines 3 app 900 '.vars.PMI_RANK = "2" | .host = "beta"' && process_lines 4 mpirun 0
     } >in.jsonl
-    assert_equal "$(report_value '.balance["page-faults"]' --by rank --top 1 in.jsonl)" \
+    assert_equal "$(report_value '.balance["page-faults"] | map_values(. + 0)' --by rank --top 1 in.jsonl)" \
         '{"minimum":100,"mean":400,"maximum":900,"imbalance":1.25}'
     assert_equal "$(pretally report --by host in.jsonl | awk '/^(mini|mean|maxi|imba)/ { print $1, $3 }' |
         xargs)" "minimum 300 mean 600 maximum 900 imbalance 50.0%"

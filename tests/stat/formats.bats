@@ -10,7 +10,7 @@ records() {
             running_ns: 2e6}, {event: "instructions", value: 1.2e7}, {event: "branches", value: 2e6},
             {event: "branch-misses", value: 5e4}, {event: "cpu/event=0x3c,umask=1/", value: 8},
             {event: "r8", value: 0, running_ns: 0}]
-            | map({enabled_ns: 4e6, running_ns: 4e6} + . | .value *= $share | .running_ns *= $share);
+            | map({enabled_ns: 4000000, running_ns: 4e6} + . | .value *= $share | .running_ns *= $share);
         {id: "1", program: 0} as $who
         | ({type: "reading", reason: "exit", time_us: 8000} + $who) as $reading
         | ({type: "start"} + $who + {version: 1, pid: 7, exe: "a", host: "h", split: "cpu",
@@ -88,7 +88,7 @@ END
     local form
     for form in txt:perf csv:perf-csv json:perf-json newer:perf-json-newer; do
         report_as "${form#*:}" --per-socket >"socket.${form%:*}"
-        assert_equal "$(perf_value '.[3] | [.socket, (.["metric-value"] | tonumber)]' \
+        assert_equal "$(perf_value '.[3] | [.socket, (.["metric-value"] | tonumber + 0)]' \
             "socket.${form%:*}")" '["S56",0.5]'
     done
     assert_equal "$(sed -n 4p socket.csv)" "S56,3,,,,,,0.50,stalled cycles per insn"

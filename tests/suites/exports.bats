@@ -23,7 +23,7 @@ exported() {
 }
 
 @test "Bencher: both of its versions" {
-    assert_equal "$(exported bencher '.a["page-faults"]')" '{"value":100,"lower_value":90,"upper_value":110}'
+    assert_equal "$(exported bencher '.a["page-faults"] | map_values(. + 0)')" '{"value":100,"lower_value":90,"upper_value":110}'
     assert_equal "$(exported bencher 'map_values(keys)')" \
         '{"a":["page-faults","task-clock"],"b\"é":["page-faults"]}'
     assert_equal "$(exported bencher-v1 '.a[0].measures["page-faults"].value')" 100

@@ -4,7 +4,10 @@ import signal
 import subprocess
 import sys
 import threading
+import warnings
 
+# From 3.12 on, fork warns of any other thread, and so of ours.
+warnings.filterwarnings("ignore", "This process .* is multi-threaded")
 print(signal.getsignal(signal.SIGTERM), os.listdir("/proc/self/fd"), flush=True)
 thread = threading.Thread(target=subprocess.run, args=(["echo", "child"],))
 thread.start()
