@@ -19,7 +19,7 @@ EVENTS = (
     "task-clock,page-faults,context-switches,cpu-migrations,"
     "cpu-clock,minor-faults,major-faults,alignment-faults"
 )
-STARTERS = {
+STARTERS: dict[str, list[str]] = {
     "one program in each": [],
     "a fork and an exec in each": ["/bin/bash", "-c", '"$@"; :', "bash"],
 }
