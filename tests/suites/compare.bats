@@ -25,6 +25,19 @@ assert_verdicts() {
     [[ ${lines[2]} == b\ *page-faults*%\ to\ *worse ]]
 }
 
+@test "a BASE that was recorded twice hides no regression" {
+    for _ in 1 2; do
+        preloaded PRETALLY_DIR=base "$PAGES" 5000
+    done
+    preloaded PRETALLY_DIR=new "$PAGES" 9000
+    run -1 pretally compare base new
+    assert_contains "$output" "Failed, since BASE seems to have been recorded more than once"
+    # The same work, in two commands and in one.
+    counted -o whole -- sh -c '$PAGES 5000; exec $PAGES 5000'
+    run -0 pretally compare --by total -e page-faults --threshold 10% base whole
+    assert_contains "$output" "BASE is the sum of 2 commands and NEW of 1; record"
+}
+
 @test "the worst come first, each with its interval" {
     write_run base "a $STEADY" "b $STEADY" "c $STEADY" "d $STEADY" "e $STEADY"
     write_run new "a page-faults=900,901,899" "b $RISEN" "c page-faults=2000,2001,1999" \

@@ -47,6 +47,7 @@ struct comparison {
     size_t shown_count; /* the first changes, which are to be shown */
     GArray *notes;      /* of struct note; here, `is_gap` marks a warning */
     bool passed;
+    const char *flaw; /* what fails it whatever the changes are, or NULL */
 };
 
 struct comparison_choices {

@@ -56,10 +56,40 @@ static bool note_side(struct comparison *comparison, const struct report *report
     for (guint i = 0; i < report->notes->len; i++) {
         const struct note *note = &g_array_index(report->notes, struct note, i);
         damaged |= strcmp(note->kind, "damage") == 0;
-        if (note->is_gap || strcmp(note->kind, "test") == 0)
+        if (note->is_gap || strcmp(note->kind, "test") == 0 || strcmp(note->kind, "runs") == 0)
             add_note(comparison, note->kind, true, g_strdup_printf("%s: %s", name, note->text));
     }
     return damaged;
+}
+
+static guint count_runs(const struct dataset *dataset)
+{
+    g_autoptr(GHashTable) runs = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < dataset->programs->len; i++) {
+        const struct program *program = dataset->programs->pdata[i];
+        if (program->run)
+            g_hash_table_add(runs, GSIZE_TO_POINTER(program->run));
+    }
+    return g_hash_table_size(runs);
+}
+
+static double processes_in_repeat(const struct table *table)
+{
+    return (double)table->dataset->processes->len / (double)table->repeat_count;
+}
+
+/* Returns whether BASE seems to hold its work twice, which would hide any regression. */
+static bool note_runs(struct comparison *comparison)
+{
+    const struct table *base = comparison->base->table, *new = comparison->new->table;
+    guint base_runs = count_runs(base->dataset), new_runs = count_runs(new->dataset);
+    if (base_runs == new_runs || !base_runs || !new_runs)
+        return false;
+    add_note(comparison, "runs", true,
+             g_strdup_printf("BASE is the sum of %u command%s and NEW of %u; record each side into "
+                             "an empty folder, and repeat with run -r",
+                             base_runs, base_runs == 1 ? "" : "s", new_runs));
+    return base_runs >= 2 * new_runs && processes_in_repeat(base) > 1.5 * processes_in_repeat(new);
 }
 
 static void note_privilege(struct comparison *comparison, const struct gate *gate)
@@ -132,7 +162,10 @@ void comparison_add_notes(struct comparison *comparison, const struct gate_choic
     note_side(comparison, comparison->base, "BASE");
     /* What cannot be read may be a whole process, which would look like an improvement. */
     if (note_side(comparison, comparison->new, "NEW"))
-        comparison->passed = false;
+        comparison->flaw = "some of NEW's records cannot be read";
+    if (note_runs(comparison))
+        comparison->flaw = "BASE seems to have been recorded more than once";
+    comparison->passed &= !comparison->flaw;
     note_idle_thresholds(comparison, choices->config_thresholds);
     note_idle_thresholds(comparison, choices->flag_thresholds);
     note_unjudged(comparison);

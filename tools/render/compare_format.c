@@ -105,9 +105,9 @@ char *comparison_headline(const struct comparison *comparison)
                                  : judged            ? "Passed"
                                                      : "Nothing could be judged");
     const char *separator = ": ";
-    if (!comparison->passed &&
+    if (comparison->flaw &&
         counts[VERDICT_WORSE] + counts[VERDICT_MISSING] + counts[VERDICT_INCOMPLETE] == 0)
-        g_string_append(line, ", since some of NEW's records cannot be read");
+        g_string_append_printf(line, ", since %s", comparison->flaw);
     for (size_t i = 0; i < VERDICT_COUNT; i++) {
         if (counts[i] == 0)
             continue;
@@ -120,7 +120,7 @@ char *comparison_headline(const struct comparison *comparison)
 char *comparison_method(const struct comparison *comparison)
 {
     GString *line = g_string_new(NULL);
-    g_string_printf(line, "runs: %zu of BASE, %zu of NEW", comparison->base->table->repeat_count,
+    g_string_printf(line, "repeats: %zu of BASE, %zu of NEW", comparison->base->table->repeat_count,
                     comparison->new->table->repeat_count);
     const char *separator = "; thresholds: ";
     for (guint i = 0; i < comparison->gates->len; i++) {
