@@ -49,6 +49,15 @@ configure_meson() {
     done
 }
 
+@test "CTest: a preset's configuration, in a build that has only one" {
+    configure_cmake "add_test(NAME tuned CONFIGURATIONS Release COMMAND $PAGES 30000)"
+    cmake -B build -DCMAKE_BUILD_TYPE=Release
+    echo '{"version": 3, "configurePresets": [{"name": "c", "binaryDir": "build"}], "testPresets":
+        [{"name": "one", "configurePreset": "c", "configuration": "Release"}]}' >CMakePresets.json
+    counted -- ctest --preset one
+    assert_tests "large one=2, small=1, tuned=3"
+}
+
 @test "CTest: left out by the filter" {
     configure_cmake
     PRETALLY_EXCLUDE=ctest counted -- ctest --test-dir build

@@ -38,6 +38,25 @@ END
     assert_contains "$(pretally report --by test)" "(harness)"
 }
 
+@test "pytest: the workers of a forkserver stay in the test that started it, and a note says so" {
+    cat >test_a.py <<'END'
+import multiprocessing, os
+
+def work():
+    process = multiprocessing.get_context(os.environ["METHOD"]).Process(target=print)
+    process.start()
+    process.join()
+
+def test_first(): work()
+def test_second(): work()
+END
+    local notes='.notes[] | select(.kind == "test").text'
+    METHOD=forkserver counted -- "$PYTHON" -m pytest
+    [[ $(report_value "$notes" --by test) == "1 of the processes started after "*"test_a.py::test_first" ]]
+    METHOD=spawn counted -- "$PYTHON" -m pytest
+    assert_equal "$(report_value "$notes" --by test)" ""
+}
+
 @test "pytest: xdist's workers" {
     write_pytest_suite
     counted -- "$PYTHON" -m pytest -p xdist.plugin -n 2

@@ -40,6 +40,7 @@ struct key_use {
     const struct dataset *dataset;
     void *state;
     GDestroyNotify free_state;
+    const char *doubt; /* for a note, by when the state is gone */
 };
 
 struct key {

@@ -5,6 +5,26 @@
 #include "records/test_names.h"
 #include "support/messages.h"
 
+/* A server that one test has started, such as Python's forkserver, may work for the later ones. */
+static const char *describe_late_starts(const struct dataset *dataset, struct test_names *names)
+{
+    const char *example = NULL;
+    size_t count = 0;
+    for (guint i = 0; i < dataset->programs->len; i++) {
+        const char *test = test_names_ended_before(names, dataset->programs->pdata[i]);
+        count += test != NULL;
+        if (test && (!example || strcmp(test, example) < 0))
+            example = test;
+    }
+    if (count == 0)
+        return NULL;
+    g_autofree char *text =
+        g_strdup_printf("%zu of the processes started after their test had ended, from something "
+                        "that it left running, and may have worked for a later one: see %s",
+                        count, example);
+    return pool_intern_string(dataset->pool, text);
+}
+
 static gboolean prepare(struct key_use *use, GError **error)
 {
     bool inner = g_strcmp0(use->argument, "inner") == 0;
@@ -13,6 +33,7 @@ static gboolean prepare(struct key_use *use, GError **error)
                       use->argument);
     use->state = test_names_new(use->dataset, inner ? TEST_INNERMOST : TEST_OUTERMOST);
     use->free_state = (GDestroyNotify)test_names_free;
+    use->doubt = describe_late_starts(use->dataset, use->state);
     return TRUE;
 }
 
@@ -57,6 +78,9 @@ static bool has_arguments(const struct dataset *dataset)
 static void inspect(struct report *report)
 {
     const struct table *table = report->table;
+    for (size_t i = 0; i < table->grouping->count; i++)
+        if (table->grouping->keys[i].doubt)
+            report_add_note(report, "test", false, "%s", table->grouping->keys[i].doubt);
     if (!grouping_has(table->grouping, "test") || table_names_a_test(table))
         return;
     enum listing_runner unlisted = test_lists_lacking(table->dataset);
@@ -75,5 +99,5 @@ static void inspect(struct report *report)
                         "variable in test_variables");
 }
 
-static const struct inspection unnamed_tests = {inspect};
-REGISTER(inspection, unnamed_tests);
+static const struct inspection test_doubts = {inspect};
+REGISTER(inspection, test_doubts);

@@ -120,10 +120,14 @@ static GStrv ctest_configs(const struct runner_call *call, const char *build)
     g_autofree char *cache = NULL;
     if (!config && argument_after(call->arguments, "--preset") &&
         g_file_get_contents(path, &cache, NULL, NULL)) {
-        g_auto(GStrv) parts = g_regex_split_simple("^CMAKE_CONFIGURATION_TYPES:\\w+=(.+)$", cache,
-                                                   G_REGEX_RAW | G_REGEX_MULTILINE, 0);
-        if (parts[0] && parts[1])
-            return g_strsplit(parts[1], ";", -1);
+        const char *const patterns[] = {"^CMAKE_CONFIGURATION_TYPES:\\w+=(.+)$",
+                                        "^CMAKE_BUILD_TYPE:\\w+=(.+)$"};
+        for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
+            g_auto(GStrv) parts =
+                g_regex_split_simple(patterns[i], cache, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+            if (parts[0] && parts[1])
+                return g_strsplit(parts[1], ";", -1);
+        }
     }
     return g_strdupv((char *[]){(char *)(config ? config : ""), NULL});
 }

@@ -15,6 +15,9 @@ struct standing {
     struct tree *tree;
     const char *marked; /* by the user; it holds whenever the variables give no name */
     struct test test;
+    bool has_phases;
+    const struct program *source; /* the nearest ancestor that has phases */
+    uint64_t left_source_us;
 };
 
 struct test_names {
@@ -63,16 +66,19 @@ static size_t readings_until(const struct program *program, uint64_t time_us)
     return first;
 }
 
+static const struct variable *variables_at(const struct program *program, uint64_t time_us)
+{
+    for (size_t i = readings_until(program, time_us); i-- > 0;)
+        if (program->readings[i]->variables)
+            return program->readings[i]->variables;
+    return program->variables;
+}
+
 /* The launcher's. It may have changed them again before its child wrote a start line. */
 static const struct variable *variables_at_launch(const struct program *launcher,
                                                   const struct program *program)
 {
-    if (is_fork(program))
-        return program->variables;
-    for (size_t i = readings_until(launcher, launch_time(program)); i-- > 0;)
-        if (launcher->readings[i]->variables)
-            return launcher->readings[i]->variables;
-    return launcher->variables;
+    return is_fork(program) ? program->variables : variables_at(launcher, launch_time(program));
 }
 
 static void note_lost_variables(struct test_names *names, const struct program *program)
@@ -149,9 +155,15 @@ static void add_standing(struct test_names *names, const struct program *program
                                launcher,    program->variables, NULL};
     clues.arguments = is_fork(program) ? NULL : program->arguments;
     standing->marked = test_marked(program, program->variables);
+    for (size_t i = 0; i < program->reading_count; i++)
+        standing->has_phases |= program->readings[i]->variables != NULL;
     if (launcher) {
         const struct variable *before = variables_at_launch(launcher, program);
-        standing->tree = ((struct standing *)g_hash_table_lookup(names->standings, launcher))->tree;
+        const struct standing *above = g_hash_table_lookup(names->standings, launcher);
+        bool is_source = above->has_phases && launcher->process != program->process;
+        standing->tree = above->tree;
+        standing->source = is_source ? launcher : above->source;
+        standing->left_source_us = is_source ? launch_time(program) : above->left_source_us;
         const struct variable *whole =
             with_lost_variable(names, launcher, launch_time(program), before);
         standing->test =
@@ -264,6 +276,23 @@ const char *test_names_find(struct test_names *names, const struct program *prog
     variables = with_lost_variable(names, program, time_us, variables);
     return full_name(names, program,
                      tree->has_tests ? test_during(names, program, variables) : tree->around);
+}
+
+static const char *name_at(struct test_names *names, const struct program *program,
+                           uint64_t time_us)
+{
+    return test_names_find(names, program, time_us, variables_at(program, time_us));
+}
+
+const char *test_names_ended_before(struct test_names *names, const struct program *program)
+{
+    const struct standing *standing = g_hash_table_lookup(names->standings, program);
+    if (program->number > 0 || !standing->source)
+        return NULL;
+    const char *name = name_at(names, standing->source, standing->left_source_us);
+    bool is_late = name != name_at(names, standing->source, launch_time(program)) &&
+                   name == test_names_find(names, program, program->time_us, program->variables);
+    return is_late ? name : NULL;
 }
 
 bool dataset_has_tests(const struct dataset *dataset)

@@ -17,6 +17,9 @@ void test_names_free(struct test_names *names);
 const char *test_names_find(struct test_names *names, const struct program *program,
                             uint64_t time_us, const struct variable *variables);
 
+/* The program's test, if its process started only after that test's phase had ended; else NULL. */
+const char *test_names_ended_before(struct test_names *names, const struct program *program);
+
 /* From now on, a test has one name in both, though only one of them has a second file of its name.
  * Neither may be named once the other is freed. */
 void test_names_pair(const struct dataset *one, const struct dataset *other);
