@@ -34,8 +34,8 @@ const struct setting_definition setting_definitions[SETTING_COUNT] = {
                                 .kind = KIND_TEXT},
     [SETTING_ARGS] = {"output", "args", "PRETALLY_ARGS", "on", .kind = KIND_SWITCH},
     [SETTING_QUIET] = {"output", "quiet", "PRETALLY_QUIET", "off", .kind = KIND_SWITCH},
-    [SETTING_INCLUDE] = {"filter", "include", "PRETALLY_INCLUDE", .kind = KIND_TEXT},
-    [SETTING_EXCLUDE] = {"filter", "exclude", "PRETALLY_EXCLUDE", .kind = KIND_TEXT},
+    [SETTING_INCLUDE] = {"filter", "include", "PRETALLY_INCLUDE", .kind = KIND_NAME_GLOBS},
+    [SETTING_EXCLUDE] = {"filter", "exclude", "PRETALLY_EXCLUDE", .kind = KIND_NAME_GLOBS},
     [SETTING_SIGNALS] = {"process", "signals", "PRETALLY_SIGNALS", "on", .kind = KIND_SWITCH},
     [SETTING_FOLLOW] = {"process", "follow", "PRETALLY_FOLLOW", "off", .kind = KIND_SWITCH},
     [SETTING_PRESETS] = {"presets", "presets", .kind = KIND_TABLE},
@@ -149,6 +149,12 @@ static bool check_value(const struct setting_definition *definition, struct span
     case KIND_HERTZ:
         return take_quantity(value, "hz", 1, 100000) ||
                refuse(*value, "a whole number of samples a second, from 1 to 100000", NULL, why);
+    case KIND_NAME_GLOBS:
+        return !(span_has(*value, '/') || span_has(*value, '"') || span_has(*value, '\'')) ||
+               refuse(*value,
+                      "a list of base names; write it as sh, *-config, without folders or inner "
+                      "quotes",
+                      NULL, why);
     case KIND_EVENT_OR_SWITCH:
         check_switch(value, &(struct text){(char[1]){0}, .size = 1});
         return true;

@@ -34,6 +34,7 @@ enum setting_kind {
     KIND_EVENT_OR_SWITCH, /* "on", "off" or a name */
     KIND_HERTZ,
     KIND_FILE_PATTERN,
+    KIND_NAME_GLOBS,
     KIND_TABLE, /* a section whose keys the user names, stored as "key=value\n" lines */
 };
 

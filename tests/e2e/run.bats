@@ -54,6 +54,27 @@ sys.exit(run.wait())' "$signal"
     done | xargs)" "first second third"
 }
 
+@test "what an earlier run has left running is named in the next one's report" {
+    mkfifo go over
+    pretally run -q -- sh -c '(read -r _ <go; /bin/true; echo >over) >/dev/null 2>&1 3>&- &'
+    pretally run -q -- sh -c 'echo >go; read -r _ <over'
+    assert_contains "$(report_value '.notes[] | select(.kind == "runs").text')" \
+        "1 of these programs did not come from the \`run\` that is recorded here"
+    assert_equal "$(report_value '.notes[] | select(.kind == "runs")' pretally.out.1)" ""
+}
+
+@test "an event that only some programs had is named" {
+    pretally run -q -e task-clock:u -- sh -c 'PRETALLY_EVENTS=task-clock:u,faults:u /bin/true; :'
+    assert_equal "$(report_value '.notes[] | select(.kind == "event").text')" \
+        "not counted in the programs that had other events or privileges: faults:u"
+}
+
+@test "a summary that cuts no rows keeps their order" {
+    run -0 pretally run -r 3 -e page-faults --by repeat -- \
+        sh -c 'echo >>turns; exec "$0" "$(wc -l <turns)000"' "$PROGRAMS/pages"
+    assert_equal "$(grep -oE '^ *[1-3] ' <<<"$output" | xargs)" "1 2 3"
+}
+
 @test "--append adds to them, and its summary is of the new run" {
     pretally run -q -- true
     run -0 pretally run --append -- cat /dev/null

@@ -151,6 +151,16 @@ unattributed_percent() {
     assert_between "$(unattributed_percent half)" 1 99
 }
 
+@test "an orphan's time does not make up for what is unattributed" {
+    # 3 outlives 2, and 4 is its child.
+    jq -nc '{type: "run", run: "7", usage: {user_us: 1000, system_us: 0}},
+        ([1, 0, 90], [2, 1, 20], [3, 2, 50], [4, 3, 40] | {id: "\(.[0])"} as $who |
+            {type: "start"} + $who + {parent: "\(.[1])", run: "7", exe: "a", time_us: .[0]},
+            {type: "reading"} + $who +
+                {reason: "exit", time_us: .[2], usage: {user_us: 100, system_us: 0}})' >records.jsonl
+    assert_equal "$(unattributed_percent records.jsonl)" 80
+}
+
 @test "run counts a static command from outside, and its children from inside" {
     build_static host_children
     run -0 pretally run -q -- ./host_children searches_after_vfork "$PROGRAMS/pages" 3000
@@ -160,6 +170,12 @@ unattributed_percent() {
     # No CPU time is in two records.
     assert_equal "$(record_value 'def cpu: .usage | .user_us + .system_us;
         (map(select(.reason == "exit") | cpu) | add) <= (.[] | select(.type == "run") | cpu) + 4')" true
+}
+
+@test "a static command cannot be sampled, and the summary says so" {
+    build_static pages
+    run -0 pretally run --sample --by symbol -- ./pages 100
+    assert_contains "$output" "a command that takes no preload gives none"
 }
 
 @test "run ends as its static command did, and keeps the counts of one that is killed outright" {

@@ -122,7 +122,7 @@ all_forms() {
 }
 
 @test "-r gives the mean and its standard error, and the first failure's status" {
-    run -3 pretally stat -r 3 -j -e page-faults -o repeat.json -- sh -c \
+    run -3 pretally stat -r 3 --json -e page-faults -o repeat.json -- sh -c \
         'echo >>runs; n=$(wc -l <runs); "$0" ${n}0000; exit $((n == 2 ? 3 : 0))' "$PROGRAMS/pages"
     assert_between "$(fault_sum repeat.json)" 20000 20800
     assert_equal "$(perf_value '.[0].variance | tonumber | . > 27 and . < 29' repeat.json)" true

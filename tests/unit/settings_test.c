@@ -94,6 +94,8 @@ TEST(a_mistake_is_named_with_its_line_and_the_nearest_word)
         {"[output]\nfile = a%", "my.ini:2: file: unknown pattern '%'", "%%"},
         {"[output]\nfile = %q{A", "my.ini:2: file: unknown pattern", "%q{VAR}"},
         {"[output]\nfile = a/b", "my.ini:2: file: ", "dir setting"},
+        {"[filter]\nexclude = ./solver", "my.ini:2: exclude: ", "base names"},
+        {"[filter]\ninclude = \"cc1\", \"as\"", "my.ini:2: include: ", "inner quotes"},
         {"[output]\nlabel = \"open", "my.ini:2: ", "quote"},
         {"[output]\nlabel = a\nlabel = b", "my.ini:3: ", "on line 2"},
         {"[counters]\nevents = cycles,\n  instructions", "my.ini:3: ", "on one line"},

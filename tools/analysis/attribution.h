@@ -5,7 +5,7 @@
 
 struct attribution {
     uint64_t tree_us;     /* of the commands that `run` waited for, and all their descendants */
-    uint64_t recorded_us; /* in the records of those runs */
+    uint64_t recorded_us; /* in the records of those runs, but for orphans */
 };
 
 /* False if no `run` made these records. */

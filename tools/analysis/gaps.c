@@ -17,7 +17,8 @@ static void tally_add(GTree *tally, const char *text)
     g_tree_insert(tally, g_strdup(text), GSIZE_TO_POINTER(count + 1));
 }
 
-static void note_names(struct report *report, GTree *names, const char *what)
+static void note_names(struct report *report, const char *kind, bool is_gap, GTree *names,
+                       const char *what)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     gsize total = 0;
@@ -32,8 +33,8 @@ static void note_names(struct report *report, GTree *names, const char *what)
             g_string_append_printf(list, " (%zu)", count);
     }
     if (total > 0)
-        report_add_note(report, "incomplete", true, "%zu incomplete, %s: %s%s", total, what,
-                        list->str, named > MOST_NAMED ? ", and others" : "");
+        report_add_note(report, kind, is_gap, "%zu %s: %s%s", total, what, list->str,
+                        named > MOST_NAMED ? ", and others" : "");
 }
 
 static void note_incomplete(struct report *report)
@@ -49,10 +50,30 @@ static void note_incomplete(struct report *report)
         if (program->wrapper)
             tally_add(unrecorded, program->wrapper);
     }
-    note_names(report, killed, "killed outright, still running, or unable to write");
-    note_names(report, unrecorded,
-               "started without leaving a record (static, setuid, without LD_PRELOAD, killed at "
-               "once, or unable to write)");
+    note_names(report, "incomplete", true, killed,
+               "incomplete, killed outright, still running, or unable to write");
+    note_names(report, "incomplete", true, unrecorded,
+               "incomplete, started without leaving a record (static, setuid, without LD_PRELOAD, "
+               "killed at once, or unable to write)");
+}
+
+/* What an earlier run has left running goes on writing to the folder's path. */
+static void note_strays(struct report *report)
+{
+    const struct dataset *dataset = report->table->dataset;
+    g_autoptr(json_t) runs = dataset_facts(dataset, LINE_RUN, 0);
+    g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < json_array_size(runs); i++)
+        g_hash_table_add(ids, GSIZE_TO_POINTER(fact_id(json_array_get(runs, i), "run")));
+    g_autoptr(GTree) strays = tally_new();
+    for (guint i = 0; json_array_size(runs) > 0 && i < dataset->programs->len; i++) {
+        const struct program *program = dataset->programs->pdata[i];
+        if (program->run && !g_hash_table_contains(ids, GSIZE_TO_POINTER(program->run)))
+            tally_add(strays, program->exe ? program->exe : "(unknown)");
+    }
+    note_names(report, "runs", false, strays,
+               "of these programs did not come from the `run` that is recorded here (left running "
+               "by an earlier one, or added under LD_PRELOAD)");
 }
 
 static void note_damage(struct report *report)
@@ -118,6 +139,38 @@ static void note_unopened(struct report *report)
     }
 }
 
+static bool lists_event(const struct event *events, const char *name)
+{
+    while (events->name && events->name != name)
+        events++;
+    return events->name != NULL;
+}
+
+static void note_partial_events(struct report *report)
+{
+    const struct table *table = report->table;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < table->dataset->programs->len; i++) {
+        const struct program *program = table->dataset->programs->pdata[i];
+        if (!program->unrecorded)
+            g_hash_table_add(seen, (gpointer)program->events);
+    }
+    g_autoptr(GList) lists = g_hash_table_get_keys(seen);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < table->events->len; i++) {
+        const GList *list = lists;
+        while (list && lists_event(list->data, table->events->pdata[i]))
+            list = list->next;
+        if (list)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "",
+                                   (char *)table->events->pdata[i]);
+    }
+    if (names->len)
+        report_add_note(report, "event", false,
+                        "not counted in the programs that had other events or privileges: %s",
+                        names->str);
+}
+
 struct losses {
     size_t lost, never_ran;
 };
@@ -180,10 +233,12 @@ static void note_choices(struct report *report)
 static void inspect(struct report *report)
 {
     note_incomplete(report);
+    note_strays(report);
     note_damage(report);
     note_problems(report);
     if (!report->table->of_samples) {
         note_unopened(report);
+        note_partial_events(report);
         note_counts(report);
     }
     note_choices(report);

@@ -74,7 +74,8 @@ static gboolean sort_rows(struct report *report, const struct report_choices *ch
                           GError **error)
 {
     if (!choices->sort) {
-        sort_as_usual(report, choices->top > 0);
+        sort_as_usual(report, choices->top_is_unasked ? report->row_count < report->table->rows->len
+                                                      : choices->top > 0);
         return TRUE;
     }
     if (means_key_order(report->table, choices->sort))

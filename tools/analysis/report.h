@@ -19,6 +19,7 @@ struct balance {
 struct report_choices {
     const char *sort;    /* a measure, or "key"; NULL for the usual order */
     size_t top;          /* 0 for all rows */
+    bool top_is_unasked; /* it changes the order only if it cuts rows */
     const char *metrics; /* the config's definitions, or NULL */
 };
 

@@ -42,6 +42,14 @@ static gboolean require_samples(struct key_use *use, GError **error)
                       use->key->name, best.event, best.why);
     if (best.event)
         return TRUE;
+    for (guint i = 0; i < use->dataset->programs->len; i++) {
+        const struct program *program = use->dataset->programs->pdata[i];
+        if (g_strcmp0(program->traits->origin, "outside") == 0)
+            return refuse(error,
+                          "--by %s needs samples, and a command that takes no preload gives none\n"
+                          "link it dynamically, and record with run --sample",
+                          use->key->name);
+    }
     return refuse(error,
                   "--by %s needs samples, and these records have none\n"
                   "record with sample = on under [counters], PRETALLY_SAMPLE=on, or run --sample",

@@ -89,7 +89,8 @@ static gboolean summarise(const struct setup *setup, struct grouping *grouping, 
                       "check include and exclude, or try `pretally doctor COMMAND`",
                       paths[0]);
     g_autoptr(Report) report =
-        report_build(dataset, grouping, &(struct report_choices){.top = SUMMARY_ROWS}, error);
+        report_build(dataset, grouping,
+                     &(struct report_choices){.top = SUMMARY_ROWS, .top_is_unasked = true}, error);
     if (!report)
         return FALSE;
     fputc('\n', stderr);

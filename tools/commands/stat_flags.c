@@ -27,6 +27,7 @@ static const struct option_spec stat_options[] = {
     {"event", 'e', "EVENTS", "what to count; by default, what perf counts", EVENTS},
     {"field-separator", 'x', "SEP", "write CSV, with SEP between the fields", CSV},
     {"json-output", 'j', NULL, "write JSON, one object on each line", JSON},
+    {"json", 0, NULL, "the same as -j", JSON},
     {"json-spelling", 0, "WHICH",
      "write JSON as perf 6.12 does (6.12), or with \"counters\" and\n"
      "without empty metrics (newer)",
