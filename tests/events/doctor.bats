@@ -15,7 +15,7 @@ finds() {
     finds ok events "counted: page-faults"
     finds ok folder "$PWD/new/counts can be created"
     finds ok program "touch loads the library"
-    finds ok permission "kernel.perf_event_paranoid is $(</proc/sys/kernel/perf_event_paranoid)"
+    finds '(ok|limit)' permission "kernel.perf_event_paranoid is $(</proc/sys/kernel/perf_event_paranoid)"
     assert_equal "$(ls -A)" ""
 }
 

@@ -80,7 +80,7 @@ TREE='texts(".lanes b").join(" ")'
     {
         hostile_lines
         process_lines 90 "${HOSTILE_NAMES[1]}" 0 '.host = .exe | .label = .exe' | sed 1q
-        process_lines 91 $'a\e\u202eb' 1
+        process_lines 91 $'a\e\xe2\x80\xae'b 1
     } >in.jsonl
     pretally report --format html -o page.html in.jsonl
     browse 'click("#tables .pager button", "More")' 'texts("#tables tbody td:first-child")' \

@@ -42,12 +42,12 @@ on_terminal() {
 }
 
 @test "no format lets a name act on the terminal" {
-    process_lines 1 $'a\e]0;title\a\xc2\x9b2J\u202e\x7f' 1 '.host = .exe | .test = .exe' >in.jsonl
+    process_lines 1 $'a\e]0;title\a\xc2\x9b2J\xe2\x80\xae\x7f' 1 '.host = .exe | .test = .exe' >in.jsonl
     for format in $(help_list format); do
         NO_COLOR=1 on_terminal 200 pretally report --format "$format" in.jsonl >"$format.out" || true
     done
     assert_contains "$(<text.out)" 'a\x1b]0;title'
-    run -1 grep -lE $'\e|\a|\xc2\x9b|\u202e' ./*.out
+    run -1 grep -lE $'\e|\a|\xc2\x9b|\xe2\x80\xae' ./*.out
 }
 
 # The pipe stays open until the bar has been seen.
