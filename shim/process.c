@@ -218,7 +218,7 @@ void process_tick(bool with_reading)
     struct claim claim;
     if (!claim_take(&claim))
         return;
-    /* Opening the record again would take the descriptor that the host is about to get. */
+    /* Samples that our thread could not write stay in their buffers. */
     bool may_write = process_may_write() && record_file_is_held();
     if (may_write && with_reading)
         write_reading(&(struct reading_line){.reason = REASON_INTERVAL});

@@ -5,6 +5,7 @@
 #include "core/sys.h"
 #include "descriptors.h"
 #include "process.h"
+#include "ticker.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -155,6 +156,9 @@ void record_file_append(const struct text *lines)
         append_to(file.fd.number, lines);
         return;
     }
+    /* Our thread would take the descriptor that the host is about to get. */
+    if (ticker_is_in_tick())
+        return;
     struct owned_fd fd = reopen(file.path.data, self.handoff.inode);
     if (fd.number >= 0) {
         append_to(fd.number, lines);

@@ -11,7 +11,7 @@ void record_file_prepare(void);
  * between descriptors_begin() and descriptors_end(). */
 int record_file_open(bool after_exec, uint64_t date_us);
 
-/* If not, each append opens it for a moment, under the lowest free number. */
+/* If not, an append by one of the host's threads opens it for a moment. */
 bool record_file_is_held(void);
 /* Adds whole lines, or nothing. It changes no memory, so the child of a vfork may call it. */
 void record_file_append(const struct text *lines);

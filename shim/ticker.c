@@ -29,6 +29,13 @@ static struct {
     uint64_t next_reading_us;
 } ticker;
 
+static __thread bool in_tick __attribute__((tls_model("initial-exec")));
+
+bool ticker_is_in_tick(void)
+{
+    return in_tick;
+}
+
 bool ticker_is_wanted(void)
 {
     return settings_number(&self.settings, SETTING_INTERVAL) || sampler_period_us();
@@ -81,7 +88,9 @@ static int tick(void *unused)
         if (is_due)
             ticker.next_reading_us =
                 now + ticker.interval_us - (now - ticker.next_reading_us) % ticker.interval_us;
+        in_tick = true;
         process_tick(is_due);
+        in_tick = false;
         if (is_alone())
             end_like_first_thread();
     }

@@ -8,5 +8,8 @@ bool ticker_is_wanted(void);
 /* Call it before the counters are opened, so that they do not follow it. */
 bool ticker_start(const struct start_line *start);
 
+/* Whether the caller is our thread, while the host runs beside it. */
+bool ticker_is_in_tick(void);
+
 /* Returns once the kernel has forgotten the thread. False if there was none. */
 bool ticker_stop(void);

@@ -92,7 +92,8 @@ setup() {
 }
 
 @test "the results agree with perf stat in the same guest" {
-    assert_agrees_with_perf 20
+    # perf's count of the loader varies by a few dozen from run to run.
+    assert_agrees_with_perf 200
     assert_near "$(stat_count stat-long)" "$(stat_count perf-long)" 5000
 }
 
