@@ -1,5 +1,4 @@
-#include "analysis/attribution.h"
-
+/* How much of a command's CPU time its records account for. */
 #include "analysis/report.h"
 
 static void add_cpu_time(const struct slice *slice, void *sum)
@@ -15,19 +14,22 @@ static uint64_t usage_field(const json_t *run, enum usage_field field)
     return (uint64_t)MAX(json_integer_value(json_object_get(usage, record_usage_names[field])), 0);
 }
 
-/* The last that is known of it; `has_ended` says whether that was its end. */
-static uint64_t last_seen_us(const struct process *process, bool *has_ended)
+static const struct program *last_program(const struct process *process)
 {
-    const struct program *last = process->programs[process->program_count - 1];
-    *has_ended = last->end && last->end->reason != REASON_EXEC;
-    return last->reading_count ? last->readings[last->reading_count - 1]->time_us : last->time_us;
+    return process->programs[process->program_count - 1];
+}
+
+static uint64_t last_seen_us(const struct program *program)
+{
+    return program->reading_count ? program->readings[program->reading_count - 1]->time_us
+                                  : program->time_us;
 }
 
 static bool outlives_parent(const struct process *process)
 {
-    bool has_ended;
-    uint64_t own_us = last_seen_us(process, &has_ended);
-    return last_seen_us(process->parent, &has_ended) < own_us && has_ended;
+    const struct program *parent = last_program(process->parent);
+    bool has_ended = parent->end && parent->end->reason != REASON_EXEC;
+    return has_ended && last_seen_us(parent) < last_seen_us(last_program(process));
 }
 
 /* By process: whether it or an ancestor outlived its parent, and so is not in the tree's time. */
@@ -50,44 +52,39 @@ static bool *find_orphans(const GArray *processes)
     return orphans;
 }
 
-bool attribution_measure(const struct dataset *dataset, struct attribution *attribution)
+static uint64_t recorded_us(const struct dataset *dataset, GHashTable *runs)
 {
-    *attribution = (struct attribution){0};
-    g_autoptr(json_t) runs = dataset_facts(dataset, LINE_RUN, 0);
-    g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < json_array_size(runs); i++) {
-        const json_t *run = json_array_get(runs, i);
-        if (dataset->run && fact_id(run, "run") != dataset->run)
-            continue;
-        g_hash_table_add(ids, GSIZE_TO_POINTER(fact_id(run, "run")));
-        attribution->tree_us += usage_field(run, USAGE_USER_US) + usage_field(run, USAGE_SYSTEM_US);
-    }
-    if (attribution->tree_us == 0)
-        return false;
     g_autofree bool *orphans = find_orphans(dataset->processes);
+    uint64_t sum = 0;
     for (guint i = 0; i < dataset->programs->len; i++) {
         const struct program *program = dataset->programs->pdata[i];
-        if (g_hash_table_contains(ids, GSIZE_TO_POINTER(program->run)) &&
-            !orphans[program->process - (const struct process *)dataset->processes->data])
-            slices_each(program, SPLIT_NONE, add_cpu_time, &attribution->recorded_us);
+        if (g_hash_table_contains(runs, GSIZE_TO_POINTER(program->run)) &&
+            !orphans[dataset_index_of(dataset, program->process)])
+            slices_each(program, SPLIT_NONE, add_cpu_time, &sum);
     }
-    return true;
-}
-
-double attribution_missing_share(const struct attribution *attribution)
-{
-    return MAX(0, 1 - (double)attribution->recorded_us / (double)attribution->tree_us);
+    return sum;
 }
 
 /* No gap in itself: the kernel's work of ending a process comes after its last reading. */
 static void inspect(struct report *report)
 {
-    struct attribution attribution;
-    if (attribution_measure(report->table->dataset, &attribution))
-        report_add_note(report, "unattributed", false,
-                        "unattributed: %.1f%% of the command's %.1f ms of CPU time",
-                        100 * attribution_missing_share(&attribution),
-                        (double)attribution.tree_us / 1000);
+    const struct dataset *dataset = report->table->dataset;
+    g_autoptr(json_t) runs = dataset_facts(dataset, LINE_RUN, 0);
+    g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
+    uint64_t tree_us = 0;
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        const json_t *run = json_array_get(runs, i);
+        if (dataset->run && fact_id(run, "run") != dataset->run)
+            continue;
+        g_hash_table_add(ids, GSIZE_TO_POINTER(fact_id(run, "run")));
+        tree_us += usage_field(run, USAGE_USER_US) + usage_field(run, USAGE_SYSTEM_US);
+    }
+    if (tree_us == 0)
+        return;
+    report->unattributed_share = MAX(0, 1 - (double)recorded_us(dataset, ids) / (double)tree_us);
+    report_add_note(report, "unattributed", false,
+                    "unattributed: %.1f%% of the command's %.1f ms of CPU time",
+                    100 * report->unattributed_share, (double)tree_us / 1000);
 }
 
 static const struct inspection unattributed = {inspect};

@@ -146,6 +146,12 @@ static struct change change_for(const struct gate *gate, const struct key_value 
         .low = NAN,   .high = NAN,      .threshold = gate->threshold};
 }
 
+/* Whether it lacks more counts than its incomplete processes explain. `row` may be NULL. */
+static bool lacks_counts_alone(const struct side *side, const struct row *row)
+{
+    return row && holes_in(side, row).counts > holes_in(side, row).processes;
+}
+
 /* Either row may be NULL. */
 static void compare_rows(struct matcher *matcher, const struct key_value *key,
                          const struct row *base, const struct row *new)
@@ -161,8 +167,7 @@ static void compare_rows(struct matcher *matcher, const struct key_value *key,
     bool settled = settle_absence(matcher, &change, base, new);
     /* Of an event that is not judged, we tell only what the judged ones do not show. */
     if (!matcher->gate->is_judged &&
-        !(settled && new != NULL &&verdict_fails(change.verdict) &&
-          holes_in(&matcher->new, new).counts > holes_in(&matcher->new, new).processes))
+        !(settled && verdict_fails(change.verdict) && lacks_counts_alone(&matcher->new, new)))
         return;
     if (!settled && isnan(difference_margin(&pending.base, &pending.new, 0.5)))
         settle(&change, VERDICT_NOT_JUDGED, "needs repeats");

@@ -139,11 +139,12 @@ static void note_unopened(struct report *report)
     }
 }
 
-static bool lists_event(const struct event *events, const char *name)
+/* NULL if the list lacks it. */
+static const struct event *find_event(const struct event *events, const char *name)
 {
     while (events->name && events->name != name)
         events++;
-    return events->name != NULL;
+    return events->name ? events : NULL;
 }
 
 static void note_partial_events(struct report *report)
@@ -159,7 +160,7 @@ static void note_partial_events(struct report *report)
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < table->events->len; i++) {
         const GList *list = lists;
-        while (list && lists_event(list->data, table->events->pdata[i]))
+        while (list && find_event(list->data, table->events->pdata[i]))
             list = list->next;
         if (list)
             g_string_append_printf(names, "%s%s", names->len ? ", " : "",
@@ -180,11 +181,10 @@ static void count_losses(struct losses *losses, const struct program *program)
     bool lost = false, never_ran = false;
     for (size_t i = 0; program->end && program->end->events[i]; i++) {
         struct count count = reading_count(program->end, i);
-        const struct event *event = program->events;
-        while (event->name && event->name != count.event)
-            event++;
+        const struct event *event = find_event(program->events, count.event);
         lost |= count.value == RECORD_UNKNOWN;
-        never_ran |= count.value != RECORD_UNKNOWN && !count.running_ns && !event->one_core_type;
+        never_ran |=
+            count.value != RECORD_UNKNOWN && !count.running_ns && !(event && event->one_core_type);
     }
     losses->lost += lost;
     losses->never_ran += never_ran;

@@ -162,7 +162,7 @@ static void add_steadiest(GArray *gates, const struct report *base, const struct
     int best_tier = INT_MAX;
     for (guint i = 0; i < gates->len; i++) {
         struct gate *gate = &g_array_index(gates, struct gate, i);
-        gate->is_judged = gate->new != NULL &&steadiness_of(gate->base)->tier <= best_tier;
+        gate->is_judged = steadiness_of(gate->base)->tier <= best_tier && gate->new;
         if (gate->is_judged)
             best_tier = steadiness_of(gate->base)->tier;
     }

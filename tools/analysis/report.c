@@ -139,10 +139,12 @@ struct report *report_build(const struct dataset *dataset, struct grouping *grou
     if (!table)
         return NULL;
     g_autoptr(Report) report = g_new(struct report, 1);
-    *report = (struct report){
-        table, choices->top ? MIN(choices->top, table->rows->len) : table->rows->len,
-        measures_of(table), .notes = g_array_new(FALSE, FALSE, sizeof(struct note)),
-        .balances = g_array_new(FALSE, FALSE, sizeof(struct balance))};
+    *report = (struct report){table,
+                              choices->top ? MIN(choices->top, table->rows->len) : table->rows->len,
+                              measures_of(table),
+                              .notes = g_array_new(FALSE, FALSE, sizeof(struct note)),
+                              .balances = g_array_new(FALSE, FALSE, sizeof(struct balance)),
+                              .unattributed_share = NAN};
     g_array_set_clear_func(report->notes, clear_note);
     report->metric_definitions = choices->metrics;
     report->metrics = metrics_add(report->measures, table, choices->metrics);

@@ -30,7 +30,8 @@ struct report {
     const struct measure *cost;
     const struct measure *sorted_by; /* NULL for the order of the keys */
     GArray *notes;                   /* of struct note; the gaps come first */
-    GArray *balances; /* of struct balance; empty unless it is by rank or host alone */
+    GArray *balances;          /* of struct balance; empty unless it is by rank or host alone */
+    double unattributed_share; /* NAN if no `run` made these records */
     GPtrArray *metrics;
     const char *metric_definitions;
     struct grouping *own_grouping; /* if report_regroup() made it */

@@ -44,7 +44,7 @@ static gboolean require_samples(struct key_use *use, GError **error)
         return TRUE;
     for (guint i = 0; i < use->dataset->programs->len; i++) {
         const struct program *program = use->dataset->programs->pdata[i];
-        if (g_strcmp0(program->traits->origin, "outside") == 0)
+        if (program_is_outside(program))
             return refuse(error,
                           "--by %s needs samples, and a command that takes no preload gives none\n"
                           "link it dynamically, and record with run --sample",
@@ -239,14 +239,6 @@ static void note_coverage(struct report *report, const struct findings *findings
                         percent);
 }
 
-static bool has_key(const struct grouping *grouping, const struct key *key)
-{
-    for (size_t i = 0; i < grouping->count; i++)
-        if (grouping->keys[i].key == key)
-            return true;
-    return false;
-}
-
 /* Says what to do about a large "(unknown)", unless a missing file may explain it. */
 static void note_unknowns(struct report *report, const struct findings *findings)
 {
@@ -261,7 +253,7 @@ static void note_unknowns(struct report *report, const struct findings *findings
                         "turn on the runtime's jitdump, perf map or VTune support, as with node "
                         "--perf-prof or lli -jit-kind=mcjit",
                         percent);
-    bool by_line = has_key(report->table->grouping, &line_key);
+    bool by_line = grouping_has(report->table->grouping, line_key.name);
     percent =
         (by_line ? findings->without_line : findings->without_symbol) * 100 / findings->samples;
     if (percent >= LEAST_PERCENT)
@@ -305,7 +297,7 @@ static void note_programs(struct report *report)
         bool has_run = !program->end || program->end->time_us > program->time_us;
         if (sampling.event)
             count_in(sampling.why ? reasons : events, sampling.why ? sampling.why : sampling.event);
-        else if (g_strcmp0(program->traits->origin, "outside") == 0)
+        else if (program_is_outside(program))
             count_in(reasons, "it cannot be preloaded, and was only counted");
         else if (!program->unrecorded && has_run)
             count_in(reasons, "sampling was off");

@@ -8,7 +8,7 @@ struct family {
 
 static guint number_of(const struct dataset *dataset, const struct process *process)
 {
-    return process ? (guint)(process - (struct process *)dataset->processes->data) + 1 : NONE;
+    return process ? dataset_index_of(dataset, process) + 1 : NONE;
 }
 
 static int compare_latest_first(gconstpointer a, gconstpointer b)

@@ -1,5 +1,6 @@
 #include "launch/folder.h"
 
+#include "records/inputs.h"
 #include "support/messages.h"
 
 #include <errno.h>
@@ -18,7 +19,7 @@ struct contents {
 /* An empty file is what a process leaves on a full disk. */
 static struct contents look_inside(const char *path, int folder)
 {
-    static const char opening[] = "{\"type\":\"";
+    static const char opening[] = LINE_OPENING "\"";
     struct contents contents = {0};
     g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {

@@ -43,6 +43,11 @@ gboolean dataset_require_processes(const struct dataset *dataset, const char *co
 size_t dataset_count_incomplete(const struct dataset *dataset);
 const struct process *dataset_find_process(const struct dataset *dataset, uint64_t id);
 
+static inline guint dataset_index_of(const struct dataset *dataset, const struct process *process)
+{
+    return (guint)(process - (const struct process *)dataset->processes->data);
+}
+
 /* A new array of the facts of one type that are about the process `id`, or with 0 about none. */
 json_t *dataset_facts(const struct dataset *dataset, const char *type, uint64_t id);
 /* A fact's id, such as its "run"; 0 if it has none. */

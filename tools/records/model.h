@@ -91,6 +91,17 @@ static inline bool reading_is_total(const struct reading *reading)
     return reading->cpu < 0 && reading->tid < 0;
 }
 
+static inline bool program_is_fork(const struct program *program)
+{
+    return program->traits->origin && __builtin_strcmp(program->traits->origin, "fork") == 0;
+}
+
+/* `run` counted it, without the shim. */
+static inline bool program_is_outside(const struct program *program)
+{
+    return program->traits->origin && __builtin_strcmp(program->traits->origin, "outside") == 0;
+}
+
 /* A monotonic time of the program's, as a date. */
 static inline uint64_t program_date_us(const struct program *program, uint64_t time_us)
 {

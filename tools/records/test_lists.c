@@ -41,9 +41,8 @@ enum listing_runner listing_runner_named(const char *exe)
 enum listing_runner listing_runner_of(const struct program *program)
 {
     enum listing_runner runner = listing_runner_named(program->exe);
-    if (g_strcmp0(program->traits->origin, "fork") == 0 ||
-        (runner == RUNNER_MESON && program->arguments &&
-         !g_strv_contains(program->arguments, "test")))
+    if (program_is_fork(program) || (runner == RUNNER_MESON && program->arguments &&
+                                     !g_strv_contains(program->arguments, "test")))
         return RUNNER_NONE;
     return runner;
 }

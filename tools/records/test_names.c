@@ -30,11 +30,6 @@ struct test_names {
     GHashTable *lost; /* by reading: the variables that a running test had before it lost them */
 };
 
-static bool is_fork(const struct program *program)
-{
-    return g_strcmp0(program->traits->origin, "fork") == 0;
-}
-
 static uint64_t launch_time(const struct program *program)
 {
     return program->number == 0 && program->spawned_us ? program->spawned_us : program->time_us;
@@ -78,7 +73,8 @@ static const struct variable *variables_at(const struct program *program, uint64
 static const struct variable *variables_at_launch(const struct program *launcher,
                                                   const struct program *program)
 {
-    return is_fork(program) ? program->variables : variables_at(launcher, launch_time(program));
+    return program_is_fork(program) ? program->variables
+                                    : variables_at(launcher, launch_time(program));
 }
 
 static void note_lost_variables(struct test_names *names, const struct program *program)
@@ -153,7 +149,7 @@ static void add_standing(struct test_names *names, const struct program *program
     struct standing *standing = pool_take(names->own_pool, sizeof *standing);
     struct test_clues clues = {names->pool, names->lists,       program,
                                launcher,    program->variables, NULL};
-    clues.arguments = is_fork(program) ? NULL : program->arguments;
+    clues.arguments = program_is_fork(program) ? NULL : program->arguments;
     standing->marked = test_marked(program, program->variables);
     for (size_t i = 0; i < program->reading_count; i++)
         standing->has_phases |= program->readings[i]->variables != NULL;

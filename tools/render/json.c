@@ -1,6 +1,5 @@
 #include "render/json.h"
 
-#include "analysis/attribution.h"
 #include "render/format.h"
 
 #include <math.h>
@@ -131,10 +130,8 @@ static gboolean write_json(FILE *output, const struct report *report, GError **e
                                    dataset_count_incomplete(table->dataset)));
     write_member(output, "repeats", json_integer((json_int_t)table->repeat_count));
     write_member(output, "notes", json_of_notes(report));
-    struct attribution attribution;
-    if (attribution_measure(table->dataset, &attribution))
-        write_member(output, "unattributed_share",
-                     json_real(attribution_missing_share(&attribution)));
+    if (!isnan(report->unattributed_share))
+        write_member(output, "unattributed_share", json_real(report->unattributed_share));
     if (report->balances->len > 0)
         write_member(output, "balance", json_of_balances(report));
     write_member(output, "total", json_of_row(report, &table->total));

@@ -36,8 +36,7 @@ struct tracer {
 
 static struct track *track_of(const struct tracer *tracer, const struct process *process)
 {
-    const GArray *processes = tracer->timeline->report->table->dataset->processes;
-    return &tracer->tracks[process - (const struct process *)processes->data];
+    return &tracer->tracks[dataset_index_of(tracer->timeline->report->table->dataset, process)];
 }
 
 /* It takes the reference to `more`. */

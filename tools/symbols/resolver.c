@@ -66,8 +66,7 @@ static const struct program *forked_from(const struct dataset *dataset,
 {
     const struct process *parent = dataset_find_process(dataset, program->parent_id);
     for (uint32_t i = 0; parent && i < parent->program_count; i++)
-        if (parent->programs[i]->number == number &&
-            g_strcmp0(program->traits->origin, "fork") == 0)
+        if (parent->programs[i]->number == number && program_is_fork(program))
             return parent->programs[i];
     return NULL;
 }
