@@ -9,7 +9,7 @@ TEST_PROGRAMS := $(TEST_LIBRARY_SOURCES:%.c=$(O)/%.so) \
 .PHONY: test test-programs
 test-programs: all $(UNIT_TESTS) $(TEST_PROGRAMS)
 
-# SUITES picks some: make test SUITES="tests/e2e/merge.bats tests/unit/text_test.c"
+# SUITES picks some: make test SUITES="tests/collect/run.bats tests/unit/text_test.c"
 test: $(if $(SUITES),all $(TEST_PROGRAMS) $(patsubst %.c,$(O)/%,$(filter %.c,$(SUITES))),test-programs)
 	@tests/run $(O) $(SUITES)
 

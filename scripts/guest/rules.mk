@@ -1,4 +1,4 @@
-# The arm64 guest that gives the tests a PMU. tests/guest/guest.bash boots it.
+# The arm64 guest that gives the tests a PMU. tests/lib/guest.bash boots it.
 GUEST := $(O)/guest
 GUEST_CC := aarch64-linux-gnu-gcc
 GUEST_PACKAGES := linux-image-cloud-arm64 busybox-static linux-perf \

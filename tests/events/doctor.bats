@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # pretally doctor. tests/guest has the obstacles that take another kernel or CPU.
-# shellcheck source=../e2e/helpers.bash
-source "$BATS_TEST_DIRNAME/../e2e/helpers.bash"
+# shellcheck source=../lib/common.bash
+source "$BATS_TEST_DIRNAME/../lib/common.bash"
 
 # finds SEVERITY SUBJECT TEXT: in the last output.
 finds() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # pretally list. tests/guest has it on a machine with a PMU, and on one without.
-# shellcheck source=../e2e/helpers.bash
-source "$BATS_TEST_DIRNAME/../e2e/helpers.bash"
+# shellcheck source=../lib/common.bash
+source "$BATS_TEST_DIRNAME/../lib/common.bash"
 
 @test "each event has a description, and says whether it opens" {
     run -0 pretally list

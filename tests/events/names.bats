@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Events as people write them, on this machine's kernel.
-# shellcheck source=../e2e/helpers.bash
-source "$BATS_TEST_DIRNAME/../e2e/helpers.bash"
+# shellcheck source=../lib/common.bash
+source "$BATS_TEST_DIRNAME/../lib/common.bash"
 
 # One of libpfm4's names that every machine has.
 NATIVE=PERF_COUNT_SW_PAGE_FAULTS

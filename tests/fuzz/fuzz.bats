@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # A short run of every libFuzzer target; `make fuzz` runs them for longer.
-# shellcheck source=../e2e/helpers.bash
-source "$BATS_TEST_DIRNAME/../e2e/helpers.bash"
+# shellcheck source=../lib/common.bash
+source "$BATS_TEST_DIRNAME/../lib/common.bash"
 
 @test "every parser survives its seeds and a short run of mutations" {
     run -0 "$ROOT/tests/fuzz/run" "$BUILD" corpora 1

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Fatal signals on arm64, where the shim has other assembly and other signal frames. This CPU adds
 # SVE's large frames, and signed return addresses.
-# shellcheck source=guest.bash
-source "$BATS_TEST_DIRNAME/guest.bash"
+# shellcheck source=../lib/guest.bash
+source "$BATS_TEST_DIRNAME/../lib/guest.bash"
 
 setup_file() {
     guest_run "$BATS_FILE_TMPDIR/out" --program host_endings --program outcome -- \

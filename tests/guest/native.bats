@@ -1,10 +1,10 @@
 #!/usr/bin/env bats
 # The guest's known counts, on this machine's own PMU. Real CPUs count each interrupt and fault as
 # an instruction or so, and change speed while events take turns, so the bounds are wider.
-# shellcheck source=../e2e/helpers.bash
-source "$BATS_TEST_DIRNAME/../e2e/helpers.bash"
-# shellcheck source=known_counts.bash
-source "$BATS_TEST_DIRNAME/known_counts.bash"
+# shellcheck source=../lib/common.bash
+source "$BATS_TEST_DIRNAME/../lib/common.bash"
+# shellcheck source=../lib/known_counts.bash
+source "$BATS_TEST_DIRNAME/../lib/known_counts.bash"
 
 # More than any PMU has registers.
 CROWD=32

@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # A machine without a PMU, as most VMs are, whatever this one is.
-# shellcheck source=guest.bash
-source "$BATS_TEST_DIRNAME/guest.bash"
-# shellcheck source=known_counts.bash
-source "$BATS_TEST_DIRNAME/known_counts.bash"
+# shellcheck source=../lib/guest.bash
+source "$BATS_TEST_DIRNAME/../lib/guest.bash"
+# shellcheck source=../lib/known_counts.bash
+source "$BATS_TEST_DIRNAME/../lib/known_counts.bash"
 
 setup_file() {
     guest_run "$BATS_FILE_TMPDIR/out" --program pages --with pretally --inexact -- \

@@ -1,10 +1,10 @@
 #!/usr/bin/env bats
 # Sampling on the overflow of a real counter, on arm64. The guest's files are gone when the reports
 # are made, so every name comes from the records.
-# shellcheck source=guest.bash
-source "$BATS_TEST_DIRNAME/guest.bash"
-# shellcheck source=../sampling/sampling.bash
-source "$BATS_TEST_DIRNAME/../sampling/sampling.bash"
+# shellcheck source=../lib/guest.bash
+source "$BATS_TEST_DIRNAME/../lib/guest.bash"
+# shellcheck source=../lib/sampling.bash
+source "$BATS_TEST_DIRNAME/../lib/sampling.bash"
 
 # QEMU interrupts on time only for its one cycle counter, so no other event may take that.
 setup_file() {

@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # 2 sockets x 2 clusters x 2 cores and two nodes, where CPU N takes 200 x (N + 1) faults.
-# shellcheck source=guest.bash
-source "$BATS_TEST_DIRNAME/guest.bash"
-# shellcheck source=../stat/helpers.bash
-source "$BATS_TEST_DIRNAME/../stat/helpers.bash"
+# shellcheck source=../lib/guest.bash
+source "$BATS_TEST_DIRNAME/../lib/guest.bash"
+# shellcheck source=../lib/stat.bash
+source "$BATS_TEST_DIRNAME/../lib/stat.bash"
 
 setup_file() {
     guest_run "$BATS_FILE_TMPDIR/out" --program tour --with pretally --inexact -- \

@@ -1,10 +1,10 @@
 #!/usr/bin/env bats
 # Counts that are split by CPU or thread, on a PMU with too few registers and a CPU that libpfm4
 # does not know. An idle CPU's few instructions leak into the other's counts.
-# shellcheck source=guest.bash
-source "$BATS_TEST_DIRNAME/guest.bash"
-# shellcheck source=known_counts.bash
-source "$BATS_TEST_DIRNAME/known_counts.bash"
+# shellcheck source=../lib/guest.bash
+source "$BATS_TEST_DIRNAME/../lib/guest.bash"
+# shellcheck source=../lib/known_counts.bash
+source "$BATS_TEST_DIRNAME/../lib/known_counts.bash"
 
 setup_file() {
     guest_run "$BATS_FILE_TMPDIR/out" --program instructions --with pretally -- \

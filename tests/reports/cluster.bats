@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Ranks, hosts and shared folders. The launchers are real, and stay on this machine.
-# shellcheck source=records.bash
-source "$BATS_TEST_DIRNAME/records.bash"
+# shellcheck source=../lib/records.bash
+source "$BATS_TEST_DIRNAME/../lib/records.bash"
 
 setup() {
     common_setup

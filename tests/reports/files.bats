@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What report and merge read from and write to.
-# shellcheck source=records.bash
-source "$BATS_TEST_DIRNAME/records.bash"
+# shellcheck source=../lib/records.bash
+source "$BATS_TEST_DIRNAME/../lib/records.bash"
 
 @test "an output never replaces records, except that a merged file is merged anew" {
     pretally run -q -- true

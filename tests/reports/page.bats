@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The HTML pages, in headless Chromium. browser.py also fails on any error, dialog or request.
-# shellcheck source=records.bash
-source "$BATS_TEST_DIRNAME/records.bash"
+# shellcheck source=../lib/records.bash
+source "$BATS_TEST_DIRNAME/../lib/records.bash"
 
 setup() {
     common_setup

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # CSV and Markdown, read back by Python's csv module and by GitHub's own parser.
-# shellcheck source=records.bash
-source "$BATS_TEST_DIRNAME/records.bash"
+# shellcheck source=../lib/records.bash
+source "$BATS_TEST_DIRNAME/../lib/records.bash"
 
 setup_file() {
     hostile_lines >"$BATS_FILE_TMPDIR/hostile.jsonl"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Colour, width and progress, on a real pseudo-terminal.
-# shellcheck source=records.bash
-source "$BATS_TEST_DIRNAME/records.bash"
+# shellcheck source=../lib/records.bash
+source "$BATS_TEST_DIRNAME/../lib/records.bash"
 
 setup() {
     common_setup

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Chrome's trace JSON.
-# shellcheck source=records.bash
-source "$BATS_TEST_DIRNAME/records.bash"
+# shellcheck source=../lib/records.bash
+source "$BATS_TEST_DIRNAME/../lib/records.bash"
 
 trace_value() {
     pretally report --format trace "${@:2}" | jq -c ".traceEvents | $1"

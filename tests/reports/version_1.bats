@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Stored records give the reports that they gave when they were written.
-# shellcheck source=records.bash
-source "$BATS_TEST_DIRNAME/records.bash"
+# shellcheck source=../lib/records.bash
+source "$BATS_TEST_DIRNAME/../lib/records.bash"
 
 STORED=$DATA/version-1
 

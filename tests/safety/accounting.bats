@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # No process goes missing without a word.
-# shellcheck source=helpers.bash
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/safety.bash
+source "$BATS_TEST_DIRNAME/../lib/safety.bash"
 
 CHILDREN=$PROGRAMS/host_children
 

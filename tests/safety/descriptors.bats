@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Descriptors, limits and privileges are the host's to change.
-# shellcheck source=helpers.bash
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/safety.bash
+source "$BATS_TEST_DIRNAME/../lib/safety.bash"
 
 HABITS=$PROGRAMS/host_habits
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The tool takes whatever is in the folder.
-# shellcheck source=helpers.bash
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/safety.bash
+source "$BATS_TEST_DIRNAME/../lib/safety.bash"
 
 # The folder starts with one good record, and ./spare holds another.
 setup() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Where the shim cannot or must not work, the program runs on.
-# shellcheck source=helpers.bash
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/safety.bash
+source "$BATS_TEST_DIRNAME/../lib/safety.bash"
 
 TREE=(sh -c 'echo one; sh -c "echo two; exec true"; exit 3')
 

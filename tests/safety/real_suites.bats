@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # A quick part of scripts/real_suites.py.
-# shellcheck source=helpers.bash
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/safety.bash
+source "$BATS_TEST_DIRNAME/../lib/safety.bash"
 
 @test "parts of CPython's and GLib's tests give the same results under the shim" {
     run -0 "$ROOT/scripts/real_suites.py" --quick

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Hosts that have their own ideas about signals, threads and the loader.
-# shellcheck source=helpers.bash
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/safety.bash
+source "$BATS_TEST_DIRNAME/../lib/safety.bash"
 
 HOSTS=$BATS_TEST_DIRNAME/hosts
 

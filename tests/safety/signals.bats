@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # A process keeps its counts however it dies, and dies as it would have.
-# shellcheck source=helpers.bash
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/safety.bash
+source "$BATS_TEST_DIRNAME/../lib/safety.bash"
 
 # dies SIGNAL SCENARIO [ARGUMENT]...
 dies() {

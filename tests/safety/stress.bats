@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Many short processes, thread churn, forks from threads and random kills.
-# shellcheck source=helpers.bash
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/safety.bash
+source "$BATS_TEST_DIRNAME/../lib/safety.bash"
 
 # stress MODE COUNT: STRESS_SEED and STRESS_COUNT give other runs than the usual.
 stress() {

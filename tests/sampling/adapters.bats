@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # One set of cases, through every interface by which a JIT can announce its code.
-# shellcheck source=sampling.bash
-source "$BATS_TEST_DIRNAME/sampling.bash"
+# shellcheck source=../lib/sampling.bash
+source "$BATS_TEST_DIRNAME/../lib/sampling.bash"
 
 WITH_UNLOADS="intel intel-starts intel-v2 oprofile"
 WITH_LINES="$WITH_UNLOADS jitdump jitdump-shifted"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Real runtimes, unmodified.
-# shellcheck source=sampling.bash
-source "$BATS_TEST_DIRNAME/sampling.bash"
+# shellcheck source=../lib/sampling.bash
+source "$BATS_TEST_DIRNAME/../lib/sampling.bash"
 
 CLIENTS=$BATS_TEST_DIRNAME/clients
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # jitdumps and perf maps that are stale, damaged or gone.
-# shellcheck source=sampling.bash
-source "$BATS_TEST_DIRNAME/sampling.bash"
+# shellcheck source=../lib/sampling.bash
+source "$BATS_TEST_DIRNAME/../lib/sampling.bash"
 
 map_path() {
     echo "/tmp/perf-$(record_value 'map(select(.type == "start"))[0].pid').map"

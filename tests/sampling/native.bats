@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Names and lines in executables and libraries, and records that stand without them.
-# shellcheck source=sampling.bash
-source "$BATS_TEST_DIRNAME/sampling.bash"
+# shellcheck source=../lib/sampling.bash
+source "$BATS_TEST_DIRNAME/../lib/sampling.bash"
 
 FIRST="first $(line_with "the first line" hot.c)"
 

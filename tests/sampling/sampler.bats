@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What the shim samples, what it loses, and what it leaves alone.
-# shellcheck source=sampling.bash
-source "$BATS_TEST_DIRNAME/sampling.bash"
+# shellcheck source=../lib/sampling.bash
+source "$BATS_TEST_DIRNAME/../lib/sampling.bash"
 
 total_samples() {
     report_value .total.samples --by symbol "$@"

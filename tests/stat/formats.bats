@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # perf stat's formats, from stored records, and the linter that checks them.
-# shellcheck source=helpers.bash
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/stat.bash
+source "$BATS_TEST_DIRNAME/../lib/stat.bash"
 
 # records [JQ FILTER FOR EVERY LINE]: half of the cycles were counted, on CPUs 0 and 2 of three.
 records() {

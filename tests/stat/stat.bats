@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # `pretally stat` on the real kernel.
-# shellcheck source=helpers.bash disable=SC2016
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/stat.bash disable=SC2016
+source "$BATS_TEST_DIRNAME/../lib/stat.bash"
 
 EVENTS=task-clock,page-faults,software/config=2,config1=0/,r1ffffffff
 CPU_MODES=(cpu core cache cluster die socket node)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016
-source "$BATS_TEST_DIRNAME/suites.bash"
+source "$BATS_TEST_DIRNAME/../lib/suites.bash"
 
 # entry FILE LABEL: the number on that line of the report.
 entry() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # CTest and Meson name no test, so their lists are stored with the records.
 # shellcheck disable=SC2016
-source "$BATS_TEST_DIRNAME/suites.bash"
+source "$BATS_TEST_DIRNAME/../lib/suites.bash"
 
 # configure_cmake [LINE]...
 configure_cmake() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The lit module and hpmcount under real lits, on a stand-in for LLVM's test-suite.
 # shellcheck disable=SC2016
-source "$BATS_TEST_DIRNAME/suites.bash"
+source "$BATS_TEST_DIRNAME/../lib/suites.bash"
 
 setup() {
     suites_setup

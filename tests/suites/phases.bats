@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Names that the user gives, and tests inside one process.
 # shellcheck disable=SC2016
-source "$BATS_TEST_DIRNAME/suites.bash"
+source "$BATS_TEST_DIRNAME/../lib/suites.bash"
 
 changes() {
     record_value '[.[] | select(.reason == "test change")] | length'

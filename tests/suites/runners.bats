@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Real runners, each with a small and a large test.
 # shellcheck disable=SC2016
-source "$BATS_TEST_DIRNAME/suites.bash"
+source "$BATS_TEST_DIRNAME/../lib/suites.bash"
 
 write_pytest_suite() {
     cat >test_a.py <<'END'

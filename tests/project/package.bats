@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The .deb, and make install and uninstall. Nothing is installed outside the test's folder.
-# shellcheck source=records.bash
-source "$BATS_TEST_DIRNAME/records.bash"
+# shellcheck source=../lib/records.bash
+source "$BATS_TEST_DIRNAME/../lib/records.bash"
 
 setup_file() {
     command -v dpkg-shlibdeps >/dev/null || return 0

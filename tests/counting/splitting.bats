@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What the shim records for split = cpu, split = thread and interval.
-# shellcheck source=helpers.bash
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/common.bash
+source "$BATS_TEST_DIRNAME/../lib/common.bash"
 
 READ_FAULTS='(.counts[] | select(.event | startswith("page-faults")).value)'
 

@@ -1,6 +1,6 @@
 # What the tests of sampling share.
-# shellcheck source=../e2e/helpers.bash
-source "$(dirname "${BASH_SOURCE[0]}")/../e2e/helpers.bash"
+# shellcheck source=common.bash
+source "$(dirname "${BASH_SOURCE[0]}")/common.bash"
 
 setup() {
     common_setup

@@ -1,5 +1,5 @@
-# shellcheck source=../e2e/helpers.bash disable=SC2034
-source "$(dirname "${BASH_SOURCE[0]}")/../e2e/helpers.bash"
+# shellcheck source=common.bash disable=SC2034
+source "$(dirname "${BASH_SOURCE[0]}")/common.bash"
 
 SAMPLES=$DATA/perf-stat-6.12
 export PYTHONDONTWRITEBYTECODE=1

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # run -r: repeats, warm-up runs, the mean and the spread.
 # shellcheck disable=SC2016
-source "$BATS_TEST_DIRNAME/suites.bash"
+source "$BATS_TEST_DIRNAME/../lib/suites.bash"
 
 # Its nth call takes n thousand faults.
 GROWING='echo >>calls; exec $PAGES $(wc -l <calls)000'

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Known counts, from the real shim under bare LD_PRELOAD.
-# shellcheck source=helpers.bash
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/common.bash
+source "$BATS_TEST_DIRNAME/../lib/common.bash"
 
 # assert_faults EXE COUNT: a program also faults its own code in.
 assert_faults() {

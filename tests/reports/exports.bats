@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # report's formats for the tools that track benchmarks.
-source "$BATS_TEST_DIRNAME/suites.bash"
+source "$BATS_TEST_DIRNAME/../lib/suites.bash"
 
 setup() {
     suites_setup

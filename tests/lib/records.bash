@@ -1,6 +1,6 @@
 # Records with known numbers, for the tests of the formats.
-# shellcheck source=../e2e/helpers.bash disable=SC2034
-source "$(dirname "${BASH_SOURCE[0]}")/../e2e/helpers.bash"
+# shellcheck source=common.bash disable=SC2034
+source "$(dirname "${BASH_SOURCE[0]}")/common.bash"
 
 # Each of these would act somewhere, if it were not kept as text.
 # shellcheck disable=SC2016

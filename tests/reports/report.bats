@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # pretally report and merge, on records with known numbers and on real ones.
-# shellcheck source=helpers.bash
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/common.bash
+source "$BATS_TEST_DIRNAME/../lib/common.bash"
 
 # made_up PID EXE HOST MILLISECONDS CYCLES INSTRUCTIONS: a process that lives for two seconds.
 made_up() {

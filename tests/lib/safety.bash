@@ -1,6 +1,6 @@
 # Comparing a command with and without the shim, under each of the settings that change the shim most.
-# shellcheck source=../e2e/helpers.bash
-source "$BATS_TEST_DIRNAME/../e2e/helpers.bash"
+# shellcheck source=common.bash
+source "$(dirname "${BASH_SOURCE[0]}")/common.bash"
 
 declare -gA MODES=(
     [plain]=''

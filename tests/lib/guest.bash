@@ -1,6 +1,6 @@
 # Boots an arm64 guest under QEMU's emulation, whose kernel has a real PMU driver.
-# shellcheck source=../e2e/helpers.bash
-source "$(dirname "${BASH_SOURCE[0]}")/../e2e/helpers.bash"
+# shellcheck source=common.bash
+source "$(dirname "${BASH_SOURCE[0]}")/common.bash"
 
 GUEST=$BUILD/guest
 

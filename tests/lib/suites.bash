@@ -1,6 +1,6 @@
 # What the tests of test suites share.
-# shellcheck source=../e2e/helpers.bash disable=SC2034
-source "$(dirname "${BASH_SOURCE[0]}")/../e2e/helpers.bash"
+# shellcheck source=common.bash disable=SC2034
+source "$(dirname "${BASH_SOURCE[0]}")/common.bash"
 
 export PAGES=$PROGRAMS/pages
 PHASES=$PROGRAMS/phases

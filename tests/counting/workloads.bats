@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Real workloads under bare LD_PRELOAD: every process that strace sees end has counts.
-# shellcheck source=helpers.bash
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/common.bash
+source "$BATS_TEST_DIRNAME/../lib/common.bash"
 
 # assert_all_counted LEAST COMMAND...
 assert_all_counted() {

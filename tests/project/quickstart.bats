@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # From a fresh copy of the sources to an installation that outlives it.
-# shellcheck source=helpers.bash
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/common.bash
+source "$BATS_TEST_DIRNAME/../lib/common.bash"
 
 @test "quickstart reports on a build, and the installation works once the sources are gone" {
     mkdir copy

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Where settings come from, and how they reach descendants.
-# shellcheck source=helpers.bash disable=SC2016
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/common.bash disable=SC2016
+source "$BATS_TEST_DIRNAME/../lib/common.bash"
 
 labels() {
     report_value '[.rows[].key.label] | sort' --by label "$@"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # --help, and what is made from it: the man pages and bash completion.
-# shellcheck source=records.bash
-source "$BATS_TEST_DIRNAME/records.bash"
+# shellcheck source=../lib/records.bash
+source "$BATS_TEST_DIRNAME/../lib/records.bash"
 
 commands() {
     pretally --help | sed -nE '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p'

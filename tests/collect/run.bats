@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # pretally run, as a wrapper around a command.
-# shellcheck source=helpers.bash disable=SC2016
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/common.bash disable=SC2016
+source "$BATS_TEST_DIRNAME/../lib/common.bash"
 
 @test "it ends as the command did, and its summary keeps off stdout" {
     run -3 --separate-stderr pretally run -- sh -c 'cat; exit 3' <<<"passed on"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The check of the layers, on a tree that breaks them.
-# shellcheck source=helpers.bash
-source "$BATS_TEST_DIRNAME/helpers.bash"
+# shellcheck source=../lib/common.bash
+source "$BATS_TEST_DIRNAME/../lib/common.bash"
 
 @test "an include against the layers, a second user of inih and an unknown folder are named" {
     mkdir -p docs shim/core tools/{records,stray}
