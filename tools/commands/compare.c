@@ -1,6 +1,5 @@
 #include "commands/command.h"
 #include "launch/setup.h"
-#include "records/inputs.h"
 #include "records/test_names.h"
 #include "render/compare_format.h"
 #include "render/format.h"
@@ -136,7 +135,7 @@ static int compare(char **argv)
     const struct compare_format *format =
         compare_format_find(flags.format ? flags.format : format_of_file(flags.output), &error);
     fail_on(error);
-    inputs_protect(flags.output, false, &error);
+    output_guard(flags.output, SPARE_ALL_RECORDS, &error);
     fail_on(error);
     struct grouping grouping = parse_keys(flags.keys ? flags.keys : "test");
     struct setup *setup = setup_load(&flags.setup, &error);

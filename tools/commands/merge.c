@@ -1,21 +1,25 @@
 #include "records/merge.h"
 #include "commands/command.h"
-#include "records/inputs.h"
+#include "support/file_kind.h"
 #include "support/whole_file.h"
 #include "symbols/resolver.h"
+
+#include <sys/stat.h>
 
 enum { OUTPUT, STRICT };
 
 static const struct option_spec merge_options[] = {
     {"output", 'o', "FILE", "the merged file; - for standard output", OUTPUT},
-    {"strict", 0, NULL, "end with status 1 if a file or a line cannot be read", STRICT},
+    {"strict", 0, NULL,
+     "if a file or a line cannot be read, replace nothing\nand end with status 1", STRICT},
     {0},
 };
 
 static const struct usage_spec usage = {
     "pretally merge -o FILE PATH...",
     "Writes the records of folders, process files and merged files to one file, each once.\n"
-    "FILE appears whole or not at all, and gives the same reports as its inputs.",
+    "FILE appears whole or not at all, and gives the same reports as its inputs. A merged file\n"
+    "that it replaces is kept as FILE.~1~, FILE.~2~ and so on.",
     "  pretally merge -o build.jsonl pretally.out\n"
     "  pretally merge -o job.jsonl node*.jsonl\n",
     (const struct option_spec *const[]){merge_options, NULL},
@@ -54,6 +58,35 @@ static void add_names(const struct whole_file *file, const char *const *paths)
         notice("no names: %s", *text);
 }
 
+static bool is_among(const char *file, const char *const *paths)
+{
+    struct stat wanted, status;
+    for (; stat(file, &wanted) == 0 && *paths; paths++)
+        if (stat(*paths, &status) == 0 && status.st_dev == wanted.st_dev &&
+            status.st_ino == wanted.st_ino)
+            return true;
+    return false;
+}
+
+/* With the name after -o forgotten, the first of the inputs has taken its place. That cannot be
+ * told from the refreshing of a baseline, so what is not in the new file is kept. */
+static void finish(struct whole_file *file, const char *const *paths, bool has_damage, bool strict,
+                   GError **error)
+{
+    enum file_kind old = file->temporary && g_file_test(file->path, G_FILE_TEST_EXISTS)
+                             ? file_kind_at(file->path)
+                             : FILE_EMPTY;
+    g_autofree char *kept = NULL;
+    if (old != FILE_EMPTY && strict && has_damage) {
+        notice("left %s as it was; to replace it all the same, leave out --strict", file->path);
+        whole_file_discard(file);
+    } else if (old != FILE_MERGED || (!has_damage && is_among(file->path, paths))) {
+        whole_file_finish(file, error);
+    } else if (whole_file_finish_keeping(file, &kept, error)) {
+        notice("kept the replaced file as %s", kept);
+    }
+}
+
 static int merge(char **argv)
 {
     struct merge_flags flags = {0};
@@ -62,10 +95,8 @@ static int merge(char **argv)
     if (!flags.output || !paths[0])
         fail("merge needs %s\nusage: %s", flags.output ? "a PATH" : "-o FILE", usage.synopsis);
     g_autoptr(GError) error = NULL;
-    inputs_protect(flags.output, true, &error);
-    fail_on(error);
     struct whole_file file;
-    if (!whole_file_open(&file, flags.output, &error))
+    if (!whole_file_open_under(MAY_REPLACE_MERGED, &file, flags.output, &error))
         fail_on(error);
     struct merge_result result;
     if (merge_paths(paths, file.stream, &result, &error) && result.starts == 0)
@@ -73,13 +104,13 @@ static int merge(char **argv)
                paths[1] ? " or the other paths" : "");
     if (!error && result.sample_lines > 0)
         add_names(&file, paths);
-    if (error)
-        whole_file_discard(&file);
-    else
-        whole_file_finish(&file, &error);
     g_autoptr(GPtrArray) damage = result.damage;
     for (guint i = 0; i < damage->len; i++)
         notice("%s", (char *)damage->pdata[i]);
+    if (error)
+        whole_file_discard(&file);
+    else
+        finish(&file, paths, damage->len > 0, flags.strict, &error);
     fail_on(error);
     return flags.strict && damage->len > 0 ? EXIT_GAP : 0;
 }

@@ -1,6 +1,5 @@
 #include "commands/command.h"
 #include "launch/setup.h"
-#include "records/inputs.h"
 #include "render/format.h"
 #include "support/whole_file.h"
 
@@ -122,7 +121,7 @@ static int report(char **argv)
     const struct format *format =
         format_find(flags.format ? flags.format : format_of_file(flags.output), &error);
     fail_on(error);
-    inputs_protect(flags.output, false, &error);
+    output_guard(flags.output, SPARE_ALL_RECORDS, &error);
     fail_on(error);
     struct grouping grouping;
     const char *usual_keys = format->default_keys ? format->default_keys : "exe";

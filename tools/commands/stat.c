@@ -6,6 +6,7 @@
 #include "launch/pmus.h"
 #include "launch/preloadable.h"
 #include "launch/session.h"
+#include "support/output.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -227,9 +228,11 @@ static FILE *open_output(const struct stat_flags *flags)
 {
     if (!flags->output)
         return stderr;
-    FILE *output = fopen(flags->output, flags->append ? "ae" : "we");
-    if (!output)
-        fail("cannot write to %s: %s; name another file with -o", flags->output, g_strerror(errno));
+    g_autoptr(GError) error = NULL;
+    /* Here, "-" is a file's name like any other. */
+    const char *path = strcmp(flags->output, "-") == 0 ? "./-" : flags->output;
+    FILE *output = output_open(path, flags->append, &error);
+    fail_on(error);
     time_t now = time(NULL);
     if (flags->style.form < PERF_JSON)
         fprintf(output, "# started on %s\n", ctime(&now));

@@ -52,6 +52,9 @@ static void store(const char *folder, const char *lines)
 {
     g_autofree char *path =
         g_strdup_printf("%s/tests.%016" PRIx64 ".jsonl", folder, span_hash(span_of(lines)));
+    g_autofree char *stored = NULL;
+    if (g_file_get_contents(path, &stored, NULL, NULL) && strcmp(stored, lines) == 0)
+        return;
     g_autoptr(GError) error = NULL;
     struct whole_file file;
     if (whole_file_open(&file, path, &error)) {

@@ -118,7 +118,7 @@ static char *lit_test_name(const char *output)
     return NULL;
 }
 
-/* A device or a pipe has no place beside it, so its records go to the usual folder. */
+/* A stream has no place beside it, so its records go to the usual folder. */
 static void place_records(struct flags *flags)
 {
     const char *output = flags->output;
@@ -126,8 +126,11 @@ static void place_records(struct flags *flags)
         fail("-o needs a file's name, and '%s' is none", output);
     if (g_str_has_prefix(output, "~/"))
         fail("the shell has not expanded the ~ in '%s'; write $HOME instead", output);
-    if (g_str_has_prefix(output, "/dev/std") || g_str_has_prefix(output, "/dev/fd/") ||
-        (g_file_test(output, G_FILE_TEST_EXISTS) && !g_file_test(output, G_FILE_TEST_IS_REGULAR)))
+    g_autoptr(GError) error = NULL;
+    output_guard(output, SPARE_ALL_RECORDS, &error);
+    fail_on(error);
+    g_autofree char *file = output_file_of(output);
+    if (!file)
         return;
     flags->setup.values[SETTING_DIR] = g_strconcat(output, ".records", NULL);
     if (!g_getenv("LIT_CURRENT_TESTCASE") && !g_getenv("PRETALLY_TEST"))

@@ -1,6 +1,7 @@
 #include "launch/folder.h"
 
 #include "records/inputs.h"
+#include "support/file_kind.h"
 #include "support/messages.h"
 
 #include <errno.h>

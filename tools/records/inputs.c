@@ -1,8 +1,7 @@
 #include "records/inputs.h"
 
-#include "core/files.h"
-#include "core/record.h"
 #include "support/messages.h"
+#include "support/whole_file.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -24,7 +23,7 @@ static gboolean add_folder(struct inputs *inputs, const char *path)
     GPtrArray *names = g_ptr_array_new();
     g_ptr_array_add(inputs->name_lists, names);
     for (const struct dirent *entry; (entry = readdir(folder));)
-        if (entry->d_name[0] != '.')
+        if (entry->d_name[0] != '.' && !whole_file_is_kept_name(entry->d_name))
             g_ptr_array_add(names, g_string_chunk_insert(inputs->names, entry->d_name));
     closedir(folder);
     g_ptr_array_sort(names, compare_names);
@@ -71,15 +70,4 @@ void inputs_clear(struct inputs *inputs)
     g_array_unref(inputs->pieces);
     g_ptr_array_unref(inputs->name_lists);
     g_string_chunk_free(inputs->names);
-}
-
-gboolean inputs_protect(const char *output, bool replaces_merged, GError **error)
-{
-    TEXT_ON_STACK(start, 32);
-    if (!g_file_test(output, G_FILE_TEST_IS_REGULAR) || file_read(&start, output) != 0 ||
-        !g_str_has_prefix(start.data, LINE_OPENING) ||
-        (replaces_merged && g_str_has_prefix(start.data, LINE_OPENING "\"" LINE_MERGED "\"")))
-        return TRUE;
-    return refuse(error, "%s holds records, and would be replaced; name another file with -o",
-                  output);
 }

@@ -5,9 +5,6 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* How every line that we write begins. */
-#define LINE_OPENING "{\"type\":"
-
 struct input_piece {
     const char *folder; /* NULL for a file that was named itself */
     const char *const *names;
@@ -22,11 +19,7 @@ struct inputs {
     GStringChunk *names;
 };
 
-/* A folder's files are taken in the order of their names, less the hidden ones. The PATH "-" is
- * standard input. */
+/* A folder's files are taken in the order of their names, less the hidden ones and those that a
+ * merge has replaced. The PATH "-" is standard input. */
 gboolean inputs_list(struct inputs *inputs, const char *const *paths, GError **error);
 void inputs_clear(struct inputs *inputs);
-
-/* Refuses an output file that holds records: with the name after -o forgotten, the first PATH takes
- * its place. */
-gboolean inputs_protect(const char *output, bool replaces_merged, GError **error);

@@ -4,6 +4,7 @@
 #include "core/json_text.h"
 #include "records/inputs.h"
 #include "records/line_source.h"
+#include "support/file_kind.h"
 #include "support/messages.h"
 #include "support/terminal.h"
 
