@@ -44,8 +44,9 @@ static void announce(unsigned kind, const struct intel_method *method, const voi
         event.line_at = line_at;
         event.line_source = &table;
     }
-    /* As in native code, what is inlined has its own lines and its caller's name. */
-    if (kind == INTEL_INLINE_LOAD)
+    /* As in native code, what is inlined has its own lines and its caller's name. An update need
+     * not repeat the name. */
+    if (kind == INTEL_INLINE_LOAD || (kind == INTEL_UPDATE && !method->name))
         event.change = JIT_LINES;
     if (event.size)
         adapter_notify(&event);
@@ -68,10 +69,10 @@ unsigned NotifyEvent(unsigned kind, void *data)
     case INTEL_LOAD_V2:
     case INTEL_LOAD_V3:
     case INTEL_UPDATE:
-    case INTEL_UPDATE_V2:
     case INTEL_INLINE_LOAD:
         announce(kind, data, caller);
         break;
+    case INTEL_UPDATE_V2: /* marks bytes of a method as code or data: names and lines stay */
     default:
         break;
     }

@@ -18,7 +18,8 @@ struct intel_line {
     uint32_t offset, number;
 };
 
-/* An unload may pass the id alone, and only the first version is as long as this. */
+/* The data of the loads and of INTEL_UPDATE; only the first version is as long as this. An unload
+ * may pass the id alone. INTEL_UPDATE_V2 has another struct, of 24 bytes. */
 struct intel_method {
     uint32_t id, parent_id;
     const char *name;

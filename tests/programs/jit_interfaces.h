@@ -57,6 +57,16 @@ static void intel_notify(int kind, void *data)
     require((relay ? relay(notify, kind, data) : notify(kind, data)) == 1, "NotifyEvent");
 }
 
+/* The data ends with a page, so that reading past it crashes. */
+static void intel_notify_at_edge(int kind, const void *data, size_t size)
+{
+    size_t page = (size_t)getpagesize();
+    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    require(pages != MAP_FAILED && mprotect(pages + page, page, PROT_NONE) == 0, "mmap");
+    intel_notify(kind, memcpy(pages + page - size, data, size));
+    munmap(pages, 2 * page);
+}
+
 static void intel_open(void)
 {
     library = dlopen(getenv("INTEL_JIT_PROFILER64"), RTLD_LAZY);
@@ -111,12 +121,32 @@ static void intel_inline(const struct method *method, const char *file)
         const void *lines, *class_file, *file;
     } load = {method->id + 1, method->id, "inlined", method->code, BLOCK_SIZE, 1,
               table,          NULL,       file};
-    intel_notify(16, &load);
+    intel_notify_at_edge(16, &load, sizeof load);
+}
+
+/* New content for the method's first block, with only the fields that each version requires. */
+static void intel_update(const struct method *method, long version)
+{
+    struct {
+        unsigned id;
+        const char *name, *address;
+        unsigned size, line_count;
+        const void *rest[4];
+    } first = {method->id, .address = method->code, BLOCK_SIZE};
+    struct {
+        const char *address;
+        unsigned size, type;
+        const char *format;
+    } second = {method->code, BLOCK_SIZE, 1, "%d"};
+    if (version == 1)
+        intel_notify_at_edge(15, &first, sizeof first);
+    else
+        intel_notify_at_edge(17, &second, sizeof second);
 }
 
 static void intel_unload(const struct method *method)
 {
-    intel_notify(14, &(unsigned){method->id});
+    intel_notify_at_edge(14, &method->id, sizeof method->id);
 }
 
 /* OProfile's agent API. */

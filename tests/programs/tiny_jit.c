@@ -4,6 +4,7 @@
  *   run=MS                     calls the slot's code for that much CPU time, announced or not
  *   unload                     the slot's method
  *   inline=FILE                tells Intel's API that the method's first loop is from there
+ *   update=VERSION             tells Intel's API that the method's first loop has changed
  *   slot=N, move=N             goes to another slot, or takes the method along
  *   id=N                       the number of the next method
  *   client=[PATH]              calls Intel's API through a copy of libhot.so, or directly
@@ -114,6 +115,8 @@ static void take_step(const char *step, char *value)
             interface->unload(method);
     } else if (strcmp(step, "inline") == 0) {
         intel_inline(method, value);
+    } else if (strcmp(step, "update") == 0) {
+        intel_update(method, number);
     } else if (strcmp(step, "slot") == 0) {
         method = &slots[number];
     } else if (strcmp(step, "move") == 0) {

@@ -91,6 +91,11 @@ expect() {
     expect intel "f a.js:8 | f b.js:1" load=f,a.js:7,a.js:8 inline=b.js run=80
 }
 
+@test "an update keeps the method's name, and only new content loses its lines" {
+    expect intel "f ? | f a.js:8" load=f,a.js:7,a.js:8 update=1 run=80
+    expect intel "f a.js:7 | f a.js:8" load=f,a.js:7,a.js:8 update=2 run=80
+}
+
 @test "a method moves, and takes its lines along" {
     expect "jitdump jitdump-shifted" "? ? | f a.js:1 | f a.js:2" \
         load=f,a.js:1,a.js:2 move=1 run=80 slot=0 run=40
