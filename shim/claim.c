@@ -1,13 +1,13 @@
 #include "claim.h"
 
-#include "core/sys.h"
+#include "futex.h"
 
 #include <signal.h>
-#include <stdatomic.h>
 
-enum { WAIT_STEP_US = 100, LONGEST_WAIT_US = 2000000 };
+enum { FREE, TAKEN, TAKEN_AND_AWAITED };
 
-static atomic_bool taken;
+static atomic_int state;
+static atomic_uint releases;
 
 uint64_t signal_mask_block_all(void)
 {
@@ -29,26 +29,41 @@ void sleep_us(uint64_t microseconds)
     sys_call(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &time, NULL);
 }
 
-bool claim_take(struct claim *claim)
+/* However long the queue, it gives up only on a holder that does not let go. */
+static bool wait_for_turn(void)
 {
-    claim->host_signal_mask = signal_mask_block_all();
-    for (int waited = 0; atomic_exchange(&taken, true); waited += WAIT_STEP_US) {
-        if (waited >= LONGEST_WAIT_US) {
-            signal_mask_restore(claim->host_signal_mask);
+    unsigned seen = releases;
+    uint64_t deadline_us = futex_deadline();
+    while (atomic_exchange(&state, TAKEN_AND_AWAITED) != FREE) {
+        int error = futex_wait(&state, TAKEN_AND_AWAITED, deadline_us);
+        if (!error)
+            continue;
+        if (error != -ETIMEDOUT || releases == seen)
             return false;
-        }
-        sleep_us(WAIT_STEP_US);
+        seen = releases;
+        deadline_us = futex_deadline();
     }
     return true;
 }
 
+bool claim_take(struct claim *claim)
+{
+    claim->host_signal_mask = signal_mask_block_all();
+    if (atomic_compare_exchange_strong(&state, &(int){FREE}, TAKEN) || wait_for_turn())
+        return true;
+    signal_mask_restore(claim->host_signal_mask);
+    return false;
+}
+
 void claim_release(const struct claim *claim)
 {
-    atomic_store(&taken, false);
+    releases++;
+    if (atomic_exchange(&state, FREE) == TAKEN_AND_AWAITED)
+        futex_wake(&state, 1);
     signal_mask_restore(claim->host_signal_mask);
 }
 
 void claim_reset(void)
 {
-    atomic_store(&taken, false);
+    state = FREE;
 }

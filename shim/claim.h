@@ -1,5 +1,6 @@
 /* The right to use the record, the counters and the arena, which one thread has at a time.
- * It is no lock that could hang the host: signals are held off, and waiting gives up. */
+ * It is no lock that could hang the host: signals are held off, and a waiter sleeps, and
+ * gives up on a holder that is stuck. */
 #pragma once
 
 #include <stdbool.h>

@@ -128,6 +128,11 @@ struct owned_fd *descriptors_find(unsigned first, unsigned last)
     return NULL;
 }
 
+int descriptors_hide(int number)
+{
+    return descriptors_find((unsigned)number, (unsigned)number) ? -1 : number;
+}
+
 static size_t count_watched(void)
 {
     size_t count = 0;

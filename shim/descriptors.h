@@ -23,5 +23,7 @@ void descriptors_watch(struct owned_fd *first, size_t stride, size_t count);
 
 /* Ours with the lowest number from `first` to `last`, or NULL. */
 struct owned_fd *descriptors_find(unsigned first, unsigned last);
+/* The host's number, or for one of ours, a number that fails in the way that a closed one does. */
+int descriptors_hide(int number);
 /* Moves ours away from a number that the host wants. */
 void descriptors_vacate(int number);

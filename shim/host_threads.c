@@ -6,9 +6,8 @@
 #include "next.h"
 #include "process.h"
 #include "record_file.h"
-#include "ticker.h"
 
-enum { MOST_THREADS = 4096, THREAD_NAME_SIZE = 16, LONGEST_START_US = 2000000 };
+enum { MOST_THREADS = 4096, THREAD_NAME_SIZE = 16 };
 
 struct thread {
     bool in_use;
@@ -25,7 +24,6 @@ struct thread {
 static struct {
     struct thread *places;
     size_t used; /* no place from here on is in use */
-    size_t live;
     struct counter *storage;
     size_t counted_places; /* the first ones, which have storage */
     pthread_key_t key;
@@ -39,7 +37,6 @@ static struct thread *take_place(void)
     if (thread == threads.places + MOST_THREADS)
         return NULL;
     threads.used += thread == threads.places + threads.used;
-    threads.live++;
     *thread = (struct thread){.in_use = true};
     return thread;
 }
@@ -93,10 +90,7 @@ static void release(struct thread *thread)
     }
     counters_close(&thread->counters);
     thread->in_use = false;
-    bool was_last = --threads.live == 0;
     claim_release(&claim);
-    if (was_last)
-        ticker_stop();
 }
 
 static void on_thread_end(void *context)
@@ -111,7 +105,7 @@ static void on_thread_end(void *context)
     }
 }
 
-void threads_start(bool with_counters)
+void threads_start(void)
 {
     if (!threads.places && pthread_key_create(&threads.key, on_thread_end) == 0)
         threads.places = sys_map(MOST_THREADS * sizeof *threads.places +
@@ -119,7 +113,7 @@ void threads_start(bool with_counters)
     if (!threads.places)
         return;
     threads.storage = (struct counter *)(threads.places + MOST_THREADS);
-    size_t sets = with_counters && self.plan.count ? descriptors_budget() / self.plan.count : 0;
+    size_t sets = self.plan.count ? descriptors_budget() / self.plan.count : 0;
     threads.counted_places = sets > 0 ? sets - 1 : 0; /* one set holds the totals */
     struct thread *thread = take_place();
     introduce(thread);
@@ -132,7 +126,6 @@ void threads_forget(void)
 {
     for (; threads.used > 0; threads.used--)
         counters_close(&threads.places[threads.used - 1].counters);
-    threads.live = 0;
     if (threads.places)
         pthread_setspecific(threads.key, NULL);
 }
@@ -176,9 +169,8 @@ int threads_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*
         return error;
     }
     /* For a moment each new counter has a low number, which the creator may be counting on. */
-    uint64_t deadline = has_storage(thread) ? sys_clock_us(CLOCK_MONOTONIC) + LONGEST_START_US : 0;
-    while (deadline && !thread->tid && sys_clock_us(CLOCK_MONOTONIC) < deadline)
-        futex_wait(&thread->tid, 0, deadline);
+    if (has_storage(thread))
+        futex_await_change(&thread->tid, 0);
     return 0;
 }
 

@@ -1,5 +1,5 @@
 /* The host's threads. They are followed only for `split = thread`, which gives each counters of its
- * own, and while our thread runs, which must end with the last of them. */
+ * own. */
 #pragma once
 
 #include "core/record_lines.h"
@@ -8,7 +8,7 @@
 
 /* Follows the caller, and the threads that are created from here on. Call it between
  * descriptors_begin() and descriptors_end(). */
-void threads_start(bool with_counters);
+void threads_start(void);
 /* In the child of a fork. */
 void threads_forget(void);
 

@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <grp.h>
 #include <pthread.h>
 #include <pty.h>
 #include <sched.h>
@@ -26,7 +27,10 @@
     X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(wordexp) \
     X(sigaction) X(signal) X(sysv_signal) X(sigaltstack) \
     X(close) X(dup) X(dup2) X(dup3) X(fcntl) X(close_range) X(closefrom) \
-    X(fcntl64) X(fstat) X(fstat64) X(readdir) X(readdir64) \
+    X(fcntl64) X(readdir) X(readdir64) \
+    X(stat) X(stat64) X(fstat) X(fstat64) X(fstatat) X(fstatat64) \
+    X(setuid) X(setgid) X(seteuid) X(setegid) X(setreuid) X(setregid) X(setresuid) X(setresgid) \
+    X(setgroups) X(initgroups) \
     X(setenv) X(putenv) X(unsetenv) X(clearenv) \
     X(pthread_create) X(pthread_setname_np) X(prctl) X(unshare) X(setns)
 // clang-format on
@@ -37,6 +41,10 @@ struct next_functions {
     NEXT_FUNCTIONS(NEXT_MEMBER)
     sighandler_t (*sigset)(int, sighandler_t);
 };
+
+/* Another preload may hook only the variant that the host called; musl has no "64" ones. */
+#define NEXT_64(name) \
+    (next()->name##64 ? next()->name##64 : (__typeof__(name##64) *)(void *)next()->name)
 
 /* The constructor calls it first, since dlsym() is not safe in signal handlers or after vfork. */
 const struct next_functions *next(void);

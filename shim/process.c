@@ -5,6 +5,7 @@
 #include "core/sys.h"
 #include "cpu_split.h"
 #include "descriptors.h"
+#include "futex.h"
 #include "host_threads.h"
 #include "record_file.h"
 #include "sampler.h"
@@ -24,12 +25,6 @@ static struct {
     pid_t ended_by; /* the thread that wrote the last reading */
     atomic_bool dying_of_signal;
 } life;
-
-static __thread enum {
-    RESTART_AT_ONCE,
-    RESTART_PUT_OFF,
-    RESTART_OWED
-} restart __attribute__((tls_model("initial-exec")));
 
 bool process_is_recorded(void)
 {
@@ -92,12 +87,11 @@ static int open_all(struct start_line *start, bool after_exec)
         descriptors_begin((by_thread ? 2 : 1) * counters_needed(&self.plan, &target) + others);
     int error = record_file_open(after_exec, start->date_us);
     if (!error) {
-        bool ticks = ticker_is_wanted();
-        if (ticks && !ticker_start(start))
+        if (ticker_is_wanted() && !ticker_start(start))
             note_problem(start, "no thread could be started for intervals or samples");
         open_counters(&target, have_room);
-        if (ticks || by_thread)
-            threads_start(by_thread && have_room);
+        if (by_thread && have_room)
+            threads_start();
         sampler_open();
         start->split = target.cpus ? "cpu" : by_thread ? "thread" : NULL;
     }
@@ -151,10 +145,6 @@ void process_restart(void)
 {
     if (!self.loaded)
         return;
-    if (restart != RESTART_AT_ONCE) {
-        restart = RESTART_OWED;
-        return;
-    }
     if (!self.admitted) {
         self.handoff.pid = 0;
         children_update();
@@ -174,20 +164,6 @@ void process_restart(void)
     counters_close(&self.counters);
     process_start(false);
     signal_mask_restore(mask);
-}
-
-void process_put_off_restart(void)
-{
-    if (self.pid && ticker_is_wanted())
-        restart = RESTART_PUT_OFF;
-}
-
-void process_catch_up(void)
-{
-    bool is_owed = restart == RESTART_OWED;
-    restart = RESTART_AT_ONCE;
-    if (is_owed)
-        process_restart();
 }
 
 static void write_reading(struct reading_line *reading)
@@ -283,7 +259,7 @@ void process_end(enum reading_reason reason, int code)
     claim_release(&claim);
     /* Without us, the signal would have ended this thread before it could exit. */
     if (reason == REASON_EXIT && life.dying_of_signal)
-        sleep_us(2000000);
+        sleep_us(LONGEST_WAIT_US);
 }
 
 void process_resume(void)

@@ -12,8 +12,7 @@ struct process {
     bool loaded;
     /* By the filter. Without it we make no system call, and only pass the run on. */
     bool admitted;
-    bool forked;        /* and has not exec'd since */
-    bool libc_may_hang; /* after _Fork(), whose child keeps the locks that other threads held */
+    bool forked; /* and has not exec'd since */
     struct line_owner owner;
     struct arena arena; /* once we have started, its free space is where lines are composed */
     struct settings settings;
@@ -39,10 +38,6 @@ bool process_is_recorded(void);
 int process_start(bool after_exec);
 /* In the child of a fork. */
 void process_restart(void);
-/* Around a call that forks. Starting our thread may call malloc, which another library's fork
- * handler has yet to unlock when ours runs: the second then restarts the child instead. */
-void process_put_off_restart(void);
-void process_catch_up(void);
 
 /* Starts the counters that the calling thread opened. */
 void process_enable(void);

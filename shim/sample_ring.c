@@ -90,6 +90,8 @@ int sample_ring_map(struct sample_ring *ring, size_t size)
                                     PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd.number, 0)
                          : -ENOMEM;
     ring->control = address < 0 ? NULL : (void *)address;
+    if (ring->control)
+        sys_exempt_from_race_checks(ring->control, getauxval(AT_PAGESZ) + size);
     return address < 0 ? (int)address : 0;
 }
 

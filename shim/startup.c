@@ -21,6 +21,10 @@
 /* musl lacks it, and passes its constructors no arguments. */
 extern const char *gnu_get_libc_version(void) __attribute__((weak));
 
+/* The linker's marks around our own image. */
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char _end[] __attribute__((visibility("hidden")));
+
 static const char *find_library(void)
 {
     Dl_info info;
@@ -112,6 +116,7 @@ static void warn(const char *message)
 static void start(char **argv, char **envp)
 {
     static char memory[SETTINGS_ARENA_SIZE];
+    sys_exempt_from_race_checks(__ehdr_start, (uintptr_t)_end - (uintptr_t)__ehdr_start);
     exit_hooks_register();
     sanitizers_start();
     next();
@@ -162,7 +167,7 @@ __attribute__((constructor)) static void on_load(int argc, char **argv, char **e
 {
     (void)argc;
     int host_errno = errno;
-    /* Starting a thread or loading libpfm4 calls the host's malloc, which may read its settings. */
+    /* Loading libpfm4 calls the host's malloc, which may read its settings. */
     if (gnu_get_libc_version && !environ)
         environ = envp;
     if (getauxval(AT_SECURE))

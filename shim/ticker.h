@@ -11,5 +11,13 @@ bool ticker_start(const struct start_line *start);
 /* Whether the caller is our thread, while the host runs beside it. */
 bool ticker_is_in_tick(void);
 
+/* 0 if this process has no thread of ours. Without one, it makes no system call. */
+pid_t ticker_tid(void);
+
+/* Before a call that may change the host's user or groups. If it returns true, call the second
+ * afterwards: our thread then has the caller's, or has ended. */
+bool ticker_expect_new_identity(void);
+void ticker_follow_identity(void);
+
 /* Returns once the kernel has forgotten the thread. False if there was none. */
 bool ticker_stop(void);

@@ -68,10 +68,38 @@ static inline uint64_t sys_clock_us(clockid_t clock)
     return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
 }
 
+/* Valgrind's race detectors do not see that the claim orders our use of this memory. Announcing the
+ * claim as a lock instead would hide races of the host's. Outside Valgrind, these instructions
+ * change nothing. */
+static inline void sys_exempt_from_race_checks(const void *start, size_t size)
+{
+    enum { MAKE_UNTRACKED = ('H' << 24 | 'G' << 16) + 256 + 39 }; /* Helgrind's, which DRD obeys */
+    const uintptr_t request[6] = {MAKE_UNTRACKED, (uintptr_t)start, size};
+#if defined(__x86_64__)
+    long answer = 0;
+    __asm__ volatile("rol $3, %%rdi\n rol $13, %%rdi\n rol $61, %%rdi\n rol $51, %%rdi\n"
+                     "xchg %%rbx, %%rbx"
+                     : "+d"(answer)
+                     : "a"(request)
+                     : "cc", "memory");
+#else
+    register long answer __asm__("x3") = 0;
+    register const uintptr_t *x4 __asm__("x4") = request;
+    __asm__ volatile("ror x12, x12, 3\n ror x12, x12, 13\n ror x12, x12, 51\n ror x12, x12, 61\n"
+                     "orr x10, x10, x10"
+                     : "+r"(answer)
+                     : "r"(x4)
+                     : "memory");
+#endif
+}
+
 /* Zeroed private memory, or NULL. */
 static inline void *sys_map(size_t size)
 {
     long address = sys_call(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return address < 0 ? NULL : (void *)address;
+    if (address < 0)
+        return NULL;
+    sys_exempt_from_race_checks((void *)address, size);
+    return (void *)address;
 }

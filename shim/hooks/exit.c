@@ -2,16 +2,13 @@
 #include "hooks/exit.h"
 
 #include "children.h"
-#include "core/environment.h"
 #include "core/sys.h"
 #include "fatal_signals.h"
 #include "next.h"
 #include "process.h"
 #include "sanitizers.h"
-#include "ticker.h"
 
 #include <dlfcn.h>
-#include <string.h>
 
 /* glibc's own; musl has only the standard functions. */
 #pragma weak dlvsym
@@ -31,21 +28,10 @@ enum { STATUS_BITS = 0xFF };
 static int quick_exit_status = -1;
 static pid_t thread_in_daemon;
 
-/* Valgrind reports the memory of a thread that still runs as a leak. */
-static void stop_thread_for_valgrind(void)
-{
-    if (!self.pid || !ticker_is_wanted())
-        return;
-    const char *preloads = environment_get(environ, "LD_PRELOAD");
-    if (preloads && strstr(preloads, "/vgpreload_"))
-        ticker_stop();
-}
-
 static void at_exit(int status, void *unused)
 {
     (void)unused;
     process_end(REASON_EXIT, status & STATUS_BITS);
-    stop_thread_for_valgrind();
 }
 
 static void at_exit_without_status(void *unused)
@@ -114,31 +100,26 @@ EXPORTED void quick_exit(int status)
 EXPORTED int daemon(int keep_folder, int keep_descriptors)
 {
     thread_in_daemon = self.pid ? (pid_t)sys_call(SYS_gettid) : 0;
-    process_put_off_restart();
     int result = next()->daemon(keep_folder, keep_descriptors);
     thread_in_daemon = 0;
-    process_catch_up();
     process_resume();
     return result;
 }
 
 static pid_t after_fork(pid_t child)
 {
-    process_catch_up();
     children_note_fork(child);
     return child;
 }
 
 EXPORTED pid_t fork(void)
 {
-    process_put_off_restart();
     return after_fork(next()->fork());
 }
 
 EXPORTED int forkpty(int *master, char *name, const struct termios *modes,
                      const struct winsize *size)
 {
-    process_put_off_restart();
     return after_fork(next()->forkpty(master, name, modes, size));
 }
 
@@ -150,10 +131,7 @@ EXPORTED pid_t _Fork(void)
         return -1;
     }
     pid_t child = next()->_Fork();
-    if (child == 0) {
-        self.libc_may_hang = true;
+    if (child == 0)
         after_fork_in_child();
-    }
-    children_note_fork(child);
-    return child;
+    return after_fork(child);
 }

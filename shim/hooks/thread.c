@@ -29,9 +29,8 @@ EXPORTED int prctl(int option, ...)
     for (size_t i = 0; i < 4; i++)
         arguments[i] = va_arg(rest, void *);
     va_end(rest);
-    /* Once threads differ in their capabilities, glibc aborts a setgid() that fails in only some.
-     */
-    if ((option == PR_SET_KEEPCAPS || option == PR_SET_SECUREBITS) && arguments[0])
+    /* The host may stay root and give up its capabilities, which our thread would keep. */
+    if (option == PR_SET_SECUREBITS && arguments[0])
         ticker_stop();
     int result = next()->prctl(option, arguments[0], arguments[1], arguments[2], arguments[3]);
     if (option == PR_SET_NAME && result == 0)

@@ -167,10 +167,13 @@ static void passes_many_variables(void)
     printf("grew by %ld\n", mapped_pages() - before);
 }
 
+/* The shim hides its thread from stat(). */
 static void end_with_thread_count(void)
 {
     struct stat tasks;
-    _exit(stat("/proc/self/task", &tasks) == 0 ? (int)tasks.st_nlink - 2 : 0);
+    _exit(syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &tasks, 0) == 0
+              ? (int)tasks.st_nlink - 2
+              : 0);
 }
 
 static void forks_without_handlers(void)

@@ -91,14 +91,12 @@ unattributed_percent() {
     assert_processes "5, 0 incomplete"
 }
 
-@test "our thread starts after forkpty, but not after _Fork, where it could hang" {
-    run -0 preloaded PRETALLY_INTERVAL=100 "$CHILDREN" forks_terminal
-    assert_equal "$output" "exit 2"
-    pretally report --strict
-    run -0 preloaded PRETALLY_INTERVAL=100 "$CHILDREN" forks_without_handlers
-    assert_equal "$output" "exit 1"
-    run -1 pretally report --strict
-    assert_contains "$output" "no thread could be started"
+@test "our thread starts after forkpty and _Fork" {
+    for way in forks_terminal forks_without_handlers; do
+        run -0 preloaded PRETALLY_INTERVAL=100 "$CHILDREN" "$way"
+        assert_equal "$output" "exit 2"
+        pretally report --strict
+    done
 }
 
 @test "the child of a bare clone is recorded, with no false count" {
