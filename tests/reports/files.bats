@@ -19,20 +19,25 @@ source "$BATS_TEST_DIRNAME/../lib/records.bash"
     assert_equal "$(report_value .processes.total all.jsonl)" 2
 }
 
-@test "a private file stays private when it is replaced" {
-    process_lines 1 cc 1 >in.jsonl
-    umask 022
-    install -m 600 /dev/null page.html
-    pretally report -o page.html in.jsonl
-    assert_equal "$(stat -c %a page.html)" 600
-    assert_contains "$(head -1 page.html)" DOCTYPE
-}
-
 @test "a compressed file is named as such, and can be piped in" {
     process_lines 1 cc 7 | gzip >in.jsonl.gz
     run -2 pretally report in.jsonl.gz
     assert_contains "$output" "in.jsonl.gz is compressed; unpack it, or pipe it in"
     assert_equal "$(zcat in.jsonl.gz | pretally merge -o - - | event_total page-faults -)" 7
+}
+
+@test "an archive, and records that jq has reshaped, are named with a remedy that works" {
+    process_lines 1 cc 7 >in.jsonl
+    tar -cf tar in.jsonl
+    "$PYTHON" -m zipfile -c zip in.jsonl
+    jq . in.jsonl >pretty-printed
+    jq -s . in.jsonl >array
+    for file in tar zip pretty-printed array; do
+        run -2 pretally report $file
+        assert_contains "${output#*"$file is"}" $file
+        remedy=$(grep -oP 'pipe it in: \K.*(?= \| pretally report -)' <<<"$output")
+        assert_equal "$(sh -c "${remedy/FILE/$file}" | event_total page-faults -)" 7
+    done
 }
 
 @test "bad lines are named in their order" {

@@ -100,6 +100,37 @@ assert_results() {
     assert_contains "$output" "name the top of the build"
 }
 
+@test "the user's lines survive inside our block, and after it without its end marker" {
+    local config="my build/lit.local.cfg" edit
+    for edit in '/^import pretally_lit/a config.inside = 1' 's/^# End of.*/config.inside = 1/' \
+        's/$/\r/;/^import pretally_lit/a config.inside = 1'; do
+        echo 'config.before = 1' >"$config"
+        pretally lit "my build"
+        sed -i "$edit" "$config"
+        echo 'config.after = 1' >>"$config"
+        pretally lit "my build"
+        pretally lit "my build"
+        assert_equal "$(grep -c enable "$config")" 1
+        pretally lit --remove "my build"
+        assert_equal "$(tr -d '\r' <"$config")" "$(printf 'config.%s = 1\n' before inside after)"
+    done
+}
+
+@test "removing breaks no line of the user's, and changes no read-only file" {
+    local config="my build/lit.local.cfg"
+    chmod a-w "$config"
+    run -2 pretally lit --remove "my build"
+    assert_contains "$output" "is read-only"
+    chmod u+w "$config"
+    echo 'print(os.sep)' >>"$config"
+    pretally lit --remove "my build"
+    assert_equal "$("$PYTHON" "$config")" /
+    pretally lit "my build"
+    echo 'print(pretally_lit.__file__)' >>"$config"
+    run -2 pretally lit --remove "my build"
+    assert_contains "$output" "uses pretally_lit"
+}
+
 @test "profile=hpmcount: either lit gives the same names" {
     echo "$PAGES 20000" >"my build/sub/a.test"
     local age

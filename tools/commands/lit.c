@@ -7,6 +7,10 @@
 
 #define FIRST_LINE "# Added by `pretally lit`; `pretally lit --remove` takes it out.\n"
 #define LAST_LINE "# End of pretally's lines.\n"
+#define IMPORTS "import os, sys\n"
+#define PATH_PATTERN "os\\.fsdecode\\(b\"[^\n]*\"\\)"
+
+enum { FIRST, LAST = 5 }; /* of our lines */
 
 static const struct option_spec lit_options[] = {
     {"remove", 0, NULL, "take the module out again", 0},
@@ -39,7 +43,7 @@ static char *python_path(const char *path)
     return g_strdup_printf("os.fsdecode(b\"%s\")", escaped);
 }
 
-static void add_our_lines(GString *config)
+static void insert_our_lines(GString *config, size_t place)
 {
     g_autofree char *modules = setup_find_file("share/pretally/lit", "lit");
     g_autofree char *tool = g_file_read_link("/proc/self/exe", NULL);
@@ -48,30 +52,88 @@ static void add_our_lines(GString *config)
              "run make, or install pretally again");
     g_autofree char *modules_path = python_path(modules);
     g_autofree char *tool_path = python_path(tool);
-    if (config->len > 0 && config->str[config->len - 1] != '\n')
-        g_string_append_c(config, '\n');
-    g_string_append_printf(config,
-                           FIRST_LINE "import os, sys\n"
-                                      "sys.path.append(%s)\n"
-                                      "import pretally_lit\n"
-                                      "pretally_lit.enable(config, lit_config, %s)\n" LAST_LINE,
-                           modules_path, tool_path);
+    g_autofree char *lines = g_strdup_printf(
+        "%s" FIRST_LINE IMPORTS "sys.path.append(%s)\n"
+        "import pretally_lit\n"
+        "pretally_lit.enable(config, lit_config, %s)\n" LAST_LINE,
+        place > 0 && config->str[place - 1] != '\n' ? "\n" : "", modules_path, tool_path);
+    g_string_insert(config, (gssize)place, lines);
 }
 
-/* An editor may have changed the ends of our lines. */
-static GString *read_without_our_lines(const char *path)
+static bool matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+/* Which of our lines it is, or -1. An editor may have changed their ends. */
+static int our_line_number(struct span line)
+{
+    static const char *const patterns[] = {
+        [FIRST] = "^# Added by `pretally lit`",
+        "^import os, sys\\s*$",
+        "^sys\\.path\\.append\\(" PATH_PATTERN "\\)\\s*$",
+        "^import pretally_lit\\s*$",
+        "^pretally_lit\\.enable\\(config, lit_config, " PATH_PATTERN "\\)\\s*$",
+        [LAST] = "^# End of pretally's lines\\.\\s*$",
+    };
+    g_autofree char *text = g_strndup(line.start, line.length);
+    for (int number = FIRST; number <= LAST; number++)
+        if (matches(patterns[number], text))
+            return number;
+    return -1;
+}
+
+/* The markers alone do not say what is ours: users write between them, and delete them. So a line
+ * is ours if it reads as we wrote it, and comes in our order. `place` is set to where they began,
+ * or to the end. */
+static GString *read_without_our_lines(const char *path, size_t *place)
 {
     g_autofree char *content = NULL;
+    gsize size = 0;
     g_autoptr(GError) error = NULL;
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return g_string_new(NULL);
-    g_file_get_contents(path, &content, NULL, &error);
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        g_file_get_contents(path, &content, &size, &error);
     fail_on(error);
-    g_autoptr(GRegex) ours =
-        g_regex_new("^# Added by `pretally lit`.*?^# End of pretally's lines\\.[^\n]*\n?",
-                    G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_DOTALL, 0, NULL);
-    g_autofree char *rest = g_regex_replace_literal(ours, content, -1, 0, "", 0, NULL);
-    return g_string_new(rest);
+    GString *theirs = g_string_new(NULL);
+    *place = SIZE_MAX;
+    int latest = LAST;
+    for (struct span rest = {content, size}; rest.length > 0;) {
+        size_t left = rest.length;
+        struct span line = span_take(&rest, '\n');
+        int number = our_line_number(line);
+        if (number == FIRST || number > latest) {
+            latest = number;
+            *place = MIN(*place, theirs->len);
+        } else {
+            g_string_append_len(theirs, line.start, (gssize)(left - rest.length));
+        }
+    }
+    *place = MIN(*place, theirs->len);
+    return theirs;
+}
+
+/* The user's lines after ours may have come to rely on our imports. */
+static void keep_needed_imports(GString *config, size_t place, const char *path)
+{
+    if (matches("(?m)^[^#\n]*\\bpretally_lit\\.", config->str + place))
+        fail("a line of yours in %s uses pretally_lit, and would break; remove it first", path);
+    if (matches("(?m)^[^#\n]*\\b(os|sys)\\.", config->str + place) &&
+        !matches("\\bimport .*\\b(os|sys)\\b", config->str))
+        g_string_insert(config, (gssize)place, IMPORTS);
+}
+
+static void store(const GString *config, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    struct whole_file file;
+    if (config->len == 0 && !g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
+        if (output_guard(path, SPARE_ALL_RECORDS, &error) && unlink(path) != 0 && errno != ENOENT)
+            fail("cannot remove %s: %s", path, g_strerror(errno));
+    } else if (whole_file_open(&file, path, &error)) {
+        fwrite(config->str, 1, config->len, file.stream);
+        whole_file_finish(&file, &error);
+    }
+    fail_on(error);
 }
 
 static int lit(char **argv)
@@ -88,18 +150,13 @@ static int lit(char **argv)
              operands[0]);
 
     g_autofree char *path = g_build_filename(operands[0], "lit.local.cfg", NULL);
-    g_autoptr(GString) config = read_without_our_lines(path);
-    if (!remove)
-        add_our_lines(config);
-    g_autoptr(GError) error = NULL;
-    struct whole_file file;
-    if (config->len == 0 && unlink(path) != 0 && errno != ENOENT)
-        fail("cannot remove %s: %s", path, g_strerror(errno));
-    if (config->len > 0 && whole_file_open(&file, path, &error)) {
-        fputs(config->str, file.stream);
-        whole_file_finish(&file, &error);
-    }
-    fail_on(error);
+    size_t place;
+    g_autoptr(GString) config = read_without_our_lines(path, &place);
+    if (remove)
+        keep_needed_imports(config, place, path);
+    else
+        insert_our_lines(config, place);
+    store(config, path);
     notice(remove ? "the module is no longer in %s" : "added the module to %s", path);
     return 0;
 }

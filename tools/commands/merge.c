@@ -19,7 +19,8 @@ static const struct usage_spec usage = {
     "pretally merge -o FILE PATH...",
     "Writes the records of folders, process files and merged files to one file, each once.\n"
     "FILE appears whole or not at all, and gives the same reports as its inputs. A merged file\n"
-    "that it replaces is kept as FILE.~1~, FILE.~2~ and so on.",
+    "that it replaces is kept as FILE.~1~, FILE.~2~ and so on.\n"
+    "Records have commands' arguments, which can hold secrets; mind that before you share FILE.",
     "  pretally merge -o build.jsonl pretally.out\n"
     "  pretally merge -o job.jsonl node*.jsonl\n",
     (const struct option_spec *const[]){merge_options, NULL},

@@ -38,7 +38,9 @@ static const struct option_spec report_options[] = {
 static const struct usage_spec usage = {
     "pretally report [OPTION]... [PATH]...",
     "Groups records into a table. A PATH is a folder, a process's file or a merged file, or -\n"
-    "for standard input; the default is the folder of the settings.",
+    "for standard input; the default is the folder of the settings.\n"
+    "Records, and the formats html, trace and perf, show commands' arguments, which can hold\n"
+    "secrets. PRETALLY_ARGS=off keeps them out of the records.",
     "  pretally report pretally.out\n"
     "  pretally report --by test,exe --sort instructions --top 20 pretally.out\n"
     "  pretally report --format html -o report.html pretally.out\n"

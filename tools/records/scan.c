@@ -191,15 +191,37 @@ static bool is_foreign(const struct parsed_line *first, struct span text)
            strncmp(text.start, LINE_OPENING, MIN(text.length, strlen(LINE_OPENING))) != 0;
 }
 
-static const char *describe_foreign(struct span first_line)
+#define PIPE_IN(command) "pipe it in: " command " | pretally report -"
+
+/* NULL for a file that is worth reading. */
+static const char *describe_kind(enum file_kind kind)
 {
-    if (span_skip(&first_line, "\xFF\xFE") || span_skip(&first_line, "\xFE\xFF"))
+    switch (kind) {
+    case FILE_UTF16:
+    case FILE_UTF16_RECORDS:
         return "is UTF-16; save it as UTF-8";
-    const char *const gzip_xz_zstd[] = {"\x1F\x8B", "\3757zXZ", "\x28\xB5\x2F\xFD"};
-    for (size_t i = 0; i < G_N_ELEMENTS(gzip_xz_zstd); i++)
-        if (span_skip(&first_line, gzip_xz_zstd[i]))
-            return "is compressed; unpack it, or pipe it in: zcat FILE | pretally report -";
-    return "is not a pretally record";
+    case FILE_COMPRESSED:
+        return "is compressed; unpack it, or " PIPE_IN("zcat FILE");
+    case FILE_ZIP:
+        return "is a zip archive; unpack it, or " PIPE_IN("unzip -p FILE");
+    case FILE_TAR:
+        return "is a tar archive; unpack it, or " PIPE_IN("tar -xOf FILE");
+    case FILE_PRETTY_RECORDS:
+        return "is pretty-printed, and each record needs one line; " PIPE_IN("jq -c . FILE");
+    case FILE_ARRAY_OF_RECORDS:
+        return "is a JSON array, and each record needs one line; " PIPE_IN("jq -c '.[]' FILE");
+    case FILE_REPORT:
+        return "is a report; name the records that it was made from";
+    default:
+        return NULL;
+    }
+}
+
+/* Before any line is taken. Nearly all files start as ours do, and need no closer look. */
+static enum file_kind kind_of_source(const struct line_source *source)
+{
+    struct span start = {source->buffer, MIN(source->filled, FILE_KIND_BYTES)};
+    return span_skip(&start, LINE_OPENING "\"") ? FILE_TYPED_LINES : file_kind_of(start);
 }
 
 /* NULL, or why the file fails. */
@@ -218,7 +240,7 @@ static const char *read_lines(struct worker *worker, bool at_first_line)
         if (result == LINE_WHOLE)
             line = line_parse(worker->parser, text);
         if (at_first_line && is_foreign(&line, text))
-            return describe_foreign(text);
+            return "is not a pretally record";
         at_first_line = false;
         find_line(worker, line, text);
         if (result == LINE_TOO_LONG)
@@ -239,11 +261,17 @@ static void read_piece(struct worker *worker, const struct input_piece *piece)
         int fd = openat(folder, piece->names[i],
                         O_RDONLY | O_CLOEXEC | O_NOCTTY | (piece->folder ? O_NONBLOCK : 0));
         const char *problem = "cannot be opened";
+        enum file_kind kind = FILE_OTHER;
         if (fd >= 0) {
             line_source_open(&worker->source, fd, piece->begin, piece->end);
-            problem = read_lines(worker, piece->begin == 0);
+            kind = piece->begin == 0 ? kind_of_source(&worker->source) : FILE_OTHER;
+            problem = describe_kind(kind);
+            problem = problem ? problem : read_lines(worker, piece->begin == 0);
             close(fd);
         }
+        /* A report that lies beside its records is no gap in them. */
+        if (kind == FILE_REPORT && piece->folder)
+            continue;
         if (problem || piece->end == 0)
             find(worker, (struct finding){problem ? FILE_FAILS : FILE_ENDS, .text = problem});
     }

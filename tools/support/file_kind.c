@@ -25,6 +25,24 @@ static const struct {
      "\\x1F\\x8B|\\xFD7zXZ|\\x28\\xB5\\x2F\\xFD|BZh[1-9]1AY&SY|\\x04\\x22\\x4D\\x18"},
     {FILE_ZIP, "PK\\x03\\x04"},
     {FILE_TAR, ".{257}ustar(\\x0000|  \\x00)"},
+    /* Of report and compare: text and markdown, json, csv, html, trace. */
+    {FILE_REPORT, "(\\*\\*)?[0-9,]+ process(es)?([,;][^\n]*| in \\d+ repeats[^\n]*|\\*\\*)?\n\n"},
+    {FILE_REPORT, "(### )?(Passed|Failed|Nothing could be judged)(: \\d+ |, since )[^\n]*\n\n"},
+    {FILE_REPORT,
+     "\\{\"version\": \\d+,\n \"(processes\": \\{\"total|passed\": \\w+,\n \"confidence)\":"},
+    {FILE_REPORT, "[^\n]{0,8192}\\b(processes|samples),[^\n]*remarks\r\n"},
+    {FILE_REPORT, "<!DOCTYPE html>\n.{0,1024}<title>pretally</title>"},
+    {FILE_REPORT, "\\{\"displayTimeUnit\": \"ms\", \"traceEvents\": \\[\n"},
+    /* lit, bencher, github-benchmark. */
+    {FILE_REPORT, "\\{\"tests\": \\[\n \\{\"name\": [^\n]*\"metrics\": \\{"},
+    {FILE_REPORT, "\\{\n \"[^\n]*\": (\\[\\{\"measures\": )?\\{\"[^\"]+\": \\{\"value\": "},
+    {FILE_REPORT, "\\[\n \\{\"name\": [^\n]*\", \"unit\": \"[^\"]*\", \"value\": "},
+    /* Of stat and hpmcount, and perf's formats in report. */
+    {FILE_REPORT,
+     "# started on \\w{3} \\w{3} |\n Performance counter stats for | Workload context: "},
+    {FILE_REPORT, "\\{[^\n]{0,256}\"counter-value\" : \""},
+    {FILE_REPORT,
+     "[^\n]{0,256},(msec|ns|),[^,\n]+,([0-9.]+%,)?\\d+,\\d+\\.\\d\\d,[^,\n]*,[^,\n]*\n"},
 };
 
 /* For lines that another program has rewritten: keys that each type of ours always has. */

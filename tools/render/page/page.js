@@ -73,7 +73,8 @@ function comparisonPage(comparison) {
 }
 
 function showPage({title, heading, content}) {
-    const main = html("main", {}, html("header", {}, heading), content);
+    const main = html("main", {}, html("header", {}, heading), content,
+        facts("Commands' arguments can hold secrets. Check those in this file before you share it."));
     const links = [...main.querySelectorAll("section")].map(part =>
         html("a", {href: `#${part.id}`}, part.querySelector("h2").textContent));
     const mark = html("span.mark", {}, html("i"), html("i"), html("i"));
