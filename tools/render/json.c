@@ -106,6 +106,15 @@ static json_t *json_of_balances(const struct report *report)
     return balances;
 }
 
+/* How each kind of figure in a row was made of the repeats' own. */
+static json_t *json_of_combining(const struct table *table)
+{
+    const char *counts = table->repeat_count > 1 ? "mean" : "sum";
+    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s}", "events", counts, "usage", counts,
+                     "peak_rss_bytes", "maximum", "processes", "sum", "samples", "sum", "weight",
+                     "sum");
+}
+
 void json_write_new(FILE *output, json_t *value)
 {
     json_dumpf(value, output, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
@@ -129,6 +138,7 @@ static gboolean write_json(FILE *output, const struct report *report, GError **e
                  json_of_processes(table->dataset->processes->len,
                                    dataset_count_incomplete(table->dataset)));
     write_member(output, "repeats", json_integer((json_int_t)table->repeat_count));
+    write_member(output, "over_repeats", json_of_combining(table));
     write_member(output, "notes", json_of_notes(report));
     if (!isnan(report->unattributed_share))
         write_member(output, "unattributed_share", json_real(report->unattributed_share));
