@@ -73,9 +73,11 @@ assert_adds_up() {
 
 @test "intervals put work where it happened, and interrupt no system call" {
     preloaded PRETALLY_INTERVAL=20 "$PROGRAMS/threaded" phases
-    rows=$(report_value "[.rows[] | $FAULTS]" --by interval)
-    assert_between "$(jq '.[:index(0)] | add' <<<"$rows")" 1000 1030
-    assert_between "$(jq '.[index(0):] | add' <<<"$rows")" 2000 2030
+    rows=$(report_value "[.rows[] | select(.key.interval) | $FAULTS]" --by interval)
+    # On a busy machine, a late reading leaves its counts in no interval.
+    late=$(report_value "[.rows[] | select(.key.interval == null) | $FAULTS] | add // 0" --by interval)
+    assert_between "$(jq '.[:index(0)] | add // 0' <<<"$rows")" $((1000 - late)) 1030
+    assert_between "$(jq '.[index(0):] | add' <<<"$rows")" $((2000 - late)) 2030
     assert_adds_up interval
 }
 

@@ -151,6 +151,19 @@ TREE='texts(".lanes b").join(" ")'
 "5.00 ms to 10.00 ms cc 300 ld 100 total 400"'
 }
 
+@test "the intervals that a late reading spans are shaded, and get no bar" {
+    process_lines 1 cc 900 '.interval_ms = 5 | .date_us = 1000 | .epoch_us = 1000' |
+        jq -c 'if .type == "reading" then
+            (.reason = "interval" | .time_us = 5000 | .counts[0].value = 600), .time_us = 15000
+            else . end' >in.jsonl
+    pretally report --format html -o page.html in.jsonl
+    browse 'texts("figcaption")' 'one(".chart .lacking").getBBox().width' 'mouse .chart>svg 0.9' \
+        'one(".tooltip").innerText.split("\n").join(" ")'
+    assert_equal "$output" '["page-faults in each 5 ms; shaded where counts are missing"]
+2
+"10.00 ms to 15.00 ms at least 0"'
+}
+
 @test "hot symbols are those of the report" {
     pretally run -q --sample=cpu-clock -- "$PROGRAMS/pages" 30000
     pretally report --format html -o page.html

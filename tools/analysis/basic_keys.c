@@ -1,7 +1,6 @@
 /* The keys that a record states outright. */
 #include "analysis/keys.h"
 #include "core/text.h"
-#include "support/messages.h"
 
 static void find_nothing(const struct key_use *use, const struct slice *slice,
                          struct key_value *values)
@@ -98,37 +97,3 @@ static void find_repeat(const struct key_use *use, const struct slice *slice,
 static const struct key repeat_key = {
     "repeat", {{.name = "repeat"}}, .is_ordered = true, .is_one_off = true, .find = find_repeat};
 REGISTER(key, repeat_key);
-
-static gboolean require_intervals(struct key_use *use, GError **error)
-{
-    for (guint i = 0; i < use->dataset->programs->len; i++)
-        if (((const struct program *)use->dataset->programs->pdata[i])->traits->interval_ms)
-            return TRUE;
-    return refuse(error, "--by interval needs readings over time, and these records have none\n"
-                         "record with interval = 100 under [counters], PRETALLY_INTERVAL=100, or "
-                         "run --interval 100");
-}
-
-/* All the processes of a run take their readings at the same moments, or just after. */
-static void find_interval(const struct key_use *use, const struct slice *slice,
-                          struct key_value *values)
-{
-    (void)use;
-    const struct program *program = slice->program;
-    uint64_t length_us = (uint64_t)program->traits->interval_ms * 1000;
-    if (length_us == 0)
-        return;
-    uint64_t date_us = program_date_us(program, slice->end_us);
-    uint64_t passed = date_us > program->epoch_us ? (date_us - program->epoch_us) / length_us : 0;
-    bool on_the_tick = slice->reading && slice->reading->reason == REASON_INTERVAL &&
-                       slice->end_us == slice->reading->time_us;
-    values[0] = (struct key_value){VALUE_SECONDS,
-                                   .number = (int64_t)(MAX(passed + !on_the_tick, 1) * length_us)};
-}
-
-static const struct key interval_key = {"interval",
-                                        {{.name = "interval"}},
-                                        .is_ordered = true,
-                                        .prepare = require_intervals,
-                                        .find = find_interval};
-REGISTER(key, interval_key);

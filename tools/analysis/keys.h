@@ -61,6 +61,8 @@ struct key {
     /* Optional. Gives the slices in place of slices_each(), for a key that groups samples. */
     void (*each_slice)(const struct key_use *use, const struct program *program,
                        slice_visitor *visit, void *context);
+    /* Optional. Gives the rows their parts of a slice of counts that has several of its values. */
+    void (*cut)(const struct slice *slice, slice_visitor *visit, void *context);
 };
 
 DECLARE_REGISTRY(key);

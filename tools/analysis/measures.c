@@ -90,7 +90,8 @@ const struct measure *measures_cost(const GArray *measures, const struct table *
 
 static double usage_value(const struct sums *sums, size_t field)
 {
-    return sums->usage.fields[field] == RECORD_UNKNOWN ? NAN : (double)sums->usage.fields[field];
+    bool is_known = sums->usage.fields[field] != RECORD_UNKNOWN && !sums->lacks_unplaced;
+    return is_known ? (double)sums->usage.fields[field] : NAN;
 }
 
 double measure_value(const struct measure *measure, const struct sums *sums)

@@ -190,6 +190,8 @@ static double evaluate(const struct binding *binding, const struct sums *sums)
 double metric_value(const struct metric *metric, const struct sums *sums)
 {
     double value = NAN;
+    if (sums->lacks_unplaced)
+        return value;
     for (guint i = 0; isnan(value) && i < metric->bindings->len; i++)
         value = evaluate(&g_array_index(metric->bindings, struct binding, i), sums);
     return value;

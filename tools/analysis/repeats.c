@@ -56,6 +56,7 @@ static void average_row(const struct table *table, struct row *row)
     for (const struct sums *repeat = row->repeats; repeat < row->repeats + count; repeat++) {
         sums->processes += repeat->processes;
         sums->incomplete += repeat->incomplete;
+        sums->lacks_unplaced |= repeat->lacks_unplaced;
         sums->wall_us += repeat->wall_us;
         sums->samples += repeat->samples;
         sums->weight += repeat->weight;

@@ -1,4 +1,5 @@
 /* The keys `symbol` and `line`, whose slices are samples, and the notes of their reports. */
+#include "analysis/intervals.h"
 #include "analysis/report.h"
 #include "support/messages.h"
 #include "symbols/resolver.h"
@@ -30,6 +31,8 @@ struct slicing {
     const char *event;
     slice_visitor *visit;
     void *context;
+    uint64_t last_end_us; /* RECORD_UNKNOWN until the last slice */
+    uint64_t weight;      /* of the current slice */
 };
 
 static gboolean require_samples(struct key_use *use, GError **error)
@@ -97,10 +100,9 @@ static void count_unknowns(struct findings *findings, const struct tally *tally)
 static void take_samples_of(const struct slice *whole, void *context)
 {
     struct slicing *slicing = context;
-    bool is_last = !whole->reading || whole->reading == whole->program->end;
+    bool is_last = whole->end_us == slicing->last_end_us;
     g_autoptr(GHashTable) known = g_hash_table_new(hash_tally, tallies_equal);
     g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(g_free);
-    uint64_t weight = 0;
     for (; slicing->next < slicing->end && (is_last || slicing->next->time_us <= whole->end_us);
          slicing->next++) {
         const struct sample *sample = slicing->next;
@@ -113,9 +115,8 @@ static void take_samples_of(const struct slice *whole, void *context)
         }
         tally->samples++;
         tally->weight += sample->weight;
-        weight += sample->weight;
+        slicing->weight += sample->weight;
     }
-    add_coverage(slicing, whole->usage, weight);
     struct slice slice = *whole;
     slice.usage = NULL;
     for (guint i = 0; i < tallies->len; i++) {
@@ -130,6 +131,17 @@ static void take_samples_of(const struct slice *whole, void *context)
         count_unknowns(slicing->findings, tally);
         slicing->visit(&slice, slicing->context);
     }
+}
+
+/* A sample has its own time, so it finds its interval even if the reading came late. */
+static void take_slice(const struct slice *slice, void *context)
+{
+    struct slicing *slicing = context;
+    bool is_last = !slice->reading || slice->reading == slice->program->end;
+    slicing->last_end_us = is_last ? slice->end_us : RECORD_UNKNOWN;
+    slicing->weight = 0;
+    slice_each_interval(slice, take_samples_of, slicing);
+    add_coverage(slicing, slice->usage, slicing->weight);
 }
 
 static void finish(struct findings *findings, struct pool *pool)
@@ -152,11 +164,14 @@ static void each_sample_slice(const struct key_use *use, const struct program *p
     if (samples->len > 0 || (sampling.event && !sampling.why)) {
         g_autoptr(GHashTable) thread_names = thread_names_of(use->dataset, program);
         const struct sample *first = (const struct sample *)samples->data;
-        struct slicing slicing = {first,          first ? first + samples->len : NULL,
-                                  thread_names,   findings,
-                                  sampling.event, visit,
-                                  context};
-        slices_each(program, SPLIT_NONE, take_samples_of, &slicing);
+        struct slicing slicing = {first,
+                                  first ? first + samples->len : NULL,
+                                  thread_names,
+                                  findings,
+                                  sampling.event,
+                                  visit,
+                                  .context = context};
+        slices_each(program, SPLIT_NONE, take_slice, &slicing);
     }
     if (program == programs->pdata[programs->len - 1])
         finish(findings, use->dataset->pool);

@@ -34,6 +34,7 @@ struct slice {
     const char *thread;
     const struct amount *amounts; /* one for each of the program's events */
     const struct usage *usage;    /* NULL for a part */
+    bool is_unplaced;             /* its work is known only as a part of a longer slice's */
     uint64_t samples;
     uint64_t weight;                /* the events that the samples stand for */
     const struct code_place *place; /* where they fell */

@@ -19,6 +19,7 @@ struct sums {
     struct usage usage;    /* the peak is the highest of any one program */
     struct cell *cells;    /* one for each of the table's events */
     uint32_t last_process; /* the builder's own */
+    bool lacks_unplaced;   /* work that may be the row's is elsewhere, so its usage is unknown */
 };
 
 /* A cell has a value if any part has one; otherwise, the status that says the most. */

@@ -24,7 +24,8 @@ struct builder {
     GHashTable *rows;
     GHashTable *event_places; /* for each list of events, where the table's events are in it */
     GArray *lifetimes, *total_lifetimes;
-    const int *places; /* of the current program */
+    const struct key *cutter; /* NULL if every slice has one row */
+    const int *places;        /* of the current program */
     uint32_t program_stamp, process_stamp;
 };
 
@@ -189,6 +190,7 @@ static void add_slice(struct builder *builder, struct row *row, const struct sli
             cell->missing++;
         }
     }
+    sums->lacks_unplaced |= slice->is_unplaced;
     sums->samples += slice->samples;
     sums->weight += slice->weight;
     if (slice->usage)
@@ -196,19 +198,30 @@ static void add_slice(struct builder *builder, struct row *row, const struct sli
     add_lifetime(lifetimes, slice, sums);
 }
 
-static void take_slice(const struct slice *slice, void *context)
+static void add_to_row(const struct slice *slice, void *context)
 {
     struct builder *builder = context;
     add_slice(builder, row_for(builder, slice), slice, builder->lifetimes);
+}
+
+static void take_slice(const struct slice *slice, void *context)
+{
+    struct builder *builder = context;
+    if (builder->cutter && !builder->table->of_samples)
+        builder->cutter->cut(slice, add_to_row, builder);
+    else
+        add_to_row(slice, builder);
     add_slice(builder, &builder->table->total, slice, builder->total_lifetimes);
 }
 
 static void take_programs(struct builder *builder)
 {
     const struct key_use *source = NULL;
-    for (size_t k = 0; k < builder->grouping->count; k++)
-        if (builder->grouping->keys[k].key->each_slice)
-            source = &builder->grouping->keys[k];
+    for (size_t k = 0; k < builder->grouping->count; k++) {
+        const struct key_use *use = &builder->grouping->keys[k];
+        source = use->key->each_slice ? use : source;
+        builder->cutter = use->key->cut ? use->key : builder->cutter;
+    }
     builder->table->of_samples = source != NULL;
     choose_events(builder);
     init_row(builder->table, &builder->table->total);

@@ -1,5 +1,6 @@
 #include "render/perf.h"
 
+#include "analysis/intervals.h"
 #include "core/text.h"
 #include "render/format.h"
 #include "render/perf_line.h"
@@ -97,6 +98,9 @@ static const char *absence_of(const struct table *table, const struct row *row,
 {
     if (cell->status == STATUS_NOT_SUPPORTED)
         return "<not supported>";
+    /* These formats have no mark for a lower bound, which would read as a dip. */
+    if (row->sums.lacks_unplaced && cell->missing)
+        return "<not counted>";
     return !status_has_value(cell->status) || (!item->is_time && has_slept(table, row))
                ? "<not counted>"
                : NULL;
@@ -195,7 +199,11 @@ static void write_intervals(struct writer *writer)
     if (!writer->report->sorted_by)
         g_ptr_array_sort_with_data(rows, compare_field, &writer->tid_field);
     g_ptr_array_sort_with_data(rows, compare_field, &writer->interval_field);
+    /* Their readers take every line's time for a number, and late counts have none. */
+    bool has_late_counts = report_count_lacking_rows(writer->report) > 0;
     for (guint first = 0, end = 0; first < rows->len; first = end) {
+        if (has_late_counts && !number_in(rows->pdata[first], writer->interval_field))
+            break;
         while (end < rows->len &&
                compare_field(&rows->pdata[first], &rows->pdata[end], &writer->interval_field) == 0)
             end++;

@@ -27,6 +27,12 @@ function intervalSeries(table, layout, measure) {
     return [...series.values()].filter(({sums}) => sums.some(Boolean));
 }
 
+// The columns in which some count is absent, or only a lower bound.
+function lackingColumns(layout, measure) {
+    const lacks = cell => cell === "lost" || (Array.isArray(cell) && cell[1].includes(">"));
+    return new Set(layout.rows.filter(row => lacks(row[measure.index])).map(layout.columnOf));
+}
+
 function intervalChart(table, layout, measure) {
     const {first, width, count} = layout;
     const series = intervalSeries(table, layout, measure);
@@ -40,16 +46,21 @@ function intervalChart(table, layout, measure) {
     });
     const most = largest(totals, total => total);
     const top = 2 * Math.max(Math.min(roundUp(most / 2), roundUp(most / 3) * 1.5), 1);
+    const lacking = lackingColumns(layout, measure);
+    if (lacking.size > 0)
+        paths.unshift(svg("path", {class: "lacking",
+            d: [...lacking].map(i => `M${i} ${-top}h1v${top}h-1Z`).join("")}));
     const describe = event => {
         const box = event.currentTarget.getBoundingClientRect();
         const i = Math.min(Math.floor((event.clientX - box.left) / box.width * count), count - 1);
         const [begin, end] = [i, i + 1].map(edge => exact((first + edge * width) * 1000, "time"));
         return {title: `${begin} to ${end}`, pairs: [...series.filter(({sums}) => sums[i])
             .map(({name, colour, sums}) => [swatch(name, colour), exact(sums[i], measure.unit)]),
-        ["total", exact(totals[i], measure.unit)]]};
+        [lacking.has(i) ? "at least" : "total", exact(totals[i], measure.unit)]]};
     };
     return html("figure.chart", {},
-        html("figcaption", {}, html("b", {}, measure.title), ` in each ${brief(width * 1000, "time")}`),
+        html("figcaption", {}, html("b", {}, measure.title), ` in each ${brief(width * 1000, "time")}`,
+            lacking.size > 0 && "; shaded where counts are missing"),
         html("div.scale", {}, [top, top / 2, 0].map(value =>
             html("span", {}, brief(value, measure.unit)))),
         svg("svg", {viewBox: `0 ${-top} ${count} ${top}`, preserveAspectRatio: "none", role: "img",
