@@ -15,7 +15,7 @@ SHIM_FLAGS := -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections -fno
 SHIM_LINK_FLAGS := -shared -Wl,-z,initfirst,-z,now,-z,nodelete,-z,noseparate-code \
     -Wl,--gc-sections,--exclude-libs,ALL,--version-script=shim/exports.map
 
-TOOL_PACKAGES := glib-2.0 gio-2.0 jansson yajl libxxhash libdw libelf gsl
+TOOL_PACKAGES := glib-2.0 jansson yajl libxxhash libdw libelf
 TOOL_FLAGS = -Itools -DPRETALLY_VERSION='"$(VERSION)"' \
     $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES)))
 TOOL_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -l:libinih.a \

@@ -2,7 +2,6 @@
 #include "analysis/comparison.h"
 #include "unit.h"
 
-#include <gsl/gsl_randist.h>
 #include <math.h>
 
 enum { TESTS = 40, TRIALS = 40, VICTIM = 17 };
@@ -19,16 +18,16 @@ struct model {
     const char *threshold;
 };
 
-static struct dataset *draw_run(gsl_rng *random, const struct model *model, double rise)
+static struct dataset *draw_run(GRand *random, const struct model *model, double rise)
 {
     g_autoptr(GString) lines = g_string_new(NULL);
-    double run_drift = gsl_ran_gaussian(random, model->drift);
+    double run_drift = draw_normal(random, model->drift);
     for (unsigned repeat = 1; repeat <= model->repeats; repeat++) {
-        double drift = run_drift + gsl_ran_gaussian(random, model->drift);
+        double drift = run_drift + draw_normal(random, model->drift);
         for (unsigned test = 0; test < TESTS; test++) {
             double value = model->size * (1 + test / 10.0) * (test == VICTIM ? 1 + rise : 1) *
-                           exp(drift + gsl_ran_gaussian(random, model->noise)) *
-                           (gsl_rng_uniform(random) < model->outlier_rate ? 3 : 1);
+                           exp(drift + draw_normal(random, model->noise)) *
+                           (g_rand_double(random) < model->outlier_rate ? 3 : 1);
             unsigned id = repeat * 100 + test;
             g_string_append_printf(
                 lines,
@@ -49,7 +48,7 @@ struct outcome {
 static struct outcome try_model(struct model model)
 {
     struct outcome outcome = {0};
-    gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
     struct grouping grouping;
     assert_true(grouping_parse(&grouping, "exe", NULL));
     const struct report_choices by_key = {.sort = "key"};
@@ -69,7 +68,6 @@ static struct outcome try_model(struct model model)
         outcome.catches += caught;
         outcome.false_alarms += comparison->counts[VERDICT_WORSE] > caught;
     }
-    gsl_rng_free(random);
     return outcome;
 }
 

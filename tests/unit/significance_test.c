@@ -1,7 +1,6 @@
 #include "analysis/significance.h"
 #include "unit.h"
 
-#include <gsl/gsl_randist.h>
 #include <math.h>
 
 #define SERIES(...) \
@@ -53,11 +52,11 @@ TEST(nor_does_it_for_a_single_run_against_noisy_repeats)
     assert_true(difference_margin(&single, &noisy, 0.05) > 0.999 * margin);
 }
 
-static struct series draw(gsl_rng *random, size_t count, double deviation)
+static struct series draw(GRand *random, size_t count, double deviation)
 {
     double values[count];
     for (size_t i = 0; i < count; i++)
-        values[i] = 1e4 + gsl_ran_gaussian(random, deviation);
+        values[i] = 1e4 + draw_normal(random, deviation);
     return series_of(values, count);
 }
 
@@ -67,7 +66,7 @@ TEST(intervals_miss_about_as_often_as_they_say)
         size_t base_count, new_count;
         double new_deviation;
     } cases[] = {{5, 5, 100}, {5, 5, 500}, {10, 4, 30}, {5, 1, 100}, {30, 30, 100}};
-    gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         unsigned misses = 0;
         for (int turn = 0; turn < 4000; turn++) {
@@ -77,7 +76,6 @@ TEST(intervals_miss_about_as_often_as_they_say)
         }
         assert_in_range(misses, 140, 250);
     }
-    gsl_rng_free(random);
 }
 
 RUN_TESTS(cmocka_unit_test(the_margin_is_welchs),

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include <ftw.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -47,4 +48,11 @@ struct dataset *dataset_of(const char *lines, unsigned needs)
     if (error)
         fail_msg("%s", error->message);
     return dataset;
+}
+
+/* By the Box-Muller transform. */
+double draw_normal(GRand *random, double deviation)
+{
+    double radius = sqrt(-2 * log(1 - g_rand_double(random)));
+    return deviation * radius * cos(2 * G_PI * g_rand_double(random));
 }

@@ -35,3 +35,6 @@ const char *scratch_path(const char *name);
 
 /* Reads lines of JSON in which ' stands for ". */
 struct dataset *dataset_of(const char *lines, unsigned needs);
+
+/* A number from the normal distribution about 0. */
+double draw_normal(GRand *random, double deviation);

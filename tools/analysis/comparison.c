@@ -2,10 +2,10 @@
 
 #include "analysis/phase_work.h"
 #include "analysis/significance.h"
+#include "analysis/statistics.h"
 #include "analysis/test_key.h"
 #include "support/messages.h"
 
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 const char *const verdict_names[VERDICT_COUNT] = {"worse", "missing", "incomplete", "uncertain",
@@ -37,6 +37,14 @@ struct matcher {
     struct side base, new;
 };
 
+static bool are_positive(const double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (values[i] <= 0)
+            return false;
+    return true;
+}
+
 /* The repeats move the typical row up and down by this much. A whole run may be as far off, since
  * whatever slows a machine down outlasts a repeat. */
 static double drift_of(const struct table *table, const struct measure *measure)
@@ -48,17 +56,21 @@ static double drift_of(const struct table *table, const struct measure *measure)
     for (guint i = 0; i < table->rows->len; i++) {
         double *values = shares + rows * repeats;
         if (measure_repeats(measure, table, table->rows->pdata[i], values) < repeats ||
-            gsl_stats_min(values, 1, repeats) <= 0)
+            !are_positive(values, repeats))
             continue;
-        double mean = gsl_stats_mean(values, 1, repeats);
+        double mean = statistics_mean(values, repeats);
         for (size_t j = 0; j < repeats; j++)
             values[j] /= mean;
         rows++;
     }
     double typical[repeats];
-    for (size_t j = 0; j < repeats; j++)
-        typical[j] = rows ? gsl_stats_median(shares + j, repeats, rows) : 1;
-    return gsl_stats_sd(typical, 1, repeats);
+    g_autofree double *of_repeat = g_new(double, rows);
+    for (size_t j = 0; j < repeats; j++) {
+        for (size_t i = 0; i < rows; i++)
+            of_repeat[i] = shares[i * repeats + j];
+        typical[j] = rows ? statistics_median(of_repeat, rows) : 1;
+    }
+    return sqrt(statistics_variance(typical, repeats));
 }
 
 static struct series series_in(const struct side *side, const struct row *row)

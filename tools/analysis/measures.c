@@ -1,9 +1,9 @@
 #include "analysis/measures.h"
 
 #include "analysis/metrics.h"
+#include "analysis/statistics.h"
 #include "core/event_generic.h"
 
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 static const struct measure usage_measures[] = {
@@ -137,8 +137,8 @@ struct spread measure_spread(const struct measure *measure, const struct table *
     struct spread spread = {measure_repeats(measure, table, row, values), NAN, NAN};
     if (spread.count < 2)
         return spread;
-    double mean = gsl_stats_mean(values, 1, spread.count);
-    spread.deviation = gsl_stats_sd_m(values, 1, spread.count, mean);
+    double mean = statistics_mean(values, spread.count);
+    spread.deviation = sqrt(statistics_variance(values, spread.count));
     spread.mean_error = mean == 0 ? 0 : spread.deviation / sqrt((double)spread.count) / fabs(mean);
     return spread;
 }

@@ -1,7 +1,7 @@
 #include "analysis/significance.h"
 
-#include <gsl/gsl_cdf.h>
-#include <gsl/gsl_statistics_double.h>
+#include "analysis/statistics.h"
+
 #include <math.h>
 
 /* The usual deviation weighs as much as five repeats that showed it. */
@@ -11,9 +11,8 @@ static const double LEAST_VARIANCE = 0.25;
 
 struct series series_of(const double *values, size_t count)
 {
-    double mean = count > 0 ? gsl_stats_mean(values, 1, count) : NAN;
-    return (struct series){
-        count, mean, .variance = count > 1 ? gsl_stats_variance_m(values, 1, count, mean) : NAN};
+    return (struct series){count, statistics_mean(values, count),
+                           .variance = statistics_variance(values, count)};
 }
 
 struct noise {
@@ -48,7 +47,7 @@ static double margin_from_one_side(const struct series *repeated, const struct s
     struct noise noise = noise_of(repeated);
     double variance = variance_of_mean(repeated, noise, repeated->drift) +
                       variance_of_mean(single, noise, repeated->drift);
-    return gsl_cdf_tdist_Qinv(error_rate / 2, noise.freedom) * sqrt(variance);
+    return student_t_quantile(error_rate / 2, noise.freedom) * sqrt(variance);
 }
 
 double difference_margin(const struct series *base, const struct series *new, double error_rate)
@@ -64,5 +63,5 @@ double difference_margin(const struct series *base, const struct series *new, do
     double of_new = variance_of_mean(new, new_noise, new->drift);
     double freedom = pow(of_base + of_new, 2) /
                      (of_base * of_base / base_noise.freedom + of_new * of_new / new_noise.freedom);
-    return gsl_cdf_tdist_Qinv(error_rate / 2, freedom) * sqrt(of_base + of_new);
+    return student_t_quantile(error_rate / 2, freedom) * sqrt(of_base + of_new);
 }
