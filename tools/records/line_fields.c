@@ -1,7 +1,8 @@
 #include "records/line_fields.h"
 
+#include "support/json_stream.h"
+
 #include <string.h>
-#include <yajl/yajl_parse.h>
 
 enum place {
     IN_LINE,
@@ -29,7 +30,7 @@ struct item {
 };
 
 struct field_walk {
-    yajl_handle json;
+    struct json_stream *json;
     struct pool *pool;
     enum parse_depth parse_depth;
     int depth;
@@ -306,19 +307,18 @@ static int on_array(void *context)
 /* One parser serves line after line, until one of them leaves it in the middle of a value. */
 static void restart(struct field_reader *reader)
 {
-    static const yajl_callbacks callbacks = {.yajl_null = on_null,
-                                             .yajl_boolean = on_boolean,
-                                             .yajl_number = on_number,
-                                             .yajl_string = on_string,
-                                             .yajl_start_map = on_object,
-                                             .yajl_map_key = on_key,
-                                             .yajl_end_map = on_end,
-                                             .yajl_start_array = on_array,
-                                             .yajl_end_array = on_end};
+    static const struct json_handlers handlers = {.null = on_null,
+                                                  .boolean = on_boolean,
+                                                  .number = on_number,
+                                                  .string = on_string,
+                                                  .key = on_key,
+                                                  .begin_object = on_object,
+                                                  .end_object = on_end,
+                                                  .begin_array = on_array,
+                                                  .end_array = on_end};
     struct field_walk *walk = reader->walk;
-    g_clear_pointer(&walk->json, yajl_free);
-    walk->json = yajl_alloc(&callbacks, NULL, reader);
-    yajl_config(walk->json, yajl_allow_multiple_values, 1);
+    g_clear_pointer(&walk->json, json_stream_free);
+    walk->json = json_stream_new(&handlers, reader);
     walk->depth = 0;
     walk->places[0] = IN_OTHER;
     walk->field = NULL;
@@ -347,7 +347,7 @@ void field_reader_clear(struct field_reader *reader)
     g_array_unref(reader->variables);
     g_array_unref(reader->events);
     g_array_unref(reader->counts);
-    yajl_free(reader->walk->json);
+    json_stream_free(reader->walk->json);
     g_free(reader->walk);
 }
 
@@ -363,13 +363,13 @@ const char *field_reader_read(struct field_reader *reader, struct span line)
     if (line.length == 0 || line.start[0] != '{')
         return "is not a JSON object";
 
-    yajl_status status = yajl_parse(walk->json, (const unsigned char *)line.start, line.length);
+    enum json_progress progress = json_stream_feed(walk->json, line.start, line.length);
     bool closed = walk->depth == 0;
-    if (status == yajl_status_ok && closed && walk->values == 1 &&
-        line.start[line.length - 1] == '}' && yajl_complete_parse(walk->json) == yajl_status_ok)
+    if (progress == JSON_VALID_SO_FAR && closed && walk->values == 1 &&
+        line.start[line.length - 1] == '}' && json_stream_is_whole(walk->json))
         return NULL;
     restart(reader);
-    if (status == yajl_status_client_canceled)
+    if (progress == JSON_STOPPED)
         return "is nested more than 64 deep";
-    return status == yajl_status_ok && !closed ? "is cut short" : "is not valid JSON";
+    return progress == JSON_VALID_SO_FAR && !closed ? "is cut short" : "is not valid JSON";
 }

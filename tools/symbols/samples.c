@@ -1,9 +1,9 @@
 #include "symbols/samples.h"
 
 #include "core/sample_record.h"
+#include "support/json_stream.h"
 
 #include <string.h>
-#include <yajl/yajl_parse.h>
 
 enum field {
     PROGRAM,
@@ -71,22 +71,22 @@ static int take_string(void *context, const unsigned char *text, size_t length)
 
 static void parse(struct samples_line *line, const char *text)
 {
-    static const yajl_callbacks callbacks = {.yajl_number = take_number,
-                                             .yajl_string = take_string,
-                                             .yajl_start_map = enter_object,
-                                             .yajl_map_key = take_key,
-                                             .yajl_end_map = leave_object};
+    static const struct json_handlers handlers = {.number = take_number,
+                                                  .string = take_string,
+                                                  .key = take_key,
+                                                  .begin_object = enter_object,
+                                                  .end_object = leave_object};
     for (size_t i = 0; i < FIELD_COUNT; i++)
         g_array_set_size(line->fields[i], 0);
     line->current = FIELD_COUNT;
     line->depth = 0;
     line->is_damaged = false;
-    yajl_handle parser = yajl_alloc(&callbacks, NULL, line);
-    yajl_status status = yajl_parse(parser, (const unsigned char *)text, strlen(text));
-    yajl_free(parser);
+    struct json_stream *stream = json_stream_new(&handlers, line);
+    enum json_progress progress = json_stream_feed(stream, text, strlen(text));
+    json_stream_free(stream);
     for (enum field field = AFTER_US; field <= PERIODS; field++)
         line->is_damaged |= line->fields[field]->len != line->fields[ADDRESSES]->len;
-    line->is_damaged |= status != yajl_status_ok;
+    line->is_damaged |= progress != JSON_VALID_SO_FAR;
 }
 
 static uint64_t cell(const struct samples_line *line, enum field field, size_t index)
