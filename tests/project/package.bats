@@ -31,6 +31,22 @@ make_here() {
     dpkg-checkbuilddeps -I -d "$depends" control
 }
 
+@test "the copyright file has the licence of every library, and of each part of libiberty" {
+    unpack
+    copyright=$(<root/usr/share/doc/pretally/copyright)
+    assert_contains "$copyright" "Redistributions in binary form"
+    shared=$(find root/usr/bin root/usr/lib -type f -exec objdump -p {} + |
+        awk '$1 == "NEEDED" && $2 ~ /^lib/ { sub(/\.so.*/, "", $2); print $2 }')
+    assert_contains "$shared" libjansson
+    objects=$(nm -A -g --defined-only "$(cc -print-file-name=libiberty.a)" 2>/dev/null |
+        grep -wFf <(nm -g --defined-only "$BUILD"/{pretally,hpmcount} | awk 'NF == 3 { print $3 }') |
+        cut -d: -f2 | sort -u)
+    assert_contains "$objects" cp-demangle.o
+    for name in $shared $objects; do
+        assert_contains "$copyright" "\`$name\`"
+    done
+}
+
 @test "the package has the tool's version, root's files, and a config that an upgrade keeps" {
     unpack
     assert_equal "pretally $(dpkg-deb --field "$DEB" Version)" "$(root/usr/bin/pretally --version)"
