@@ -54,6 +54,13 @@ TREE='texts(".lanes b").join(" ")'
     assert_equal "${lines[*]}" '["100.00 s","1.00 ms"] "The first 2 of 3 rows"'
 }
 
+@test "the page says that arguments can hold secrets" {
+    process_lines 1 cc 1 >in.jsonl
+    pretally report --format html -o page.html in.jsonl
+    browse 'one("main").innerText'
+    assert_contains "$output" "arguments can hold secrets"
+}
+
 @test "the timeline is the tree: it folds, filters, zooms and tells of each program" {
     {
         process_lines 1 make 1 && process_lines 31 last 1 '.parent = "1"'
