@@ -38,6 +38,7 @@ source "$BATS_TEST_DIRNAME/../lib/records.bash"
     done
     mv compare-* out
     pretally stat -o out/stat -- true
+    pretally stat -I 10 -- sleep 0.02 2>out/intervals
     hpmcount true 2>out/sheet
     pretally report --strict out
     run -2 pretally report out/report-html

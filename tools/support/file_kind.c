@@ -40,6 +40,7 @@ static const struct {
     /* Of stat and hpmcount, and perf's formats in report. */
     {FILE_REPORT,
      "# started on \\w{3} \\w{3} |\n Performance counter stats for | Workload context: "},
+    {FILE_REPORT, "# +time [^\n]* counts +unit events\n"},
     {FILE_REPORT, "\\{[^\n]{0,256}\"counter-value\" : \""},
     {FILE_REPORT,
      "[^\n]{0,256},(msec|ns|),[^,\n]+,([0-9.]+%,)?\\d+,\\d+\\.\\d\\d,[^,\n]*,[^,\n]*\n"},
