@@ -4,6 +4,7 @@
 #include "core/files.h"
 #include "core/sys.h"
 #include "process.h"
+#include "record_file.h"
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -172,26 +173,60 @@ const char *children_program_path(const char *path, char *const *argv)
     return path ? path : "unknown";
 }
 
-bool children_left_out(const char *exe, char *const *envp)
+enum record_place children_record_place(const char *exe, char *const *envp)
 {
+    if (!self.loaded)
+        return RECORD_EXCLUDED;
     const char *dir = environment_get(envp, setting_definitions[SETTING_DIR].variable);
     bool another_folder = dir && dir[0] &&
                           span_hash(span_of(dir)) != self.settings.seen[SETTING_DIR] &&
                           strcmp(dir, settings_get(&self.settings, SETTING_DIR)) != 0;
-    return another_folder || is_another_run(environment_get(envp, HANDOFF_VARIABLE)) ||
-           !settings_admit(&self.settings, exe, envp);
+    if (another_folder || is_another_run(environment_get(envp, HANDOFF_VARIABLE)))
+        return RECORD_ELSEWHERE;
+    return settings_admit(&self.settings, exe, envp) ? RECORD_HERE : RECORD_EXCLUDED;
+}
+
+/* A program that is left out, as pretally itself is, has no record that could name the child. */
+static void write_stand_in(struct text *line, const struct spawn_line *spawn)
+{
+    const uint64_t identity[] = {self.handoff.run, (uint64_t)spawn->pid, spawn->time_us};
+    uint64_t id = span_hash((struct span){(const char *)identity, sizeof identity});
+    if (spawn->error) {
+        record_file_remove_other(id);
+        return;
+    }
+    line_add_stand_in(line, id, &self.handoff, spawn);
+    record_file_write_other(id, line);
+}
+
+bool children_is_noted(enum record_place place)
+{
+    return place == RECORD_ELSEWHERE || (place == RECORD_HERE && self.pid);
+}
+
+void children_note(struct spawn_line *spawn)
+{
+    if (!children_is_noted(spawn->place))
+        return;
+    spawn->time_us = spawn->time_us ? spawn->time_us : sys_clock_us(CLOCK_MONOTONIC);
+    TEXT_ON_STACK(line, RECORD_SHORT_LINE_SIZE);
+    if (self.pid) {
+        line_add_spawn(&line, self.owner, spawn);
+        record_file_append(&line);
+    } else {
+        write_stand_in(&line, spawn);
+    }
 }
 
 void children_note_fork(pid_t child)
 {
     if (child > 0 && self.pid)
-        process_note_spawn(child, "");
+        children_note(&(struct spawn_line){child, .exe = ""});
 }
 
 void children_note_shell(void)
 {
-    if (self.pid && !children_left_out("sh", environ))
-        process_note_spawn(0, "sh");
+    children_note(&(struct spawn_line){0, "sh", .place = children_record_place("sh", environ)});
 }
 
 /* Another thread may still be reading a copy, so none is ever unmapped; the last is reused. */

@@ -14,6 +14,7 @@ struct thread {
     bool is_ending;
     atomic_int tid; /* 0 until the thread has set itself up */
     pthread_t handle;
+    uint64_t born_us; /* 0 for the first */
     char name[THREAD_NAME_SIZE];
     struct counter_set counters; /* no plan where it has none */
     void *(*routine)(void *);
@@ -72,7 +73,9 @@ static void add_reading(struct text *lines, const struct reading_line *reading,
 {
     if (thread->handle == pthread_self())
         sys_call(SYS_prctl, PR_GET_NAME, thread->name);
-    line_add_thread_reading(lines, reading, thread->tid, thread->name, &thread->counters);
+    struct reading_line own = *reading;
+    own.born_us = thread->born_us;
+    line_add_thread_reading(lines, &own, thread->tid, thread->name, &thread->counters);
 }
 
 static void release(struct thread *thread)
@@ -144,6 +147,7 @@ static void *run_thread(void *context)
     }
     futex_set(&thread->tid, tid);
     if (claimed) {
+        thread->born_us = sys_clock_us(CLOCK_MONOTONIC);
         counters_enable(&thread->counters);
         claim_release(&claim);
     }

@@ -136,6 +136,7 @@ int process_start(bool after_exec)
     record_file_append(&line);
     if (self.counters.cpus)
         cpu_split_write_topology(self.counters.cpus, self.counters.cpu_count);
+    usage_count_blocks(true);
     process_enable();
     life.started = true;
     return 0;
@@ -178,6 +179,9 @@ static void write_reading(struct reading_line *reading)
     bool is_last = reading->reason == REASON_EXIT || reading->reason == REASON_SIGNAL ||
                    reading->reason == REASON_EXEC;
     reading->usage = usage_now(is_last ? &lines : NULL);
+    /* Nothing is read after this, so the write below need not be measured. */
+    if (reading->reason == REASON_EXIT)
+        usage_count_blocks(false);
     text_truncate(&lines, 0);
     threads_add_readings(&lines, reading);
     line_add_reading(&lines, reading, &self.counters);
@@ -215,9 +219,21 @@ void process_read(struct reading_line reading)
     claim_release(&claim);
 }
 
+/* The child of a vfork has the variables of the thread that waits for it. */
+static __thread pid_t failed_child __attribute__((tls_model("initial-exec")));
+
+void process_note_failed_child(pid_t pid)
+{
+    failed_child = pid;
+}
+
 /* A child of vfork or clone has no counters, but its usage and its end are still recorded. */
 static void record_uncounted_child(enum reading_reason reason, int code)
 {
+    bool has_only_looked = reason == REASON_EXIT && failed_child == sys_getpid();
+    failed_child = 0;
+    if (has_only_looked)
+        return;
     const size_t size = SETTINGS_ARENA_SIZE / 4;
     struct counter *storage = sys_map(size);
     if (!storage)
@@ -229,8 +245,7 @@ static void record_uncounted_child(enum reading_reason reason, int code)
 
     struct line_owner owner = {machine_new_id(), 0};
     struct start_line start = describe_start(owner, self.owner.id, sys_getpid(), true);
-    struct reading_line reading = {owner, reason, start.time_us, code, .usage = usage_now(NULL)};
-    reading.usage.fields[USAGE_PEAK_RSS_BYTES] = RECORD_UNKNOWN;
+    struct reading_line reading = {owner, reason, start.time_us, code, .usage = usage_of_child()};
     line_add_start(&lines, &start, &counters);
     line_add_reading(&lines, &reading, &counters);
     record_file_append(&lines);
@@ -265,11 +280,4 @@ void process_end(enum reading_reason reason, int code)
 void process_resume(void)
 {
     life.ended_by = 0;
-}
-
-void process_note_spawn(pid_t pid, const char *exe)
-{
-    TEXT_ON_STACK(line, 1024);
-    line_add_spawn(&line, self.owner, pid, exe);
-    record_file_append(&line);
 }

@@ -53,5 +53,6 @@ void process_end(enum reading_reason reason, int code);
 /* The process goes on after all. */
 void process_resume(void);
 
-/* Tells the record that the child `pid` runs `exe`. The child itself may call it. */
-void process_note_spawn(pid_t pid, const char *exe);
+/* From the child of a vfork whose exec failed; 0 for none. If it now exits, it has only looked for
+ * a program, and leaves no record, just as when posix_spawn() fails. */
+void process_note_failed_child(pid_t pid);

@@ -2,20 +2,27 @@
 
 #include "core/file_pattern.h"
 #include "core/files.h"
+#include "core/json_text.h"
 #include "core/sys.h"
 #include "descriptors.h"
 #include "process.h"
 #include "ticker.h"
+#include "usage.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#define UNWRITTEN "lacks lines that could not be written (a full disk, or a limit)"
+
 static struct {
     struct owned_fd fd; /* held open, since the host may give up the right to open it */
     struct text path;
     size_t folder_length;
+    atomic_bool is_fresh;     /* the host has not run since it was opened */
+    const char *_Atomic loss; /* why it lacks lines; the next write that succeeds tells it */
+    atomic_bool has_lines, has_told_loss;
 } file;
 
 void record_file_prepare(void)
@@ -112,8 +119,11 @@ int record_file_open(bool after_exec, uint64_t date_us)
     }
     owned_fd_close(&file.fd);
     file.fd = fd;
+    file.loss = NULL;
+    file.has_lines = file.has_told_loss = false;
     if (!descriptors_keep(&file.fd))
         owned_fd_close(&file.fd);
+    file.is_fresh = file.fd.number >= 0;
     self.handoff.record = file.path.data + file.folder_length;
     self.handoff.inode = fd.identity;
     return 0;
@@ -131,16 +141,52 @@ static bool fits_size_limit(int fd, size_t length)
            (rlim_t)status.st_size + length <= limit.rlim_cur;
 }
 
-static void append_to(int fd, const struct text *lines)
+static bool write_whole(int fd, struct span lines)
 {
-    if (!fits_size_limit(fd, lines->length))
-        return;
-    long written = sys_call(SYS_write, fd, lines->data, lines->length);
+    if (!fits_size_limit(fd, lines.length))
+        return false;
+    long written = sys_call(SYS_write, fd, lines.start, lines.length);
     /* On a full disk, end the cut line with its last byte, so that it cannot spoil the next. */
-    if (written > 0 && (size_t)written < lines->length) {
+    if (written > 0 && (size_t)written < lines.length) {
         sys_call(SYS_ftruncate, fd, sys_call(SYS_lseek, fd, 0, SEEK_CUR) - 1);
         sys_call(SYS_write, fd, "\n", 1);
     }
+    return written == (long)lines.length;
+}
+
+/* Not inlined, so that only a loss takes this much stack. */
+__attribute__((noinline)) static void tell_loss(int fd, const char *loss)
+{
+    TEXT_ON_STACK(line, RECORD_SHORT_LINE_SIZE);
+    text_add(&line, "{\"type\":\"" LINE_DAMAGE "\"");
+    json_put_string(&line, "file", path_base_name(file.path.data));
+    json_put_string(&line, "problem", loss);
+    line_end(&line);
+    file.has_told_loss = write_whole(fd, (struct span){line.data, line.length});
+}
+
+/* Of a text that overflowed, those before the one that was cut. */
+static struct span whole_lines(const struct text *lines)
+{
+    struct span whole = {lines->data, lines->length};
+    while (whole.length > 0 && whole.start[whole.length - 1] != '\n')
+        whole.length--;
+    return whole;
+}
+
+static void append_to(int fd, const struct text *lines)
+{
+    uint64_t blocks = usage_before_own_write();
+    if (!write_whole(fd, whole_lines(lines)))
+        file.loss = UNWRITTEN;
+    else if (lines->overflowed)
+        file.loss = "lacks a line that was too long to write";
+    else
+        file.has_lines = true;
+    /* A file without a first line is a gap already. */
+    if (file.loss && !file.has_told_loss && file.has_lines)
+        tell_loss(fd, file.loss);
+    usage_after_own_write(blocks);
 }
 
 bool record_file_is_held(void)
@@ -150,18 +196,52 @@ bool record_file_is_held(void)
 
 void record_file_append(const struct text *lines)
 {
-    if (lines->overflowed || lines->length == 0)
+    if (lines->length == 0 && !lines->overflowed)
         return;
-    if (record_file_is_held()) {
+    if (atomic_exchange(&file.is_fresh, false) || record_file_is_held()) {
         append_to(file.fd.number, lines);
         return;
     }
     /* Our thread would take the descriptor that the host is about to get. */
-    if (ticker_is_in_tick())
+    int fd = ticker_is_in_tick() ? -1 : reopen(file.path.data, self.handoff.inode).number;
+    if (fd < 0) {
+        file.loss = UNWRITTEN;
         return;
-    struct owned_fd fd = reopen(file.path.data, self.handoff.inode);
-    if (fd.number >= 0) {
-        append_to(fd.number, lines);
-        sys_close(fd.number);
     }
+    append_to(fd, lines);
+    sys_close(fd);
+}
+
+/* Returns the folder's descriptor. */
+static int locate_other(struct text *name, uint64_t id)
+{
+    text_add(name, "elsewhere.");
+    text_add_hex(name, id, 16);
+    text_add(name, ".jsonl");
+    return sys_open(settings_get(&self.settings, SETTING_DIR), O_PATH | O_DIRECTORY, 0);
+}
+
+void record_file_write_other(uint64_t id, const struct text *lines)
+{
+    TEXT_ON_STACK(name, 64);
+    int folder = locate_other(&name, id);
+    if (folder < 0)
+        return;
+    int fd =
+        (int)sys_call(SYS_openat, folder, name.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    sys_close(folder);
+    if (fd < 0)
+        return;
+    write_whole(fd, whole_lines(lines));
+    sys_close(fd);
+}
+
+void record_file_remove_other(uint64_t id)
+{
+    TEXT_ON_STACK(name, 64);
+    int folder = locate_other(&name, id);
+    if (folder < 0)
+        return;
+    sys_call(SYS_unlinkat, folder, name.data, 0);
+    sys_close(folder);
 }

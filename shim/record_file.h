@@ -13,5 +13,11 @@ int record_file_open(bool after_exec, uint64_t date_us);
 
 /* If not, an append by one of the host's threads opens it for a moment. */
 bool record_file_is_held(void);
-/* Adds whole lines, or nothing. It changes no memory, so the child of a vfork may call it. */
+/* Adds whole lines only. If any are lost, a damage line says so. The child of a vfork may call
+ * it. */
 void record_file_append(const struct text *lines);
+
+/* A file of its own in the folder, for a process that has no record. The child of a vfork may call
+ * both. Neither creates the folder. */
+void record_file_write_other(uint64_t id, const struct text *lines);
+void record_file_remove_other(uint64_t id);

@@ -54,6 +54,22 @@ void json_add_span(struct text *text, struct span value)
     text_add_char(text, '"');
 }
 
+void json_reopen_string(struct text *text)
+{
+    if (!text->overflowed)
+        text_truncate(text, text->length - 1);
+}
+
+void json_add_abridged(struct text *text, struct span value, size_t most)
+{
+    json_add_span(text, value.length > most ? span_head(value, most - CUT_MARK_LENGTH) : value);
+    if (value.length <= most)
+        return;
+    json_reopen_string(text);
+    text_add_cut_mark(text, span_hash(value));
+    text_add_char(text, '"');
+}
+
 void json_add_comma(struct text *text)
 {
     const char *last = text->length > 0 ? &text->data[text->length - 1] : "{";

@@ -8,6 +8,10 @@
 #define JSON_RAW_BYTE_BASE 0xEF00
 
 void json_add_span(struct text *text, struct span value);
+/* As text_add_abridged() cuts it. */
+void json_add_abridged(struct text *text, struct span value, size_t most);
+/* Takes back the closing quote, to add to the string what needs no escapes. */
+void json_reopen_string(struct text *text);
 
 /* `"key":`, after a comma unless it is the object's first. The key is not escaped. */
 void json_add_key(struct text *text, const char *key);

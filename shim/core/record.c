@@ -9,9 +9,10 @@ const char record_reason_names[REASON_COUNT][16] = {
     "exit", "signal", "exec", "failed exec", "interval", "test change", "thread exit"};
 
 const char record_usage_names[USAGE_FIELD_COUNT][24] = {
-    "user_us",      "system_us",          "minor_faults",
-    "major_faults", "voluntary_switches", "involuntary_switches",
-    "blocks_in",    "blocks_out",         "peak_rss_bytes"};
+    "user_us",           "system_us",          "minor_faults",
+    "major_faults",      "voluntary_switches", "involuntary_switches",
+    "blocks_in",         "blocks_out",         "peak_rss_bytes",
+    "program_blocks_out"};
 
 const char *const record_test_variables[] = {"PRETALLY_TEST",        "PYTEST_CURRENT_TEST",
                                              "BATS_TEST_FILENAME",   "BATS_TEST_NAME",

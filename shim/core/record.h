@@ -14,6 +14,14 @@
 #define LINE_MERGED "merged"
 #define LINE_DAMAGE "damage"
 
+/* Between the arguments that a cut left out, where they are hashed. */
+#define ARGUMENT_SEPARATOR "\x1f"
+/* The endings of PYTEST_CURRENT_TEST, which survive a cut. */
+#define RECORD_PYTEST_PHASES                 \
+    {                                        \
+        " (setup)", " (call)", " (teardown)" \
+    }
+
 enum count_status {
     STATUS_COUNTED,
     STATUS_SCALED,
@@ -35,7 +43,7 @@ enum reading_reason {
     REASON_COUNT
 };
 
-/* Resource usage is cumulative over a process, except the peak, which is the program's own. */
+/* Resource usage is cumulative over a process, except the last two, which are the program's own. */
 enum usage_field {
     USAGE_USER_US,
     USAGE_SYSTEM_US,
@@ -46,6 +54,7 @@ enum usage_field {
     USAGE_BLOCKS_IN,
     USAGE_BLOCKS_OUT,
     USAGE_PEAK_RSS_BYTES,
+    USAGE_PROGRAM_BLOCKS_OUT, /* since the start line, and without our own writes */
     USAGE_FIELD_COUNT
 };
 

@@ -7,6 +7,7 @@
 
 #include <limits.h>
 #include <string.h>
+#include <sys/utsname.h>
 
 void line_begin(struct text *text, const char *type, struct line_owner owner)
 {
@@ -20,12 +21,13 @@ void line_end(struct text *text)
     text_add(text, "}\n");
 }
 
-static struct span at_most(const char *string, size_t length)
+/* Of all the arguments from the first byte that is not kept, joined by ARGUMENT_SEPARATOR. */
+static uint64_t hash_of_rest(const char *rest, char *const *later)
 {
-    struct span span = span_of(string);
-    if (span.length > length)
-        span.length = length;
-    return span;
+    uint64_t hash = span_hash(span_of(rest));
+    for (; *later; later++)
+        hash = span_hash_more(span_hash_more(hash, span_of(ARGUMENT_SEPARATOR)), span_of(*later));
+    return hash;
 }
 
 static void add_arguments(struct text *text, char *const *argv)
@@ -34,15 +36,20 @@ static void add_arguments(struct text *text, char *const *argv)
     bool cut = false;
     json_add_key(text, "args");
     text_add_char(text, '[');
-    for (; *argv && room > 0; argv++) {
-        struct span argument = at_most(*argv, room - 1);
-        cut = (*argv)[argument.length] != '\0';
+    for (; *argv && !cut; argv++) {
+        struct span argument = span_head(span_of(*argv), room - 1);
         room -= argument.length + 1;
+        cut = (*argv)[argument.length] != '\0' || (room == 0 && argv[1]);
         json_add_comma(text);
         json_add_span(text, argument);
+        if (cut) {
+            json_reopen_string(text);
+            text_add_cut_mark(text, hash_of_rest(*argv + argument.length, argv + 1));
+            text_add_char(text, '"');
+        }
     }
     text_add_char(text, ']');
-    json_put_flag(text, "args_cut", cut || *argv);
+    json_put_flag(text, "args_cut", cut);
 }
 
 /* It finds a runner's list of tests, and tells apart tests that have the same command. */
@@ -94,6 +101,22 @@ bool record_is_test_variable(struct span name, const struct settings *settings)
     return is_listed(name, record_test_variables);
 }
 
+/* pytest ends the name with its phase, and a test must be cut alike in all three. */
+static void add_variable_value(struct text *text, struct span value, size_t most)
+{
+    static const char *const phases[] = RECORD_PYTEST_PHASES;
+    const char *phase = "";
+    for (size_t i = 0; i < COUNT_OF(phases); i++) {
+        size_t length = strlen(phases[i]);
+        if (value.length >= length && span_is(span_from(value, value.length - length), phases[i]))
+            phase = phases[i];
+    }
+    value.length -= strlen(phase);
+    json_add_abridged(text, value, most);
+    json_reopen_string(text);
+    text_add_all(text, phase, "\"");
+}
+
 void line_add_variables(struct text *text, char *const *envp, const struct settings *settings)
 {
     text_add_char(text, '{');
@@ -107,7 +130,13 @@ void line_add_variables(struct text *text, char *const *envp, const struct setti
         json_add_comma(text);
         json_add_span(text, name);
         text_add_char(text, ':');
-        json_add_span(text, at_most(equals + 1, RECORD_LONGEST_VARIABLE));
+        size_t before_value = text->length;
+        add_variable_value(text, span_of(equals + 1), RECORD_LONGEST_VARIABLE);
+        /* The last quarter of the room is kept for short forms, so that none is left out. */
+        if (text->length > text->size / 4 * 3 && before_value + 2 < text->size) {
+            text_truncate(text, before_value);
+            add_variable_value(text, span_of(equals + 1), (size_t)2 * CUT_MARK_LENGTH);
+        }
         if (text->length + 2 > text->size)
             text_truncate(text, before);
     }
@@ -131,6 +160,7 @@ struct usage usage_from_rusage(const struct rusage *raw)
         [USAGE_BLOCKS_IN] = (uint64_t)raw->ru_inblock,
         [USAGE_BLOCKS_OUT] = (uint64_t)raw->ru_oublock,
         [USAGE_PEAK_RSS_BYTES] = (uint64_t)raw->ru_maxrss * 1024,
+        [USAGE_PROGRAM_BLOCKS_OUT] = RECORD_UNKNOWN,
     }};
 }
 
@@ -151,7 +181,7 @@ static void begin_event(struct text *text, const struct event_code *code,
     text_add(text, "{\"event\":");
     json_add_span(text, span_of(code->name));
     if (counter->user_only) {
-        text_truncate(text, text->length - 1);
+        json_reopen_string(text);
         text_add(text, ":u\"");
     }
 }
@@ -272,7 +302,8 @@ void line_add_reading(struct text *text, const struct reading_line *reading,
     if (code_key && reading->code >= 0)
         json_put_number(text, code_key, (uint64_t)reading->code);
     json_put_string(text, "target", reading->target);
-    json_put_flag(text, "excluded", reading->target_excluded);
+    json_put_flag(text, "excluded", reading->target_place == RECORD_EXCLUDED);
+    json_put_flag(text, "elsewhere", reading->target_place == RECORD_ELSEWHERE);
     if (reading->variables)
         text_add_all(text, ",\"vars\":", reading->variables);
     add_counts(text, counters, NULL);
@@ -286,15 +317,40 @@ void line_add_thread_reading(struct text *text, const struct reading_line *readi
     begin_reading(text, reading);
     json_put_number(text, "tid", (uint64_t)tid);
     json_put_string(text, "thread", name);
+    if (reading->born_us)
+        json_put_number(text, "born_us", reading->born_us);
     add_counts(text, counters, NULL);
     line_end(text);
 }
 
-void line_add_spawn(struct text *text, struct line_owner owner, pid_t pid, const char *exe)
+void line_add_spawn(struct text *text, struct line_owner owner, const struct spawn_line *spawn)
 {
     line_begin(text, LINE_SPAWN, owner);
-    json_put_number(text, "pid", (uint64_t)pid);
-    json_put_string(text, "exe", exe);
-    json_put_number(text, "time_us", sys_clock_us(CLOCK_MONOTONIC));
+    json_put_number(text, "pid", (uint64_t)spawn->pid);
+    json_put_string(text, "exe", spawn->exe);
+    json_put_flag(text, "elsewhere", spawn->place == RECORD_ELSEWHERE);
+    if (spawn->error)
+        json_put_number(text, "errno", (uint64_t)spawn->error);
+    json_put_number(text, "time_us", spawn->time_us);
+    line_end(text);
+}
+
+void line_add_stand_in(struct text *text, uint64_t id, const struct handoff *handoff,
+                       const struct spawn_line *spawn)
+{
+    struct utsname names = {0};
+    sys_call(SYS_uname, &names);
+    line_begin(text, LINE_START, (struct line_owner){id, 0});
+    json_put_number(text, "version", RECORD_VERSION);
+    json_put_id(text, "parent", handoff->id);
+    json_put_id(text, "run", handoff->run);
+    json_put_number(text, "repeat", handoff->repeat);
+    json_put_number(text, "pid", (uint64_t)spawn->pid);
+    json_add_key(text, "exe");
+    json_add_abridged(text, span_of(spawn->exe), NAME_MAX);
+    json_put_string(text, "host", names.nodename);
+    json_put_flag(text, "elsewhere", true);
+    json_put_number(text, "date_us", sys_clock_us(CLOCK_REALTIME));
+    json_put_number(text, "time_us", spawn->time_us);
     line_end(text);
 }

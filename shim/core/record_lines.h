@@ -12,6 +12,14 @@ enum {
     RECORD_MOST_ARGUMENT_BYTES = 4096,
     RECORD_LONGEST_VARIABLE = 1024,
     RECORD_MOST_VARIABLE_BYTES = 16384,
+    RECORD_SHORT_LINE_SIZE = 2048, /* a few keys, and a file's name with every byte escaped */
+};
+
+/* Where the record of a program that is about to start is to be expected. */
+enum record_place {
+    RECORD_HERE,
+    RECORD_EXCLUDED,
+    RECORD_ELSEWHERE, /* it belongs to another run, or was given another folder */
 };
 
 /* Which program of which process a line is about. */
@@ -57,11 +65,12 @@ struct reading_line {
     struct line_owner owner;
     enum reading_reason reason;
     uint64_t time_us;
-    int code;              /* the exit status, the signal or the errno; negative if unknown */
-    const char *target;    /* the program that an exec names */
-    bool target_excluded;  /* so that no record of it is expected */
+    int code;           /* the exit status, the signal or the errno; negative if unknown */
+    const char *target; /* the program that an exec names */
+    enum record_place target_place;
     const char *variables; /* after a test change */
     struct usage usage;
+    uint64_t born_us;    /* in a thread's line; 0 if it is as old as the program */
     bool with_idle_cpus; /* also give a line to the CPUs that have not run the program */
 };
 
@@ -73,7 +82,18 @@ void line_add_thread_reading(struct text *text, const struct reading_line *readi
                              const char *name, const struct counter_set *counters);
 
 /* A child that is about to run `exe`, and should leave a record. */
-void line_add_spawn(struct text *text, struct line_owner owner, pid_t pid, const char *exe);
+struct spawn_line {
+    pid_t pid;
+    const char *exe;
+    enum record_place place;
+    uint64_t time_us;
+    int error; /* of its exec: the line then takes back the one with the same time */
+};
+
+void line_add_spawn(struct text *text, struct line_owner owner, const struct spawn_line *spawn);
+/* A start line for a child that is recorded elsewhere, and whose parent has no record. */
+void line_add_stand_in(struct text *text, uint64_t id, const struct handoff *handoff,
+                       const struct spawn_line *spawn);
 
 /* The peak is ru_maxrss, which may be the spawner's. */
 struct usage usage_from_rusage(const struct rusage *raw);

@@ -152,12 +152,39 @@ bool span_number(struct span span, unsigned base, uint64_t *number)
     return span.length > 0;
 }
 
-uint64_t span_hash(struct span span)
+/* FNV-1a */
+uint64_t span_hash_more(uint64_t hash, struct span span)
 {
-    uint64_t hash = 0xcbf29ce484222325; /* FNV-1a */
     for (size_t i = 0; i < span.length; i++)
         hash = (hash ^ (unsigned char)span.start[i]) * 0x100000001b3;
     return hash ? hash : 1;
+}
+
+uint64_t span_hash(struct span span)
+{
+    return span_hash_more(0xcbf29ce484222325, span);
+}
+
+void text_add_cut_mark(struct text *text, uint64_t hash)
+{
+    text_add(text, "...");
+    text_add_hex(text, hash, 16);
+}
+
+struct span span_head(struct span span, size_t most)
+{
+    if (span.length <= most)
+        return span;
+    for (int i = 0; i < 3 && most > 0 && (span.start[most] & 0xC0) == 0x80; i++)
+        most--;
+    return (struct span){span.start, most};
+}
+
+void text_add_abridged(struct text *text, struct span span, size_t most)
+{
+    text_add_span(text, span.length > most ? span_head(span, most - CUT_MARK_LENGTH) : span);
+    if (span.length > most)
+        text_add_cut_mark(text, span_hash(span));
 }
 
 /* The arena's last byte is never given away, so a full arena still yields empty strings. */

@@ -54,6 +54,16 @@ static inline char ascii_lower(char character)
 
 /* Never 0, which callers use for "none". */
 uint64_t span_hash(struct span span);
+/* The hash of the text that `hash` is of, followed by `span`. */
+uint64_t span_hash_more(uint64_t hash, struct span span);
+
+/* A cut never merges distinct texts: "..." and 16 hex digits of a hash stand for what is gone. */
+enum { CUT_MARK_LENGTH = 19 };
+void text_add_cut_mark(struct text *text, uint64_t hash);
+/* Its first `most` bytes, less any part of a UTF-8 character. */
+struct span span_head(struct span span, size_t most);
+/* The span itself, if it has at most `most` bytes; otherwise its head and a mark. */
+void text_add_abridged(struct text *text, struct span span, size_t most);
 
 /* Memory that lasts as long as its owner: strings are packed, so that few pages are touched. */
 struct arena {

@@ -52,19 +52,19 @@ static bool is_missing(const struct exec_call *call)
     return call->kind == BY_PATH && sys_call(SYS_faccessat, AT_FDCWD, call->path, F_OK) == -ENOENT;
 }
 
-/* One line stands for all the tries of a search of PATH. The child of a vfork has the variables of
- * the thread that waits for it. */
-static int note_and_exec(const struct exec_call *call, char *const *envp, const char *exe)
+/* In a process without a record, such as the child of a vfork. The line must be written before the
+ * exec, and so is taken back if that fails; the misses of a search of PATH need neither. */
+static int note_and_exec(const struct exec_call *call, char *const *envp, struct spawn_line spawn)
 {
-    static __thread pid_t noted __attribute__((tls_model("initial-exec")));
-    pid_t pid = sys_getpid();
-    if (noted != pid && is_missing(call))
-        return call_next_exec(call, envp);
-    if (noted != pid)
-        process_note_spawn(pid, exe);
-    noted = 0;
+    bool is_noted = children_is_noted(spawn.place) && !is_missing(call);
+    if (is_noted)
+        children_note(&spawn);
+    process_note_failed_child(0);
     int result = call_next_exec(call, envp);
-    noted = pid;
+    process_note_failed_child(spawn.pid);
+    spawn.error = errno;
+    if (is_noted)
+        children_note(&spawn);
     return result;
 }
 
@@ -72,17 +72,18 @@ static int read_and_exec(char *const *envp, void *context)
 {
     static uint64_t last_failed;
     const struct exec_call *call = context;
-    if (!self.pid)
-        return call_next_exec(call, envp);
     const char *exe = exe_of(call);
-    bool left_out = children_left_out(exe, envp);
-    if (!process_is_recorded())
-        return left_out ? call_next_exec(call, envp) : note_and_exec(call, envp, exe);
+    enum record_place place = children_record_place(exe, envp);
+    if (!self.pid && !children_is_noted(place))
+        return call_next_exec(call, envp);
+    pid_t pid = sys_getpid();
+    if (pid != self.pid)
+        return note_and_exec(call, envp, (struct spawn_line){pid, exe, .place = place});
     /* Shells try each folder of PATH in turn: one pair of readings stands for all the misses. */
     if (last_failed == span_hash(span_of(exe)) && is_missing(call))
         return call_next_exec(call, envp);
     process_read(
-        (struct reading_line){.reason = REASON_EXEC, .target = exe, .target_excluded = left_out});
+        (struct reading_line){.reason = REASON_EXEC, .target = exe, .target_place = place});
     int result = call_next_exec(call, envp);
     process_read((struct reading_line){.reason = REASON_FAILED_EXEC, .code = errno, .target = exe});
     last_failed = span_hash(span_of(exe));
@@ -178,11 +179,10 @@ static int spawn_and_note(char *const *envp, void *context)
     pid_t unwanted;
     pid_t *pid = call->pid ? call->pid : &unwanted;
     int error = call->spawn(pid, call->path, call->actions, call->attributes, call->argv, envp);
-    if (error || !self.pid)
+    if (error)
         return error;
     const char *exe = path_base_name(children_program_path(call->path, call->argv));
-    if (!children_left_out(exe, envp))
-        process_note_spawn(*pid, exe);
+    children_note(&(struct spawn_line){*pid, exe, .place = children_record_place(exe, envp)});
     return 0;
 }
 

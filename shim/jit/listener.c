@@ -26,9 +26,7 @@ uint64_t jit_listener_next_number(void)
 
 static void add_name(struct text *text, const char *name)
 {
-    struct span span = span_of(name);
-    json_add_span(
-        text, (struct span){span.start, span.length < LONGEST_NAME ? span.length : LONGEST_NAME});
+    json_add_abridged(text, span_of(name), LONGEST_NAME);
 }
 
 static void add_lines(struct text *text, const struct jit_event *event)

@@ -67,7 +67,7 @@ subprocess.run(["/bin/true"], cwd="elsewhere", env={"LD_PRELOAD": os.environ["LD
     pretally run -q --label outer -- \
         sh -c 'PRETALLY_LABEL=inner sh -c "cat /dev/null; :"; PRETALLY_DIR=other /bin/true; :'
     assert_equal "$(report_value '[.rows[].key | [.exe, .label]] | sort' --by exe,label)" \
-        '[["cat","inner"],["sh","inner"],["sh","outer"]]'
+        '[["cat","inner"],["sh","inner"],["sh","outer"],["true","outer"]]'
     assert_equal "$(labels other)" '["outer"]'
 }
 

@@ -47,6 +47,17 @@ assert_adds_up() {
     assert_adds_up thread
 }
 
+@test "a thread's wall time runs from its own start to its own end" {
+    for interval in off 20; do
+        most=$(preloaded PRETALLY_SPLIT=thread PRETALLY_INTERVAL=$interval PRETALLY_DIR=$interval \
+            "$PROGRAMS/threaded" born_late)
+        walls=$(report_value '.rows | map({(.key.thread // "other"): .usage.wall_ns}) | add' \
+            --by thread $interval)
+        assert_between "$(jq .late <<<"$walls")" 50000000 $((most + 1000))
+        assert_between "$(jq .threaded <<<"$walls")" 450000000 $((10 ** 12))
+    done
+}
+
 @test "500 short threads each get a row, and take no descriptor from their creator" {
     "$PROGRAMS/threaded" churn >expected
     preloaded PRETALLY_SPLIT=thread "$PROGRAMS/threaded" churn >numbers

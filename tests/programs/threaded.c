@@ -126,6 +126,25 @@ static void phases(void)
     touch_pages(2000);
 }
 
+static void *sleep_briefly(void *unused)
+{
+    prctl(PR_SET_NAME, "late");
+    sleep_ms(50);
+    return unused;
+}
+
+/* Prints how many nanoseconds the thread can have lived at most. */
+static void born_late(void)
+{
+    struct timespec before, after;
+    sleep_ms(300);
+    clock_gettime(CLOCK_MONOTONIC, &before);
+    pthread_join(start(sleep_briefly), NULL);
+    clock_gettime(CLOCK_MONOTONIC, &after);
+    printf("%ld\n", (after.tv_sec - before.tv_sec) * 1000000000 + after.tv_nsec - before.tv_nsec);
+    sleep_ms(100);
+}
+
 static void hang(void)
 {
     touch_pages(1000);
@@ -159,7 +178,7 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } modes[] = {MODE(named),    MODE(churn),  MODE(crowd), MODE(forking), MODE(main_exits),
-                 MODE(raw_exit), MODE(phases), MODE(hang),  MODE(hop)};
+                 MODE(raw_exit), MODE(phases), MODE(hang),  MODE(hop),     MODE(born_late)};
     sem_init(&done, 0, 0);
     for (size_t i = 0; argc == 2 && i < sizeof modes / sizeof modes[0]; i++) {
         if (strcmp(argv[1], modes[i].name) == 0) {

@@ -46,9 +46,49 @@ unattributed_percent() {
     unchanged "$CHILDREN" searches_after_vfork /absent/true ./true /bin/true
     assert_processes "2, 0 incomplete"
     unchanged "$CHILDREN" searches_after_vfork /absent / /etc/passwd
-    assert_processes "2, 0 incomplete"
+    assert_processes "1, 0 incomplete"
     unchanged "$CHILDREN" searches_after_vfork /absent / ./pages
     assert_processes "2, 1 incomplete"
+}
+
+@test "looking for a command that is missing, or cannot be run, is no gap" {
+    touch unrunnable
+    counted_look() {
+        pretally run -q -- "$PYTHON" -c 'import os, subprocess, sys
+for start in subprocess.run, lambda words: os.posix_spawnp(words[0], words, os.environ):
+    try: start(sys.argv[1:])
+    except OSError: continue
+    sys.exit("it ran")' "$1"
+    }
+    for command in no-such-command-here /absent ./unrunnable; do
+        counted_look "$command"
+        assert_equal "$(report_value '[.processes.total, any(.total.events[]; .missing)]' --strict)" \
+            '[1,false]'
+    done
+}
+
+@test "a child that fails to exec one program and runs another is no gap" {
+    unchanged "$CHILDREN" searches_after_vfork /etc/passwd /bin/true
+    assert_processes "2, 0 incomplete"
+}
+
+@test "a line that is too long to write leaves a gap" {
+    preloaded "$PYTHON" -c 'import os
+for _ in range(2):
+    os.waitpid(os.posix_spawn("/proc/self/exe", ["x" * 3000, "-c", ""], {}), 0)'
+    run -1 pretally report --strict
+    assert_equal "$(grep -c 'jsonl lacks a line that was too long to write' <<<"$output")" 1
+}
+
+@test "a line that could not be written leaves a gap, although the last one could" {
+    preloaded "$PYTHON" -c 'import os, resource
+limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+os.environ["PRETALLY_TEST"] = "unseen"
+resource.setrlimit(resource.RLIMIT_FSIZE, limits)'
+    run -1 pretally report --strict
+    assert_contains "$output" "lacks lines that could not be written"
+    assert_equal "$(report_value .processes.incomplete)" 0
 }
 
 @test "a static program is named even if it execs one that leaves a record" {

@@ -29,6 +29,15 @@ TEST(a_name_is_cut_only_after_it_is_demangled)
     assert_int_equal(strlen(name), LONGEST_CODE_NAME);
 }
 
+TEST(names_that_differ_only_past_the_cut_stay_distinct)
+{
+    const char *const starts[] = {"_Z4spinIJ", "not mangled "};
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
+        g_autofree char *one = g_strdup(demangled(starts[i], "Lm1234567E", 900, "EEvi"));
+        assert_string_not_equal(one, demangled(starts[i], "Lm1234567E", 900, "EEvl"));
+    }
+}
+
 /* Each parameter is a pair of the one before. */
 TEST(a_name_that_stands_for_gigabytes_is_cut_at_once)
 {
@@ -56,5 +65,6 @@ TEST(a_rust_name_may_have_an_empty_part)
 RUN_TESTS(cmocka_unit_test(a_rust_name_may_have_an_empty_part),
           cmocka_unit_test(a_template_with_hundreds_of_arguments_is_demangled),
           cmocka_unit_test(a_name_is_cut_only_after_it_is_demangled),
+          cmocka_unit_test(names_that_differ_only_past_the_cut_stay_distinct),
           cmocka_unit_test(a_name_that_stands_for_gigabytes_is_cut_at_once),
           cmocka_unit_test(a_name_that_would_overflow_the_stack_stays_mangled))

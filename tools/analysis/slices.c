@@ -175,6 +175,7 @@ static void visit_part(struct slicer *slicer, struct slice slice, struct stretch
     } else {
         measure_thread(slicer, part);
         slice.tid = reading->tid;
+        slice.begin_us = CLAMP(reading->born_us, slice.begin_us, slice.end_us);
         if (!slicer->visit && reading->name)
             g_hash_table_insert(slicer->thread_names, key, (gpointer)reading->name);
         slice.thread = g_hash_table_lookup(slicer->thread_names, key);
@@ -210,16 +211,21 @@ static void visit_remainder(struct slicer *slicer, struct slice slice, struct st
         emit(slicer, &slice);
 }
 
-static struct usage usage_between(const struct packed *before, const struct packed *after)
+static struct usage usage_between(const struct program *program, const struct packed *before,
+                                  const struct packed *after)
 {
     struct usage from = before ? usage_unpack(before) : (struct usage){0}, to = usage_unpack(after);
     from.fields[USAGE_PEAK_RSS_BYTES] = 0;
+    if (before == program->usage_before)
+        from.fields[USAGE_PROGRAM_BLOCKS_OUT] = 0;
     struct usage between;
     for (size_t i = 0; i < USAGE_FIELD_COUNT; i++) {
         uint64_t start = from.fields[i], end = to.fields[i];
         between.fields[i] =
             start == RECORD_UNKNOWN || end == RECORD_UNKNOWN ? RECORD_UNKNOWN : growth(start, end);
     }
+    if (between.fields[USAGE_PROGRAM_BLOCKS_OUT] != RECORD_UNKNOWN)
+        between.fields[USAGE_BLOCKS_OUT] = between.fields[USAGE_PROGRAM_BLOCKS_OUT];
     return between;
 }
 
@@ -243,7 +249,7 @@ static void walk(struct slicer *slicer)
         whole = (struct stretch){whole.after, reading};
         slice.reading = reading;
         slice.end_us = MAX(reading->time_us, slice.begin_us);
-        usage = usage_between(used, reading->usage);
+        usage = usage_between(program, used, reading->usage);
         if (slicer->split == SPLIT_NONE) {
             measure_whole(slicer, whole);
             emit(slicer, &slice);
@@ -260,7 +266,7 @@ static void walk(struct slicer *slicer)
         return;
     slice.reading = NULL;
     slice.end_us = slice.begin_us;
-    usage = usage_between(used, whole.after ? NULL : program->usage);
+    usage = usage_between(program, used, whole.after ? NULL : program->usage);
     measure_whole(slicer, (struct stretch){0});
     emit(slicer, &slice);
 }

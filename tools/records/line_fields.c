@@ -83,6 +83,8 @@ static const struct field line_keys[] = {
     {"errno", NUMBER, LINE(code)},
     {"target", STRING, LINE(name)},
     {"excluded", FLAG, LINE(excluded)},
+    {"elsewhere", FLAG, LINE(elsewhere)},
+    {"born_us", NUMBER, LINE(born_us)},
     {"cpu", NUMBER, LINE(cpu)},
     {"tid", NUMBER, LINE(tid)},
     {"thread", STRING, LINE(name)},

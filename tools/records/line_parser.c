@@ -47,6 +47,7 @@ static struct program *make_program(struct line_parser *parser)
     program->id = fields->id;
     program->parent_id = fields->parent;
     program->run = fields->run;
+    program->unrecorded = program->elsewhere = fields->elsewhere;
     program->number = (uint32_t)small_number(fields->program);
     program->pid = small_number(fields->pid);
     program->ppid = small_number(fields->ppid);
@@ -70,12 +71,14 @@ static struct reading *make_reading(struct line_parser *parser)
     struct reading *reading = pool_take(parser->pool, sizeof *reading);
     *reading = (struct reading){.id = fields->id,
                                 .time_us = fields->start.time_us,
+                                .born_us = fields->born_us,
                                 .name = fields->name,
                                 .program = (uint32_t)small_number(fields->program),
                                 .cpu = small_number(fields->cpu),
                                 .tid = small_number(fields->tid),
                                 .code = small_number(fields->code),
-                                .target_excluded = fields->excluded};
+                                .target_excluded = fields->excluded,
+                                .target_elsewhere = fields->elsewhere};
     while (reading->reason < REASON_COUNT &&
            strcmp(record_reason_names[reading->reason], fields->reason) != 0)
         reading->reason++;
@@ -92,8 +95,13 @@ static struct spawn *make_spawn(struct line_parser *parser)
 {
     const struct line_fields *fields = &parser->reader.fields;
     struct spawn *spawn = pool_take(parser->pool, sizeof *spawn);
-    *spawn = (struct spawn){fields->id, fields->start.time_us, fields->start.exe,
-                            (uint32_t)small_number(fields->program), small_number(fields->pid)};
+    *spawn = (struct spawn){fields->id,
+                            fields->start.time_us,
+                            fields->start.exe,
+                            (uint32_t)small_number(fields->program),
+                            small_number(fields->pid),
+                            fields->elsewhere,
+                            fields->code != RECORD_UNKNOWN};
     return spawn;
 }
 

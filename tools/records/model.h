@@ -26,6 +26,7 @@ struct packed;
 struct reading {
     uint64_t id;
     uint64_t time_us;
+    uint64_t born_us;                 /* of a thread; 0 if it is as old as its program */
     const char *name;                 /* an exec's target, or the thread's */
     const struct variable *variables; /* after a test change */
     const char *const *events;        /* of its counts; ends with NULL */
@@ -34,7 +35,7 @@ struct reading {
     int cpu, tid;   /* both -1 in a reading of the totals */
     int code;       /* the exit status, the signal or the errno; -1 if unknown */
     uint8_t reason; /* REASON_COUNT for one that we do not know */
-    bool target_excluded;
+    bool target_excluded, target_elsewhere;
 };
 
 struct spawn {
@@ -43,6 +44,8 @@ struct spawn {
     const char *exe;
     uint32_t program;
     int pid;
+    bool elsewhere;
+    bool failed; /* it takes back the line with the same time */
 };
 
 /* What many programs have in common, and so is interned. */
@@ -58,6 +61,7 @@ struct program {
     int pid, ppid;
     bool first_thread_only;
     bool unrecorded; /* known only from what others' lines say of it */
+    bool elsewhere;  /* unrecorded here, since it was given another run or folder */
     const char *exe, *host, *test, *cwd;
     const struct traits *traits;
     const char *const *arguments; /* only with NEEDS_ARGUMENTS; not interned */

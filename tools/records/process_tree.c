@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_EXEC_US = 10000000 };
+
 static int compare_programs(const void *a, const void *b)
 {
     const struct program *left = *(struct program *const *)a, *right = *(struct program *const *)b;
@@ -45,6 +47,14 @@ static int compare_spawns(const void *a, const void *b)
     const struct spawn *left = *(struct spawn *const *)a, *right = *(struct spawn *const *)b;
     int order = compare_spawned_pids(left, right);
     return order ? order : COMPARE(left->time_us, right->time_us);
+}
+
+static int compare_spawns_failed_first(const void *a, const void *b)
+{
+    int order = compare_spawns(a, b);
+    return order
+               ? order
+               : COMPARE((*(struct spawn *const *)b)->failed, (*(struct spawn *const *)a)->failed);
 }
 
 /* Sorts by `order`, and keeps the first of those that `identity` finds equal. */
@@ -155,6 +165,14 @@ static void note_wrapper(struct program *recorded, const char *exe)
         recorded->wrapper = exe;
 }
 
+static void add_unrecorded_exec(struct dataset *dataset, const struct program *program)
+{
+    struct program *next =
+        add_unrecorded(dataset, program, program->end->name, program->end->time_us);
+    next->number++;
+    next->elsewhere = program->end->target_elsewhere;
+}
+
 static void add_unrecorded_execs(struct dataset *dataset, guint sorted)
 {
     for (guint i = 0; i < sorted; i++) {
@@ -166,7 +184,7 @@ static void add_unrecorded_execs(struct dataset *dataset, guint sorted)
         if (following && following->id == program->id)
             note_wrapper(following, end->name);
         else
-            add_unrecorded(dataset, program, end->name, end->time_us)->number++;
+            add_unrecorded_exec(dataset, program);
     }
 }
 
@@ -219,7 +237,7 @@ static void answer_spawns(const struct dataset *dataset, guint sorted, const GPt
     const struct program *previous = NULL;
     for (guint i = 0; i < sorted; previous = dataset->programs->pdata[i++]) {
         struct program *child = dataset->programs->pdata[i];
-        if (previous && previous->id == child->id)
+        if (child->elsewhere || (previous && previous->id == child->id))
             continue;
         gssize found = find_spawn(spawns, child);
         if (found >= 0)
@@ -235,10 +253,20 @@ static void answer_spawns(const struct dataset *dataset, guint sorted, const GPt
     }
 }
 
+static void keep_successful(GPtrArray *spawns)
+{
+    sort_distinct(spawns, compare_spawns_failed_first, compare_spawns);
+    guint kept = 0;
+    for (guint i = 0; i < spawns->len; i++)
+        if (!((const struct spawn *)spawns->pdata[i])->failed)
+            spawns->pdata[kept++] = spawns->pdata[i];
+    g_ptr_array_set_size(spawns, (gint)kept);
+}
+
 /* A fork's spawn line names no program, and that of system() has no pid. */
 static void add_unrecorded_children(struct dataset *dataset, guint sorted, GPtrArray *spawns)
 {
-    sort_distinct(spawns, compare_spawns, compare_spawns);
+    keep_successful(spawns);
     g_autofree bool *answered = g_new0(bool, spawns->len);
     g_autoptr(GHashTable) others = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) shells = g_hash_table_new(NULL, NULL);
@@ -254,10 +282,56 @@ static void add_unrecorded_children(struct dataset *dataset, guint sorted, GPtrA
             dataset, parent, spawn->exe[0] ? spawn->exe : parent->exe, spawn->time_us);
         child->id = (parent->id + spawn->time_us) * 0x9E3779B97F4A7C15 + (uint64_t)spawn->pid;
         child->number = 0;
+        child->elsewhere = spawn->elsewhere;
         child->parent_id = parent->id;
         child->pid = spawn->pid ? spawn->pid : -1;
         child->ppid = parent->pid;
     }
+}
+
+static gboolean is_same_place(gconstpointer a, gconstpointer b)
+{
+    const struct program *left = a, *right = b;
+    return left->pid == right->pid && left->host == right->host;
+}
+
+static guint hash_place(gconstpointer program)
+{
+    return (guint)((const struct program *)program)->pid;
+}
+
+/* Both have one pid on one host. So has the program that ran before the missing one's exec. */
+static bool is_record_of(const struct program *program, const struct program *missing)
+{
+    uint64_t date_us = program->date_us;
+    bool came_before =
+        program->end && program->end->reason == REASON_EXEC && date_us <= missing->date_us;
+    return program->id != missing->id && !came_before &&
+           MAX(date_us, missing->date_us) - MIN(date_us, missing->date_us) < LONGEST_EXEC_US;
+}
+
+/* The command of a nested run knows no parent. If its records were read too, its host, its pid and
+ * its date show that it is not missing. */
+static void drop_found_elsewhere(GPtrArray *programs)
+{
+    g_autoptr(GHashTable) sought = g_hash_table_new(hash_place, is_same_place);
+    for (guint i = 0; i < programs->len; i++)
+        if (((const struct program *)programs->pdata[i])->elsewhere)
+            g_hash_table_add(sought, programs->pdata[i]);
+    if (g_hash_table_size(sought) == 0)
+        return;
+    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < programs->len; i++) {
+        const struct program *program = programs->pdata[i];
+        struct program *missing = program->unrecorded ? NULL : g_hash_table_lookup(sought, program);
+        if (missing && is_record_of(program, missing))
+            g_hash_table_add(found, missing);
+    }
+    guint kept = 0;
+    for (guint i = 0; i < programs->len; i++)
+        if (!g_hash_table_contains(found, programs->pdata[i]))
+            programs->pdata[kept++] = programs->pdata[i];
+    g_ptr_array_set_size(programs, (gint)kept);
 }
 
 static void keep_run(GPtrArray *programs, uint64_t run)
@@ -325,6 +399,7 @@ void process_tree_build(struct dataset *dataset, GPtrArray *spawns)
         g_ptr_array_sort(dataset->programs, compare_programs);
     if (dataset->run)
         keep_run(dataset->programs, dataset->run);
+    drop_found_elsewhere(dataset->programs);
 
     gather_processes(dataset);
     for (guint i = 0; i < dataset->processes->len; i++) {

@@ -1,5 +1,7 @@
 #include "records/test_lists.h"
 
+#include "core/text.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -10,7 +12,7 @@ const char *const listing_runner_names[RUNNER_COUNT] = {NULL, "ctest", "meson"};
 
 struct test_lists {
     struct pool *pool;
-    GHashTable *names;       /* for each command's key, a sorted list of them */
+    GHashTable *names;       /* for each command's key, a tree of them, with their whole commands */
     GHashTable *runner_runs; /* in which a runner itself was recorded */
 };
 
@@ -47,26 +49,49 @@ enum listing_runner listing_runner_of(const struct program *program)
     return runner;
 }
 
+static char *joined(const char *const *words, size_t count)
+{
+    GString *command = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++)
+        g_string_append(g_string_append(command, ARGUMENT_SEPARATOR), words[i]);
+    return g_string_free(command, FALSE);
+}
+
+/* Both are joined. The recorded one may end with the mark of a cut. */
+static bool is_same_command(const char *recorded, const char *listed)
+{
+    size_t length = strlen(recorded);
+    if (strcmp(recorded, listed) == 0)
+        return true;
+    if (length < CUT_MARK_LENGTH || strncmp(recorded, listed, length - CUT_MARK_LENGTH) != 0)
+        return false;
+    TEXT_ON_STACK(mark, CUT_MARK_LENGTH + 1);
+    text_add_cut_mark(&mark, span_hash(span_of(listed + length - CUT_MARK_LENGTH)));
+    return g_str_has_suffix(recorded, mark.data);
+}
+
 /* `directory` may be NULL. */
 static char *command_key(uint64_t run, const char *directory, const char *const *words,
                          size_t count)
 {
     GString *key = g_string_new(NULL);
     for (size_t i = 0; i < count && key->len < COMPARED_BYTES; i++)
-        g_string_append(g_string_append_c(key, '\x1f'), words[i]);
+        g_string_append(g_string_append(key, ARGUMENT_SEPARATOR), words[i]);
     g_string_truncate(key, COMPARED_BYTES);
     g_string_append_printf(key, "\x1e%016" PRIx64 "%s", run, directory ? directory : "");
     return g_string_free(key, FALSE);
 }
 
-static void add_name(struct test_lists *lists, char *taken_key, const char *name)
+static void add_name(struct test_lists *lists, char *taken_key, const char *name,
+                     const char *command)
 {
     g_autofree char *key = taken_key;
     GTree *names = g_hash_table_lookup(lists->names, key);
     if (!names)
         g_hash_table_insert(lists->names, g_steal_pointer(&key),
                             names = g_tree_new((GCompareFunc)strcmp));
-    g_tree_insert(names, (gpointer)pool_intern_string(lists->pool, name), NULL);
+    g_tree_insert(names, (gpointer)pool_intern_string(lists->pool, name),
+                  (gpointer)pool_intern_string(lists->pool, command));
 }
 
 static void add_test(struct test_lists *lists, uint64_t run, const json_t *test)
@@ -80,9 +105,10 @@ static void add_test(struct test_lists *lists, uint64_t run, const json_t *test)
     if (!name || !words[0])
         return;
     size_t count = g_strv_length((char **)words);
-    add_name(lists, command_key(run, NULL, words, count), name);
+    g_autofree char *whole = joined(words, count);
+    add_name(lists, command_key(run, NULL, words, count), name, whole);
     if (directory)
-        add_name(lists, command_key(run, directory, words, count), name);
+        add_name(lists, command_key(run, directory, words, count), name, whole);
 }
 
 struct test_lists *test_lists_new(const struct dataset *dataset)
@@ -113,13 +139,25 @@ void test_lists_free(struct test_lists *lists)
     g_free(lists);
 }
 
-static const char *shared_name(struct pool *pool, GTree *names)
+/* The commands of `names` start alike. Where the record cannot tell them apart, all count. */
+static const char *shared_name(struct pool *pool, GTree *names, const char *const *words,
+                               size_t count)
 {
+    g_autofree char *command = joined(words, count);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_autoptr(GPtrArray) same = g_ptr_array_new();
+    for (GTreeNode *node = g_tree_node_first(names); node && same->len <= MOST_SHARED_NAMES;
+         node = g_tree_node_next(node)) {
+        g_ptr_array_add(all, g_tree_node_key(node));
+        if (is_same_command(command, g_tree_node_value(node)))
+            g_ptr_array_add(same, g_tree_node_key(node));
+    }
+    const GPtrArray *chosen = same->len > 0 ? same : all;
     g_autoptr(GString) name = g_string_new(NULL);
-    GTreeNode *node = g_tree_node_first(names);
-    for (int i = 0; node && i < MOST_SHARED_NAMES; i++, node = g_tree_node_next(node))
-        g_string_append_printf(name, "%s%s", i ? " | " : "", (char *)g_tree_node_key(node));
-    return pool_intern_string(pool, g_string_append(name, node ? " | ..." : "")->str);
+    for (guint i = 0; i < MIN(chosen->len, MOST_SHARED_NAMES); i++)
+        g_string_append_printf(name, "%s%s", i ? " | " : "", (char *)chosen->pdata[i]);
+    g_string_append(name, chosen->len > MOST_SHARED_NAMES ? " | ..." : "");
+    return pool_intern_string(pool, name->str);
 }
 
 /* The closest first: this run's list before one for every run, and the folder before any. */
@@ -149,12 +187,13 @@ const char *test_lists_match(const struct test_lists *lists, const struct progra
     /* The kernel puts a script's interpreter in front of the command. */
     const char *const *words = program->arguments;
     for (size_t count = g_strv_length((char **)words); count > 0; words++, count--) {
-        GTree *names = names_for(lists, program, words, count);
+        size_t listed = count;
+        GTree *names = names_for(lists, program, words, listed);
         /* Meson's gtest protocol adds this, and leaves it out of the log. */
         if (!names && g_str_has_prefix(words[count - 1], "--gtest_output="))
-            names = names_for(lists, program, words, count - 1);
+            names = names_for(lists, program, words, --listed);
         if (names)
-            return shared_name(lists->pool, names);
+            return shared_name(lists->pool, names, words, listed);
     }
     return NULL;
 }

@@ -1,6 +1,7 @@
 #include "records/test_rules.h"
 
 #include "core/files.h"
+#include "core/record_lines.h"
 #include "support/messages.h"
 
 #include <string.h>
@@ -44,7 +45,7 @@ static bool runs_script(const char *const *arguments, const char *name)
 /* Setup, call and teardown are one test. */
 static struct test find_pytest(const struct test_clues *clues, const char *const *values)
 {
-    static const char *const phases[] = {" (setup)", " (call)", " (teardown)"};
+    static const char *const phases[] = RECORD_PYTEST_PHASES;
     size_t length = strlen(values[0]);
     for (size_t i = 0; i < G_N_ELEMENTS(phases); i++)
         if (g_str_has_suffix(values[0], phases[i]))
@@ -100,7 +101,10 @@ static struct test find_bats_shell(const struct test_clues *clues, const char *c
         last--;
     if (last < 2)
         return (struct test){0};
-    const char *found[] = {pool_intern_string(clues->pool, arguments[last - 1]), arguments[last]};
+    /* The test's children know it by a variable, which may have been cut. */
+    TEXT_ON_STACK(function, RECORD_LONGEST_VARIABLE + 1);
+    text_add_abridged(&function, span_of(arguments[last]), RECORD_LONGEST_VARIABLE);
+    const char *found[] = {pool_intern_string(clues->pool, arguments[last - 1]), function.data};
     return find_bats(clues, found);
 }
 

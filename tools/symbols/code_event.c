@@ -8,8 +8,9 @@ const char *code_name_intern(struct pool *pool, struct span bytes)
 {
     if (bytes.length == 0)
         return NULL;
-    g_autofree char *cut = g_strndup(bytes.start, MIN(bytes.length, LONGEST_CODE_NAME));
-    g_autofree char *spelling = record_spelling(cut);
+    TEXT_ON_STACK(cut, LONGEST_CODE_NAME + 1);
+    text_add_abridged(&cut, bytes, LONGEST_CODE_NAME);
+    g_autofree char *spelling = record_spelling(cut.data);
     return pool_intern_string(pool, spelling);
 }
 

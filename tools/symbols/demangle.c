@@ -56,6 +56,12 @@ const char *name_demangled(const char *name, struct pool *pool)
 {
     struct output output = {.length = 0};
     bool is_mangled = fits_on_stack(name) && demangle(name, &output) && output.length > 0;
-    return code_name_intern(pool,
-                            is_mangled ? (struct span){output.text, output.length} : span_of(name));
+    struct span plain = {output.text, output.length};
+    if (!is_mangled || output.length < sizeof output.text)
+        return code_name_intern(pool, is_mangled ? plain : span_of(name));
+    /* The rest was never spelled out, but the mangled name stands for it. */
+    TEXT_ON_STACK(cut, LONGEST_CODE_NAME + 1);
+    text_add_span(&cut, span_head(plain, LONGEST_CODE_NAME - CUT_MARK_LENGTH));
+    text_add_cut_mark(&cut, span_hash(span_of(name)));
+    return code_name_intern(pool, span_of(cut.data));
 }
