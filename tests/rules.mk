@@ -3,7 +3,8 @@ UNIT_TESTS := $(patsubst %.c,$(O)/%,$(wildcard tests/unit/*_test.c))
 UNIT_OBJECTS := $(patsubst %.c,$(O)/unit-objects/%.o,$(LAYER_SOURCES) \
     $(filter-out %_test.c,$(wildcard tests/unit/*.c)))
 TEST_LIBRARY_SOURCES := $(wildcard tests/programs/lib*.c)
-TEST_PROGRAMS := $(TEST_LIBRARY_SOURCES:%.c=$(O)/%.so) \
+WATCHED_TOOLS := $(O)/tests/bin/pretally $(O)/tests/bin/hpmcount
+TEST_PROGRAMS := $(WATCHED_TOOLS) $(TEST_LIBRARY_SOURCES:%.c=$(O)/%.so) \
     $(patsubst %.c,$(O)/%,$(filter-out $(TEST_LIBRARY_SOURCES),$(wildcard tests/programs/*.c)))
 
 .PHONY: test test-programs
@@ -22,6 +23,9 @@ $(O)/unit-objects/shim/core/presets.o: config/presets.ini
 $(UNIT_TESTS): $(O)/%: $(O)/unit-objects/%.o $(UNIT_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZERS) $(LDFLAGS) -o $@ $^ -lcmocka $(TOOL_LIBS)
+
+$(WATCHED_TOOLS): $(O)/tests/programs/with_crash_log | $(O)/tests/programs/libcrash_log.so
+	install -D $< $@
 
 $(O)/tests/programs/%.so: tests/programs/%.c
 	@mkdir -p $(@D)

@@ -44,7 +44,7 @@ assert_verdicts() {
         "d page-faults=1010,1011,1009" "e page-faults=900,1100,1300"
     assert_verdicts 1 "c page-faults worse, b page-faults worse, e page-faults uncertain, \
 d page-faults same, a page-faults better"
-    jq -e '.changes[1] | .base == 1000 and .new == 1100 and .change == 0.1 and .threshold == 0.02
+    jq -en 'input | .changes[1] | .base == 1000 and .new == 1100 and .change == 0.1 and .threshold == 0.02
         and .low > 0.09 and .low < 0.1 and .high > 0.1 and .high < 0.11' <<<"$output"
     assert_verdicts 1 "c page-faults worse" --top 1
 }

@@ -16,7 +16,7 @@ finds() {
     finds ok folder "$PWD/new/counts can be created"
     finds ok program "touch loads the library"
     finds '(ok|limit)' permission "kernel.perf_event_paranoid is $(</proc/sys/kernel/perf_event_paranoid)"
-    assert_equal "$(ls -A)" ""
+    assert_silent ls -A
 }
 
 @test "a container's seccomp filter is named, whether it refuses or kills" {

@@ -15,6 +15,7 @@ NATIVE=PERF_COUNT_SW_PAGE_FAULTS
 }
 
 @test "a breakpoint counts each write, and one too many is not counted" {
+    require_program perf
     perf stat -x, -e mem:0x10000000:w:u "$PROGRAMS/watched" 7 2>&1 | grep '^7,' ||
         skip "perf stat counts no breakpoints on this machine"
     pretally run -q -e mem:0x10000000/4:w:u,mem:0x10000008:w:u "$PROGRAMS/watched" 123
@@ -35,7 +36,7 @@ NATIVE=PERF_COUNT_SW_PAGE_FAULTS
     assert_contains "$output" "event 'instrutions': there is no such event; did you mean 'instructions'?"
     [[ ! -e started && ! -e pretally.out ]]
     run -2 --separate-stderr pretally env -e LLC-load-mises
-    assert_equal "$output" ""
+    [[ -z $output ]]
     # shellcheck disable=SC2154
     assert_contains "$stderr" "did you mean 'LLC-load-misses'?"
 }
@@ -58,14 +59,14 @@ NATIVE=PERF_COUNT_SW_PAGE_FAULTS
 
 # libpfm_loads COMMAND...: how many of its processes load libpfm4.
 libpfm_loads() {
-    strace -f -qq -z -e trace=openat -o calls "$@" >&2
+    strace -f -qq -z -e trace=openat -o calls "$@" >&2 || fail "status $? from: $*" || return
     grep -c 'libpfm\.so' calls || true
 }
 
 @test "libpfm4 is loaded once for a whole run, and never for perf's names" {
     local job=(sh -c "for i in 1 2 3; do $PROGRAMS/pages 1000; done")
     assert_equal "$(libpfm_loads pretally run -q -o run -e $NATIVE "${job[@]}")" 1
-    mapfile -t variables < <(pretally env --format plain -o env -e $NATIVE)
+    mapfile -t variables < <(output_of pretally env --format plain -o env -e $NATIVE)
     assert_equal "$(libpfm_loads env "${variables[@]}" "${job[@]}")" 0
     assert_equal "$(libpfm_loads env LD_PRELOAD="$SHIM" PRETALLY_DIR=bare PRETALLY_EVENTS=$NATIVE \
         "${job[@]}")" 1
@@ -76,7 +77,7 @@ libpfm_loads() {
 }
 
 @test "codes that env resolved on another machine are resolved again" {
-    mapfile -t variables < <(pretally env --format plain -e $NATIVE | sed 's/machine=[0-9a-f]*/machine=1/')
+    mapfile -t variables < <(output_of pretally env --format plain -e $NATIVE | sed 's/machine=[0-9a-f]*/machine=1/')
     assert_equal "$(libpfm_loads env "${variables[@]}" "$PROGRAMS/pages" 1000)" 1
     assert_between "$(event_total $NATIVE)" 1000 1100
 }

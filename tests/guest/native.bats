@@ -22,6 +22,7 @@ setup_file() {
 setup() {
     common_setup
     cd "$BATS_FILE_TMPDIR" || return
+    require_program perf
     [[ -d nothing ]] || skip "perf stat counts no instructions on this machine"
 }
 

@@ -1,4 +1,4 @@
-# What the end-to-end tests share. Each test starts in an empty folder of its own.
+# What all bats files share. Each test starts in an empty folder of its own.
 # shellcheck disable=SC2034
 bats_require_minimum_version 1.5.0
 
@@ -8,12 +8,19 @@ SHIM=$BUILD/libpretally.so
 PROGRAMS=$BUILD/tests/programs
 DATA=$ROOT/tests/data
 PYTHON=/usr/bin/python3
-PATH=$BUILD:$PATH
+# pretally and hpmcount, which tell of a crash in $TEST_FAILURES wherever they were called.
+TOOLS=$BUILD/tests/bin
+PATH=$TOOLS:$PATH
+
+# shellcheck source=assertions.bash
+source "$ROOT/tests/lib/assertions.bash"
 
 # A file with a setup() of its own calls this first.
 common_setup() {
     unset "${!PRETALLY_@}" LD_PRELOAD
     export LC_ALL=C.UTF-8
+    keep_failures
+    [[ -x $TOOLS/pretally ]] || fail "$TOOLS is not built; run: make test-programs" || return
     cd "$BATS_TEST_TMPDIR" || return
 }
 
@@ -26,15 +33,24 @@ preloaded() {
     env LD_PRELOAD="$SHIM" "$@"
 }
 
+# json_value FILTER COMMAND...: a jq filter on what the command prints. jq alone takes no input for
+# valid input.
+json_value() {
+    local json
+    json=$(output_of "${@:2}") || return
+    jq -rc "$1" <<<"$json" || fail "jq failed on the output of: ${*:2}"
+}
+
 # report_value FILTER [ARGUMENT]...: a jq filter on the JSON report, by default of ./pretally.out.
 report_value() {
-    local report
-    report=$(pretally report --format json "${@:2}") && jq -rc "$1" <<<"$report"
+    json_value "$1" pretally report --format json "${@:2}"
 }
 
 # record_value FILTER [FOLDER]: a jq filter on the array of all the lines in the folder.
 record_value() {
-    jq -rcs "$1" "${2:-pretally.out}"/*
+    local records
+    records=$(output_of cat "${2:-pretally.out}"/*) || return
+    jq -rcs "$1" <<<"$records" || fail "jq failed on the records in ${2:-pretally.out}"
 }
 
 # event_total EVENT [ARGUMENT]...: the total, with the ":u" that an ordinary user's events gain.
@@ -45,24 +61,13 @@ event_total() {
 # For jq: a row's page faults, as root or not.
 FAULTS='(.events | .["page-faults"] // .["page-faults:u"]).value'
 
-fail() {
-    echo "$1" >&2
-    return 1
+# not_installed WHAT: skips the test, except under scripts/check, which installs all that is asked
+# for in this way. For what a machine may be unable to have, such as a PMU, call skip.
+not_installed() {
+    [[ ${TEST_TOOLS_INSTALLED-} ]] || skip "$1 is not installed"
+    fail "$1 is not installed, though scripts/check should have done so; see scripts/packages"
 }
 
-assert_equal() {
-    [[ $1 == "$2" ]] || fail "got:      $1"$'\n'"expected: $2"
-}
-
-# assert_between VALUE LEAST MOST, for integers.
-assert_between() {
-    [[ $1 =~ ^-?[0-9]+$ && $1 -ge $2 && $1 -le $3 ]] || fail "got $1, expected $2 to $3"
-}
-
-assert_contains() {
-    [[ $1 == *"$2"* ]] || fail "expected '$2' in: $1"
-}
-
-assert_lacks() {
-    [[ $1 != *"$2"* ]] || fail "expected no '$2' in: $1"
+require_program() {
+    command -v "$1" >/dev/null || not_installed "$1"
 }

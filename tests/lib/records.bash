@@ -30,7 +30,8 @@ hostile_lines() {
 }
 
 # help_list by|format: the values that `report --help` lists for the option.
+# shellcheck disable=SC2016
 help_list() {
-    pretally report --help | awk -v option="--$1" '/^ +(-., )?--/ { inside = $1 == option; $1 = $2 = "" }
+    output_of pretally report --help | output_of awk -v option="--$1" '/^ +(-., )?--/ { inside = $1 == option; $1 = $2 = "" }
         inside' | sed -E 's/\([^)]*\)|\[[^]]*\]|,/ /g'
 }

@@ -36,6 +36,8 @@ unchanged() {
     local mode settings
     rm -rf records
     observed=$(observe LD_PRELOAD="$BEFORE:$AFTER" "$@")
+    # A host that cannot start is the same in every mode.
+    [[ $observed && $observed != $'exit 127\nstderr: env: '* ]] || fail "did not run: $*: $observed" || return
     for mode in "${!MODES[@]}"; do
         read -ra settings <<<"${MODES[$mode]}"
         diff <(echo "$observed") <(observe LD_PRELOAD="$BEFORE:$SHIM:$AFTER" \
@@ -47,7 +49,7 @@ unchanged() {
 assert_reports() {
     local mode reports=
     for mode in "${!MODES[@]}"; do
-        reports+=$(pretally report --format json "${@:3}" "records/$mode") || return
+        reports+=$(output_of pretally report --format json "${@:3}" "records/$mode") || return
     done
     assert_equal "$(jq -rc "$1" <<<"$reports" | uniq)" "$2" ||
         fail "of $1, in the modes ${!MODES[*]}, after: $observed"
@@ -75,10 +77,6 @@ require_root() {
 
 require_namespaces() {
     unshare --user --map-root-user --mount --pid --fork true || skip "namespaces are not allowed here"
-}
-
-require_program() {
-    command -v "$1" >/dev/null || skip "$1 is not installed"
 }
 
 # A copy of the shim and a folder that any user can reach, removed after the test.

@@ -11,8 +11,7 @@ perf_lint() {
 
 # perf_value FILTER FILE: a jq filter on the lines of a file that the linter passes.
 perf_value() {
-    local lines
-    lines=$(perf_lint "${@:2}") && jq -rc "$1" <<<"$lines"
+    json_value "$1" perf_lint "${@:2}"
 }
 
 # For jq: the lines of page faults, and a line's value.

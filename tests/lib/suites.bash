@@ -48,7 +48,7 @@ use_lit() {
             return
         fi
     done
-    skip "no package llvm-N-tools with such a lit is installed"
+    not_installed "a package llvm-N-tools with the $1 lit"
 }
 
 # write_run FILE 'TEST EVENT=VALUE,VALUE...'...: records with one value for each repeat. A value may

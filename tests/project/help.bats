@@ -4,7 +4,7 @@
 source "$BATS_TEST_DIRNAME/../lib/records.bash"
 
 commands() {
-    pretally --help | sed -nE '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p'
+    output_of pretally --help | output_of sed -nE '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p'
 }
 
 sorted() {
@@ -15,7 +15,7 @@ sorted() {
 manual() {
     (cd "$ROOT" && scripts/package/man/write "$BUILD" "$1") >page
     MANWIDTH=600 man --warnings -l page 2>warnings | tr -s ' \n' ' '
-    assert_equal "$(<warnings)" ""
+    assert_silent cat warnings
 }
 
 # offers LINE: what Tab would offer at its end. As bash does, it splits words at "=" too.
@@ -50,24 +50,24 @@ offers() {
 }
 
 @test "the tool's man page has every option and example, fit to be pasted" {
-    command -v man >/dev/null || skip "man is not installed"
+    require_program man
     text=$(manual pretally.1)
     for command in $(commands); do
         assert_contains "$text" "PRETALLY ${command^^} "
         while read -r line; do
             assert_contains "$text" "$line"
-        done < <(pretally "$command" --help | grep '^ ' | tr -s ' ' | tr -d '`')
+        done < <(output_of pretally "$command" --help | output_of grep '^ ' | tr -s ' ' | tr -d '`')
     done
     text=$(manual hpmcount.1)
     assert_contains "$text" "--cpu N bind the program"
 }
 
 @test "the man pages of the config and the records have every variable and type" {
-    command -v man >/dev/null || skip "man is not installed"
+    require_program man
     text=$(manual pretally.ini.5)
     while read -r variable; do
         assert_contains "$text" "$variable"
-    done < <(grep -oE 'PRETALLY_[A-Z_]+' "$ROOT/config/pretally.ini")
+    done < <(output_of grep -oE 'PRETALLY_[A-Z_]+' "$ROOT/config/pretally.ini")
     assert_contains "$text" "%q{VAR} The value of an environment variable"
     text=$(manual pretally-records.5)
     for words in "start Written before main" " enabled_ns " " spawn " " topology " " merged " 'pretally.out/cc1.*'; do
@@ -77,7 +77,7 @@ offers() {
 }
 
 @test "completion offers commands, options, values, files and the command to count" {
-    test -e /usr/share/bash-completion/bash_completion || skip "bash-completion is not installed"
+    test -e /usr/share/bash-completion/bash_completion || not_installed bash-completion
     mkdir counts && touch counted.jsonl
     while IFS='>' read -r line expected; do
         assert_equal "$line: $(offers "$line")" "$line: $expected"

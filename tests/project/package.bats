@@ -10,7 +10,7 @@ setup_file() {
 }
 
 unpack() {
-    [[ ${DEB-} ]] || skip "dpkg-dev is not installed"
+    [[ ${DEB-} ]] || not_installed dpkg-dev
     dpkg-deb --raw-extract "$DEB" root
 }
 

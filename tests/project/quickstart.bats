@@ -7,7 +7,7 @@ source "$BATS_TEST_DIRNAME/../lib/common.bash"
     mkdir copy
     cp -r "$ROOT"/{Makefile,README.md,config,docs,scripts,shim,tools} copy
     # Unoptimised, since it is built twice.
-    export CFLAGS=-O0 PATH=${PATH#"$BUILD:"}
+    export CFLAGS=-O0 PATH=${PATH//"$TOOLS:"/}
     run -0 copy/scripts/quickstart
     assert_contains "$output" "task-clock"
     assert_between "$(awk '$1 == "cc1" { print $2 }' <<<"$output")" 100 1000

@@ -10,14 +10,14 @@ setup() {
 }
 
 use_open_mpi() {
-    command -v mpirun.openmpi >/dev/null || skip "Open MPI is not installed"
+    require_program mpirun.openmpi
     export OMPI_MCA_plm=isolated OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
     LAUNCH=(mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none -n 3)
     JOB=("$PROGRAMS/mpi_job" libmpi.so.40)
 }
 
 use_mpich() {
-    command -v mpirun.mpich >/dev/null || skip "MPICH is not installed"
+    require_program mpirun.mpich
     export UCX_TLS=self,sm
     LAUNCH=(mpirun.mpich -launcher fork -hosts 127.0.0.1 -localhost 127.0.0.1 -n 3)
     JOB=("$PROGRAMS/mpi_job" libmpich.so.12)
@@ -121,7 +121,8 @@ on_host() {
 }
 
 @test "the DuckDB query of the manual gives the sums of the report" {
-    command -v duckdb >/dev/null || skip "DuckDB is not installed"
+    command -v duckdb micromamba >/dev/null || skip "there is no DuckDB, nor micromamba to install it"
+    require_program duckdb
     pretally run -q -o counts --split thread --interval 1 --sample -- \
         sh -c "env $PROGRAMS/pages 9000; $PROGRAMS/pages 100"
     # shellcheck disable=SC2016

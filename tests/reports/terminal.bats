@@ -44,7 +44,8 @@ on_terminal() {
 @test "no format lets a name act on the terminal" {
     process_lines 1 $'a\e]0;title\a\xc2\x9b2J\xe2\x80\xae\x7f' 1 '.host = .exe | .test = .exe' >in.jsonl
     for format in $(help_list format); do
-        NO_COLOR=1 on_terminal 200 pretally report --format "$format" in.jsonl >"$format.out" || true
+        NO_COLOR=1 on_terminal 200 pretally report --format "$format" in.jsonl >"$format.out"
+        [[ -s $format.out ]]
     done
     assert_contains "$(<text.out)" 'a\x1b]0;title'
     run -1 grep -lE $'\e|\a|\xc2\x9b|\xe2\x80\xae' ./*.out

@@ -4,7 +4,7 @@
 source "$BATS_TEST_DIRNAME/../lib/records.bash"
 
 trace_value() {
-    pretally report --format trace "${@:2}" | jq -c ".traceEvents | $1"
+    json_value ".traceEvents | $1 | tojson" pretally report --format trace "${@:2}"
 }
 
 @test "programs are slices, in the first lane of their host that is free" {

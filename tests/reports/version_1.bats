@@ -8,10 +8,10 @@ STORED=$DATA/version-1
 # differences EXPECTED: where the report on stdin departs from it. Objects may gain keys, and there
 # may be more notes, as long as they are no gaps.
 differences() {
-    jq -c --slurpfile stored "$1" '
+    jq -nc --slurpfile stored "$1" '
         def brief: .notes |= map(select(.gap).kind);
         def outline: if type == "object" then type elif type == "array" then length else . end;
-        brief as $now | $stored[0] | brief | paths as $path | getpath($path) as $was
+        (input | brief) as $now | $stored[0] | brief | paths as $path | getpath($path) as $was
         | ($now | try getpath($path) catch null) as $is
         | select(($was | outline) != ($is | outline)) | {$path, $was, $is}'
 }
@@ -22,7 +22,7 @@ assert_reports() {
     for expected in "$1"/by-*.json; do
         keys=${expected##*/by-}
         pretally report --format json --by "${keys%.json}" "$2" >report.json
-        assert_equal "$expected $(differences "$expected" <report.json)" "$expected "
+        assert_silent differences "$expected" <report.json
     done
 }
 
@@ -51,5 +51,5 @@ assert_reports() {
         '.notes += [{kind: "damage", gap: true}]' 'del(.balance)'; do
         assert_contains "$(jq "$change" "$stored" | differences "$stored")" '"path"'
     done
-    assert_equal "$(jq '.rows[0].metrics.new = 1' "$stored" | differences "$stored")" ""
+    jq '.rows[0].metrics.new = 1' "$stored" | assert_silent differences "$stored"
 }

@@ -130,7 +130,7 @@ require_many_descriptors() {
     mkdir root
     unchanged "$HABITS" changes_root root
     assert_counted 2 2
-    assert_equal "$(ls -A root)" ""
+    assert_silent ls -A root
 }
 
 @test "counts survive setuid, in the process and in its forks" {

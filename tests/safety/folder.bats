@@ -19,7 +19,7 @@ names() {
     run -1 pretally report --strict
     assert_equal "$(report_value ".rows[] | select(.key.exe == \"pages\") | $FAULTS")" "$GOOD"
     pretally merge -o merged.jsonl pretally.out
-    diff <(pretally report --format json) <(pretally report --format json merged.jsonl)
+    diff <(output_of pretally report --format json) <(output_of pretally report --format json merged.jsonl)
     rm -r merged.jsonl pretally.out/odd*
 }
 
@@ -117,7 +117,9 @@ END
     for format in $(pretally report --format nonsense 2>&1 | sed -n 's/.*formats are //p' | tr -d ,); do
         [[ $format != @(text|markdown|html|perf) ]] || continue
         "${german[@]}" pretally report -c metrics.ini --format "$format" >"german.$format"
-        pretally report -c metrics.ini --format "$format" | cmp - "german.$format"
+        pretally report -c metrics.ini --format "$format" >plain
+        [[ -s plain ]]
+        cmp plain "german.$format"
     done
     assert_equal "$(jq '.total.metrics.half > 0' german.json)" true
     [[ -s german.csv ]]

@@ -50,7 +50,7 @@ expect() {
 @test "an address is reused, with an unload or without" {
     local steps=("load=a,a.js:1" run=40 unload "load=b,b.js:2" run=40 load=c run=40)
     expect "$WITH_LINES" "a a.js:1 | b b.js:2 | c ?" "${steps[@]}"
-    assert_equal "$(notes_of jit)" ""
+    assert_silent notes_of jit
     expect map "c ?" "${steps[@]}"
     assert_contains "$(notes_of jit)" "its perf map lists several methods"
 }
@@ -127,7 +127,7 @@ expect() {
         "$BUILD/jit/libpretally-intel.so"$'\n1'
     assert_equal "$(INTEL_JIT_PROFILER64=mine.so sampled "${show[@]}")" $'mine.so\n1'
     assert_lacks "$(INTEL_JIT_PROFILER64=mine.so pretally env --sample)" INTEL_JIT_PROFILER64
-    assert_lacks "$(pretally env; pretally run -q -- env)" INTEL_JIT
+    assert_lacks "$(output_of pretally env; output_of pretally run -q -- env)" INTEL_JIT
 }
 
 @test "once installed, both adapters work from their private folder" {

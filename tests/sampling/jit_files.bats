@@ -36,7 +36,7 @@ after_stale_map() {
     assert_equal "$(report_value .rows[0].key.module --by symbol)" "[anon]"
     assert_contains "$(notes_of "unknown code")" "generated code that nothing announced"
     sampled "$PROGRAMS/tiny_jit" map load=f run=40
-    assert_equal "$(notes_of "unknown code" --by line)" ""
+    assert_silent notes_of "unknown code" --by line
 }
 
 @test "a map is not read for the records of another host" {

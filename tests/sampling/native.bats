@@ -114,15 +114,15 @@ END
     sampled_bare PRETALLY_SAMPLE_RATE=4000 ./many ./{1..80}.so ./{1..80}.so
     strace -f -o trace -e trace=openat pretally report --by symbol >expected
     assert_equal "$(grep -o '/[0-9]*\.so"' trace | sort | uniq -c | awk '{ print $1 }' | uniq)" 1
-    (ulimit -n 40 && pretally report --by symbol) | cmp - expected
+    (ulimit -n 40 && output_of pretally report --by symbol) | cmp - expected
 }
 
 @test "a report says what to do about a binary without lines or symbols" {
     sampled "$PROGRAMS/hot" first=40
-    assert_equal "$(notes_of "unknown code" --by line)" ""
+    assert_silent notes_of "unknown code" --by line
     objcopy --strip-debug "$PROGRAMS/hot" hot
     sampled ./hot first=40
-    assert_equal "$(notes_of "unknown code")" ""
+    assert_silent notes_of "unknown code"
     assert_contains "$(notes_of "unknown code" --by line)" "without lines; build with -g"
     strip hot
     sampled ./hot first=40
@@ -157,8 +157,8 @@ END
     pretally report --format json --by symbol,line bare >expected
     rm -r odd*
     assert_equal "$(hot symbol)" "first | second"
-    pretally report --format json --by symbol,line merged.jsonl | cmp - expected
-    pretally report --format json --by symbol,line piped.jsonl | cmp - expected
+    output_of pretally report --format json --by symbol,line merged.jsonl | cmp - expected
+    output_of pretally report --format json --by symbol,line piped.jsonl | cmp - expected
     assert_contains "$(notes_of "no names" bare)" "is missing"
 }
 

@@ -128,7 +128,7 @@ last_cpu() {
     sampled_bare PRETALLY_DIR=slow PRETALLY_SAMPLE_RATE=10 "$PROGRAMS/hot" threads=60 first=150
     assert_contains "$(notes_of "short threads" slow)" "of the CPU time"
     sampled_bare "$PROGRAMS/hot" threads=60 first=150
-    assert_equal "$(notes_of "short threads")" ""
+    assert_silent notes_of "short threads"
 }
 
 @test "memory does not grow with the samples, nor with the JIT's methods" {

@@ -54,7 +54,7 @@ END
     METHOD=forkserver counted -- "$PYTHON" -m pytest
     [[ $(report_value "$notes" --by test) == "1 of the processes started after "*"test_a.py::test_first" ]]
     METHOD=spawn counted -- "$PYTHON" -m pytest
-    assert_equal "$(report_value "$notes" --by test)" ""
+    assert_silent report_value "$notes" --by test
 }
 
 @test "pytest: xdist's workers" {
