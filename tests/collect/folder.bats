@@ -45,7 +45,7 @@ source "$BATS_TEST_DIRNAME/../lib/records.bash"
     assert_contains "$output" "report-html is a report; name the records"
     pretally run -q -o out -- true
     assert_between "$(find out.1 -name 'report-*' | wc -l)" 14 99
-    assert_equal "$(find out -type f ! -name '*.jsonl')" ""
+    assert_silent find out -type f ! -name '*.jsonl'
 }
 
 @test "the new folder is as private, or as shared, as the old one" {

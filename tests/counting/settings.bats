@@ -51,7 +51,7 @@ labels() {
     printf '[output]\ndir = records\nlabel = kept\n' >my.ini
     preloaded PRETALLY_CONFIG=my.ini sh -c 'cd elsewhere && sh -c "cd /; /bin/true; :"; :'
     assert_equal "$(report_value .processes.total records) $(labels records)" '3 ["kept"]'
-    assert_equal "$(ls elsewhere)" ''
+    assert_silent ls elsewhere
 }
 
 @test "and when a parent passes on LD_PRELOAD alone" {
@@ -60,7 +60,7 @@ labels() {
 subprocess.run(["/bin/true"], cwd="elsewhere", env={"LD_PRELOAD": os.environ["LD_PRELOAD"]})'
     assert_equal "$(report_value .processes.total records) $(labels records)" '2 ["kept"]'
     assert_equal "$(record_value 'map(.run // empty) | unique | length' records)" 1
-    assert_equal "$(ls elsewhere)" ''
+    assert_silent ls elsewhere
 }
 
 @test "a variable that a child is given anew beats what it inherits" {
@@ -94,7 +94,7 @@ subprocess.run(["/bin/true"], cwd="elsewhere", env={"LD_PRELOAD": os.environ["LD
 }
 
 @test "env's plain lines do the same, and its Dockerfile lines are escaped" {
-    mapfile -t variables < <(pretally env --format plain -e page-faults)
+    mapfile -t variables < <(output_of pretally env --format plain -e page-faults)
     env -i "${variables[@]}" "$PROGRAMS/pages" 1000
     assert_between "$(event_total page-faults)" 1000 1020
     assert_contains "$(pretally env --format docker --label 'a "$b"')" 'ENV PRETALLY_LABEL="a \"\$b\""'

@@ -112,7 +112,8 @@ assert_adds_up() {
 @test "a killed process keeps what it had at its last reading" {
     LD_PRELOAD=$SHIM PRETALLY_INTERVAL=10 "$PROGRAMS/threaded" hang &
     for _ in {1..400}; do
-        (($(event_total page-faults 2>/dev/null | grep -x '[0-9]*' || echo 0) >= 1000)) && break
+        run event_total page-faults
+        [[ $output =~ ^[0-9]{4,}$ ]] && break
         sleep 0.05
     done
     kill -KILL $!

@@ -17,8 +17,14 @@ keep_failures() {
     }
 }
 
+# fail MESSAGE: fails the test, even from a subshell. Only under `run` is the status left to the
+# caller.
 fail() {
-    echo "$1" >&2
+    if [[ ${TEST_FAILURES-} && " ${FUNCNAME[*]} " != *" run "* ]]; then
+        echo "$1" >>"$TEST_FAILURES"
+    else
+        echo "$1" >&2
+    fi
     return 1
 }
 

@@ -46,6 +46,13 @@ all_fail() {
     [[ ! -e $TEST_FAILURES ]]
 }
 
+@test "no assertion holds on a tool that prints nothing" {
+    stand_in 'return 0'
+    all_fail '\(no output\|is empty\|no text\)' 'assert_silent notes_of jit' \
+        'assert_lacks "$(pretally)" word' \
+        'for row in $(report_value .rows[]); do false; done'
+}
+
 @test "a missing tool is a skip, except under scripts/check" {
     stand_in 'return 0'
     TEST_TOOLS_INSTALLED='' run_tests 0 'require_program no-such-tool'

@@ -5,7 +5,7 @@ source "$BATS_TEST_DIRNAME/../lib/records.bash"
 
 setup() {
     common_setup
-    command -v chromium chromium-browser >/dev/null || skip "Chromium is not installed"
+    command -v chromium chromium-browser >/dev/null || not_installed Chromium
 }
 
 # browse STEP...: sets $lines to the values of the steps on page.html.
