@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Counts are in the interval in which they happened, or in none.
-# shellcheck source=../lib/records.bash
+# shellcheck source=../lib/records.bash disable=SC2016
 source "$BATS_TEST_DIRNAME/../lib/records.bash"
 
 # timed_lines NUMBER EXE MILLISECONDS:FAULTS...: readings for intervals of 100 ms; the last is the
