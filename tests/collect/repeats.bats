@@ -30,6 +30,46 @@ PAGES_ROW='.rows[] | select(.key.exe == "pages")'
     assert_equal "$(report_value '[.rows[].key.repeat]' --by repeat --sort key)" '[1,2]'
 }
 
+@test "a repeat that a signal cut short is left out of the means, and is a gap" {
+    local third='test $(wc -l <calls) != 3'
+    run -143 counted -r 5 -- sh -c "echo >>calls; $third || kill \$\$; exec \$PAGES 3000"
+    assert_between "$(event_total page-faults)" 3000 3400
+    assert_equal "$(report_value .repeats)" 2
+    run -1 pretally report --strict
+    assert_contains "$output" "repeat 3 was cut short by signal 15, and is left out"
+    run -0 pretally report --by repeat
+    assert_contains "$output" "repeat 3 was cut short by signal 15, and its figures are of a part"
+}
+
+@test "so is one in which the command was asked to stop, and ended by itself" {
+    run -0 counted -r 5 -- sh -c 'echo >>calls; test $(wc -l <calls) = 2 || exec $PAGES 3000
+        kill $PPID; sleep 0.1'
+    assert_between "$(event_total page-faults)" 3000 3400
+    run -1 pretally report --strict
+    assert_contains "$output" "repeat 2 was cut short by an interruption, and is left out"
+}
+
+@test "a repeat that failed while others passed is named, and is a gap if a signal seems the cause" {
+    run -7 counted -r 3 -- sh -c 'echo >>calls; test $(wc -l <calls) != 2 || exit 7'
+    run -0 pretally report --strict
+    assert_contains "$output" "repeat 2 ended with status 7 while others passed"
+    run -143 counted -r 3 -- sh -c 'echo >>calls; test $(wc -l <calls) != 5 || exit 143'
+    run -1 pretally report --strict
+    assert_contains "$output" "repeat 2 ended with status 143, as after a signal"
+}
+
+@test "stat repeats as run does, in each of its ways to count" {
+    local mode
+    seq 7 >file
+    for mode in --no-aggr --per-thread -x,; do
+        assert_equal "$(pretally stat "$mode" -r 3 -o counts wc -l <file)" $'7\n7\n7'
+    done
+    run -143 pretally stat -x, -e page-faults -r 5 -o counts \
+        sh -c 'echo >>calls; test $(wc -l <calls) != 3 || kill $$; exec $PAGES 3000'
+    assert_contains "$output" "repeat 3 was cut short"
+    assert_between "$(awk -F, '/page-faults/ { print int($1) }' counts)" 3000 3600
+}
+
 @test "the progress line is for a terminal alone" {
     run -0 counted -r 2 --warmup 1 -- true
     assert_equal "$output" ""

@@ -225,6 +225,15 @@ resource.setrlimit(resource.RLIMIT_FSIZE, limits)'
     done
 }
 
+@test "run says when it cannot write a static command's record, which is then a gap" {
+    build_static pages
+    run -0 bash -c 'ulimit -f 1; exec pretally run -q -- ./pages 100'
+    assert_contains "$output" "cannot write $PWD/pretally.out/pages."
+    assert_contains "$output" "File too large"
+    run pretally report --strict
+    assert_between "$status" 1 2
+}
+
 @test "a static command that execs a dynamic one is counted once" {
     build_static host_habits
     pretally run -q -- ./host_habits refuses_counters "$PROGRAMS/pages" 2000

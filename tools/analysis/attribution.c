@@ -1,17 +1,12 @@
 /* How much of a command's CPU time its records account for. */
 #include "analysis/report.h"
+#include "records/runs.h"
 
 static void add_cpu_time(const struct slice *slice, void *sum)
 {
     const uint64_t *fields = slice->usage->fields;
     if (fields[USAGE_USER_US] != RECORD_UNKNOWN && fields[USAGE_SYSTEM_US] != RECORD_UNKNOWN)
         *(uint64_t *)sum += fields[USAGE_USER_US] + fields[USAGE_SYSTEM_US];
-}
-
-static uint64_t usage_field(const json_t *run, enum usage_field field)
-{
-    const json_t *usage = json_object_get(run, "usage");
-    return (uint64_t)MAX(json_integer_value(json_object_get(usage, record_usage_names[field])), 0);
 }
 
 static const struct program *last_program(const struct process *process)
@@ -69,15 +64,11 @@ static uint64_t recorded_us(const struct dataset *dataset, GHashTable *runs)
 static void inspect(struct report *report)
 {
     const struct dataset *dataset = report->table->dataset;
-    g_autoptr(json_t) runs = dataset_facts(dataset, LINE_RUN, 0);
     g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
     uint64_t tree_us = 0;
-    for (size_t i = 0; i < json_array_size(runs); i++) {
-        const json_t *run = json_array_get(runs, i);
-        if (dataset->run && fact_id(run, "run") != dataset->run)
-            continue;
-        g_hash_table_add(ids, GSIZE_TO_POINTER(fact_id(run, "run")));
-        tree_us += usage_field(run, USAGE_USER_US) + usage_field(run, USAGE_SYSTEM_US);
+    for (guint i = 0; i < dataset->runs->len; i++) {
+        g_hash_table_add(ids, GSIZE_TO_POINTER(run_at(dataset, i)->id));
+        tree_us += run_at(dataset, i)->cpu_us;
     }
     if (tree_us == 0)
         return;

@@ -1,5 +1,6 @@
 /* What could make a comparison misleading. */
 #include "analysis/comparison.h"
+#include "records/runs.h"
 #include "support/messages.h"
 
 #include <math.h>
@@ -38,10 +39,9 @@ static void note_cpu_models(struct comparison *comparison)
 
 static bool command_failed(const struct report *report)
 {
-    g_autoptr(json_t) runs = dataset_facts(report->table->dataset, LINE_RUN, 0);
-    for (size_t i = 0; i < json_array_size(runs); i++)
-        if (json_integer_value(json_object_get(json_array_get(runs, i), "status")) != 0 ||
-            json_object_get(json_array_get(runs, i), "signal"))
+    const struct dataset *dataset = report->table->dataset;
+    for (guint i = 0; i < dataset->runs->len; i++)
+        if (run_failed(run_at(dataset, i)))
             return true;
     return false;
 }

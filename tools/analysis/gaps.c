@@ -2,6 +2,7 @@
 #include "analysis/metrics.h"
 #include "analysis/report.h"
 #include "records/numbers.h"
+#include "records/runs.h"
 
 enum { MOST_NAMED = 8, MOST_DAMAGE_NOTES = 100 };
 
@@ -61,12 +62,11 @@ static void note_incomplete(struct report *report)
 static void note_strays(struct report *report)
 {
     const struct dataset *dataset = report->table->dataset;
-    g_autoptr(json_t) runs = dataset_facts(dataset, LINE_RUN, 0);
     g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < json_array_size(runs); i++)
-        g_hash_table_add(ids, GSIZE_TO_POINTER(fact_id(json_array_get(runs, i), "run")));
+    for (guint i = 0; i < dataset->runs->len; i++)
+        g_hash_table_add(ids, GSIZE_TO_POINTER(run_at(dataset, i)->id));
     g_autoptr(GTree) strays = tally_new();
-    for (guint i = 0; json_array_size(runs) > 0 && i < dataset->programs->len; i++) {
+    for (guint i = 0; dataset->runs->len > 0 && i < dataset->programs->len; i++) {
         const struct program *program = dataset->programs->pdata[i];
         if (program->run && !g_hash_table_contains(ids, GSIZE_TO_POINTER(program->run)))
             tally_add(strays, program->exe ? program->exe : "(unknown)");

@@ -2,6 +2,7 @@
 
 #include "analysis/expression.h"
 #include "core/settings.h"
+#include "records/runs.h"
 #include "support/messages.h"
 
 #include <math.h>
@@ -143,10 +144,8 @@ GPtrArray *metrics_add(GArray *measures, const struct table *table, const char *
     if (table->of_samples)
         return metrics;
     g_autoptr(json_t) formulas = json_object();
-    g_autoptr(json_t) runs = dataset_facts(table->dataset, LINE_RUN, 0);
-    for (size_t i = 0; i < json_array_size(runs); i++)
-        define_all(formulas,
-                   json_string_value(json_object_get(json_array_get(runs, i), "metrics")));
+    for (guint i = 0; i < table->dataset->runs->len; i++)
+        define_all(formulas, run_at(table->dataset, i)->metrics);
     define_all(formulas, definitions);
 
     for (const struct built_in *known = built_ins; known < built_ins + G_N_ELEMENTS(built_ins);

@@ -1,5 +1,14 @@
 #include "analysis/repeats.h"
 
+#include "records/runs.h"
+
+/* A signal ends the repeating, so only a run's last repeat can have been cut short. */
+static size_t whole_repeats(const struct dataset *dataset, gpointer run, gpointer count)
+{
+    uint32_t last = GPOINTER_TO_UINT(count);
+    return last - (last > 1 && run_was_cut_short(runs_find(dataset, GPOINTER_TO_SIZE(run), last)));
+}
+
 void repeats_count(struct table *table)
 {
     table->repeat_count = 1;
@@ -8,22 +17,27 @@ void repeats_count(struct table *table)
             return;
     /* Only repeated runs are listed: there can be a million others. */
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
-    size_t most = 1;
     bool has_unrepeated = false;
     for (guint i = 0; i < table->dataset->programs->len; i++) {
         const struct program *program = table->dataset->programs->pdata[i];
         gpointer run = GSIZE_TO_POINTER(program->run);
         has_unrepeated |= program->traits->repeat == 0;
-        most = MAX(most, program->traits->repeat);
         if (program->traits->repeat > GPOINTER_TO_SIZE(g_hash_table_lookup(counts, run)))
             g_hash_table_insert(counts, run, GSIZE_TO_POINTER(program->traits->repeat));
     }
-    g_autoptr(GList) each = g_hash_table_get_values(counts);
-    table->repeats_differ = most > MOST_REPEATS || (most > 1 && has_unrepeated);
-    for (const GList *count = each; count; count = count->next)
-        table->repeats_differ |= GPOINTER_TO_SIZE(count->data) != most;
-    if (!table->repeats_differ)
-        table->repeat_count = most;
+    size_t least = has_unrepeated ? 1 : SIZE_MAX, most = 1;
+    bool any_cut = false;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, counts);
+    for (gpointer run, count; g_hash_table_iter_next(&each, &run, &count);) {
+        size_t whole = whole_repeats(table->dataset, run, count);
+        any_cut |= whole < GPOINTER_TO_SIZE(count);
+        least = MIN(least, whole);
+        most = MAX(most, whole);
+    }
+    table->repeats_differ = most > MOST_REPEATS || least < most;
+    table->repeat_count = table->repeats_differ ? 1 : most;
+    table->drops_cut_repeat = any_cut && !table->repeats_differ;
 }
 
 static uint64_t mean(uint64_t sum, size_t count)

@@ -11,7 +11,12 @@ static inline size_t repeats_index(const struct program *program)
     return program->traits->repeat ? program->traits->repeat - 1 : 0;
 }
 
-/* Sets the table's `repeat_count` and `repeats_differ`. */
+static inline bool repeats_leave_out(const struct table *table, uint32_t repeat)
+{
+    return table->drops_cut_repeat && repeat > table->repeat_count;
+}
+
+/* Sets the table's `repeat_count`, `repeats_differ` and `drops_cut_repeat`. */
 void repeats_count(struct table *table);
 /* Sets each row's sums from its repeats. */
 void repeats_average(struct table *table);

@@ -207,6 +207,8 @@ static void add_to_row(const struct slice *slice, void *context)
 static void take_slice(const struct slice *slice, void *context)
 {
     struct builder *builder = context;
+    if (repeats_leave_out(builder->table, slice->program->traits->repeat))
+        return;
     if (builder->cutter && !builder->table->of_samples)
         builder->cutter->cut(slice, add_to_row, builder);
     else

@@ -1,7 +1,7 @@
 #include "analysis/repeats.h"
 #include "commands/command.h"
 #include "core/sample_event.h"
-#include "launch/session.h"
+#include "launch/collector.h"
 #include "render/format.h"
 
 #include <signal.h>
@@ -21,7 +21,8 @@ static const struct option_spec run_options[] = {
 static const struct usage_spec usage = {
     "pretally run [OPTION]... -- COMMAND [ARGUMENT]...",
     "Counts every process of COMMAND, writes a record for each, and prints a summary on stderr.\n"
-    "It ends as COMMAND did. Earlier records in DIR are first moved to DIR.1, DIR.2 and so on.",
+    "It ends as COMMAND did. Earlier records in DIR are first moved to DIR.1, DIR.2 and so on.\n"
+    "Records hold each program's arguments, which can be secrets; PRETALLY_ARGS=off omits them.",
     "  pretally run -- make -j8\n"
     "  pretally run -o base -r 5 -e instructions,page-faults -- ctest\n"
     "  pretally run --sample --by symbol -- ./benchmark\n",
@@ -31,7 +32,8 @@ static const struct usage_spec usage = {
 
 struct run_flags {
     struct setup_flags setup;
-    struct session_plan plan;
+    struct job job;
+    struct repetition repetition;
     char *keys;
     bool quiet;
 };
@@ -41,13 +43,13 @@ static void take_option(const struct option_spec *option, const char *value, voi
     struct run_flags *flags = context;
     switch (option->tag) {
     case REPEAT:
-        flags->plan.repeats = (unsigned)option_number(option, value, 1, MOST_REPEATS);
+        flags->repetition.repeats = (unsigned)option_number(option, value, 1, MOST_REPEATS);
         break;
     case WARMUP:
-        flags->plan.warmups = (unsigned)option_number(option, value, 0, MOST_REPEATS);
+        flags->repetition.warmups = (unsigned)option_number(option, value, 0, MOST_REPEATS);
         break;
     case APPEND:
-        flags->plan.append = true;
+        flags->job.append = true;
         break;
     case SUMMARY_KEYS:
         option_append(&flags->keys, value);
@@ -103,16 +105,16 @@ static gboolean summarise(const struct setup *setup, struct grouping *grouping, 
 static int run(char **argv)
 {
     struct run_flags flags = {0};
-    flags.plan.command = options_parse(&usage, argv, take_option, &flags);
-    if (!flags.plan.command[0])
+    flags.job.command = options_parse(&usage, argv, take_option, &flags);
+    if (!flags.job.command[0])
         fail("no command to run\nusage: %s", usage.synopsis);
     g_autoptr(GError) error = NULL;
     struct grouping grouping;
     grouping_parse(&grouping, flags.keys ? flags.keys : "exe", &error);
     fail_on(error);
-    struct setup *setup = setup_for_run(&flags.setup);
+    struct setup *setup = flags.job.setup = setup_for_run(&flags.setup);
     require_recorded(&grouping, &setup->settings);
-    int status = session_run(setup, &flags.plan);
+    int status = collect(&flags.job, flags.repetition);
     /* Whatever has become of stderr, we end as the command did. */
     signal(SIGPIPE, SIG_IGN);
     if (!flags.quiet && !summarise(setup, &grouping, &error))

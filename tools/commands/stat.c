@@ -2,10 +2,11 @@
 #include "commands/command.h"
 #include "commands/stat_events.h"
 #include "core/topology.h"
+#include "launch/collector.h"
 #include "launch/observer.h"
 #include "launch/pmus.h"
 #include "launch/preloadable.h"
-#include "launch/session.h"
+#include "launch/run_facts.h"
 #include "support/output.h"
 
 #include <errno.h>
@@ -20,12 +21,11 @@ struct stat_run {
     struct stat_flags flags;
     struct grouping grouping;
     struct setup *setup;
-    char *path;
+    struct job job;
     FILE *output;
     bool has_told_notes;
 
-    struct observer_plan plan;
-    struct observer *observer;
+    struct target_choice targets;
     FILE *records; /* in memory */
     long topology_size;
 };
@@ -81,6 +81,8 @@ static void print_records(struct stat_run *run, const char *path)
         notice("%s", error->message);
         return;
     }
+    if (!run->job.is_running && run->job.runs->len > 0)
+        run->flags.style.runs = run->job.runs->len - report->table->drops_cut_repeat;
     write_report(run, report);
     tell_notes(run, report);
 }
@@ -94,68 +96,46 @@ static void print_observed(struct stat_run *run)
         fseek(run->records, 0, SEEK_END);
 }
 
-static void print_interval(void *context)
+static void print_interval(uint64_t moment_us, void *context)
 {
     struct stat_run *run = context;
-    uint64_t moment_us = observer_read(run->observer);
     run->flags.style.moment_us = MAX(moment_us, 1);
-    observer_write(run->observer, run->records, 0, NULL);
     print_observed(run);
 }
 
-static void read_last(void *run)
-{
-    observer_read(((struct stat_run *)run)->observer);
-}
-
-static struct child_outcome observe_once(struct stat_run *run, unsigned repeat)
-{
-    struct child child = child_prepare();
-    child_exec_when_released(&child, run->path, run->flags.command, environ);
-    run->observer = observer_open(run->setup, &run->plan, child.pid);
-    observer_start(run->observer);
-    child_release(&child);
-    uint64_t tick_us = run->flags.interval_ms * 1000;
-    struct child_outcome outcome =
-        child_wait(&child, &(struct child_watch){tick_us, print_interval,
-                                                 tick_us ? print_interval : read_last, run});
-    if (outcome.exec_failed)
-        exit_like(outcome.status);
-    if (!tick_us)
-        observer_write(run->observer, run->records, repeat,
-                       stat_flags_are_system_wide(&run->flags) ? NULL : &outcome.usage);
-    observer_close(run->observer);
-    return outcome;
-}
-
-static void require_reachable(const struct event_plan *events, const struct observer_plan *plan)
+static void require_reachable(const struct event_plan *events, const struct target_choice *targets)
 {
     g_autoptr(GHashTable) pmus = pmus_read("/sys");
     for (size_t i = 0; i < events->count; i++) {
         const struct pmu *pmu = pmus_find(pmus, &events->codes[i]);
         bool is_reached = false;
-        for (size_t j = 0; !is_reached && j < plan->cpu_count; j++)
-            is_reached = pmu_is_read_on(pmu, plan->cpus[j]);
+        for (size_t j = 0; !is_reached && j < targets->cpu_count; j++)
+            is_reached = pmu_is_read_on(pmu, targets->cpus[j]);
         if (!is_reached)
             fail("%s is counted only on CPUs %s; add one of them to -C", events->codes[i].name,
                  pmu->cpumask);
     }
 }
 
-static void plan_observer(struct stat_run *run)
+static void choose_targets(struct stat_run *run)
 {
     static int cpus[TOPOLOGY_MOST_CPUS];
     enum split split = run->grouping.split;
-    run->plan = (struct observer_plan){split == SPLIT_THREAD                     ? OBSERVE_THREADS
-                                       : stat_flags_are_system_wide(&run->flags) ? OBSERVE_CPUS
-                                       : split == SPLIT_CPU ? OBSERVE_TREE_BY_CPU
-                                                            : OBSERVE_TREE,
-                                       cpus, .interval_ms = run->flags.interval_ms};
-    if (run->plan.scope == OBSERVE_CPUS || run->plan.scope == OBSERVE_TREE_BY_CPU)
-        run->plan.cpu_count = stat_flags_cpus(&run->flags, cpus);
+    run->targets = (struct target_choice){split == SPLIT_THREAD                     ? TARGET_THREADS
+                                          : stat_flags_are_system_wide(&run->flags) ? TARGET_CPUS
+                                                                                    : TARGET_TREE,
+                                          .cpus = cpus};
+    if (run->targets.scope == TARGET_CPUS || split == SPLIT_CPU)
+        run->targets.cpu_count = stat_flags_cpus(&run->flags, cpus);
     if (run->flags.cpu_list)
-        require_reachable(&run->setup->plan, &run->plan);
-    run->flags.style.hides_zeros = run->plan.scope == OBSERVE_THREADS;
+        require_reachable(&run->setup->plan, &run->targets);
+    run->flags.style.hides_zeros = run->targets.scope == TARGET_THREADS;
+}
+
+static int repeat_command(struct stat_run *run)
+{
+    run->job.command = run->flags.command;
+    return collect(&run->job, (struct repetition){.repeats = run->flags.repeats});
 }
 
 static int observe(struct stat_run *run)
@@ -164,19 +144,18 @@ static int observe(struct stat_run *run)
     if (!run->records)
         fail("cannot keep the counts in memory: %s; check ulimit -n", g_strerror(errno));
     if (run->grouping.split == SPLIT_CPU)
-        observer_write_topology(run->setup, &run->plan, run->records);
+        observer_write_topology(run->setup, &run->targets, run->records);
     run->topology_size = ftell(run->records);
-    int status = 0;
-    unsigned done = 0;
-    for (bool stopped = false; !stopped && done < run->flags.repeats;) {
-        struct child_outcome outcome = observe_once(run, ++done);
-        stopped = outcome.interrupted || WIFSIGNALED(outcome.status);
-        status = status && !stopped ? status : outcome.status;
-    }
-    child_restore_signals();
-    run->flags.style.runs = done;
-    if (!run->flags.interval_ms)
+    uint64_t interval_ms = run->flags.interval_ms;
+    run->job = (struct job){run->setup, .without_shim = true};
+    job_add_watcher(
+        &run->job, observer_new(&(struct observer_plan){run->targets, interval_ms, run->records,
+                                                        interval_ms ? print_interval : NULL, run}));
+    int status = repeat_command(run);
+    if (!interval_ms) {
+        run_facts_write_runs(&run->job, run->records);
         print_observed(run);
+    }
     return status;
 }
 
@@ -190,12 +169,6 @@ static void remove_temporary_folder(void)
         g_unlink(path);
     }
     g_rmdir(temporary_folder);
-}
-
-static void count_run(const struct child_outcome *outcome, void *style)
-{
-    (void)outcome;
-    ((struct perf_style *)style)->runs++;
 }
 
 /* A thread can be counted from its start only from inside, so this takes the shim. */
@@ -214,10 +187,8 @@ static int record_threads(struct stat_run *run)
     flags.values[SETTING_SAMPLE] = "off";
     flags.values[SETTING_FOLLOW] = "on";
     flags.values[SETTING_INCLUDE] = flags.values[SETTING_EXCLUDE] = "";
-    struct session_plan plan = {run->flags.command, .repeats = run->flags.repeats,
-                                .after_repeat = count_run, .context = &run->flags.style};
-    run->flags.style.runs = 0;
-    int status = session_run(setup_for_run(&flags), &plan);
+    run->job.setup = setup_for_run(&flags);
+    int status = repeat_command(run);
     print_records(run, temporary_folder);
     /* Ending of the command's signal runs no exit handler. */
     remove_temporary_folder();
@@ -263,12 +234,12 @@ static int run_stat(char **argv)
                    takes_shim && run.flags.interval_ms ? "interval,thread" : run.flags.key, &error);
     fail_on(error);
     if (!takes_shim)
-        plan_observer(&run);
-    run.path = child_find_program(run.flags.command[0]);
-    if (takes_shim && preload_obstacle_of(run.path) != PRELOAD_WORKS)
+        choose_targets(&run);
+    g_autofree char *path = child_find_program(run.flags.command[0]);
+    if (takes_shim && preload_obstacle_of(path) != PRELOAD_WORKS)
         fail("--per-thread counts from inside, and the shim cannot be loaded into %s\n"
              "leave out --per-thread, or see `pretally doctor %s`",
-             run.path, run.flags.command[0]);
+             path, run.flags.command[0]);
     run.flags.style.subject = subject_of(&run.flags);
     run.output = open_output(&run.flags);
     /* Whatever becomes of the output, we end as the command did. It inherits no handler. */

@@ -1,7 +1,7 @@
 /* AIX's hpmcount, for Linux. LLVM's test-suite runs it for `lit --param profile=hpmcount`. */
 #include "core/files.h"
 #include "hpmcount/sheet.h"
-#include "launch/session.h"
+#include "launch/collector.h"
 #include "support/messages.h"
 #include "support/whole_file.h"
 
@@ -137,13 +137,8 @@ static void place_records(struct flags *flags)
         flags->setup.values[SETTING_TEST] = lit_test_name(output);
 }
 
-static void keep_outcome(const struct child_outcome *outcome, void *kept)
-{
-    *(struct child_outcome *)kept = *outcome;
-}
-
 static gboolean write_report(const struct setup *setup, const char *output, char *const *command,
-                             const struct child_outcome *outcome, GError **error)
+                             const struct outcome *outcome, GError **error)
 {
     const char *const paths[] = {settings_get(&setup->settings, SETTING_DIR), NULL};
     g_autoptr(Dataset) dataset = dataset_read(paths, 0, setup->handoff.run, error);
@@ -163,16 +158,14 @@ int main(int argc, char **argv)
 {
     (void)argc;
     struct flags flags = {0};
-    struct child_outcome outcome = {0};
-    struct session_plan plan = {parse_options(argv, &flags), .after_repeat = keep_outcome,
-                                .context = &outcome};
+    struct job job = {.command = parse_options(argv, &flags)};
     if (flags.output)
         place_records(&flags);
-    struct setup *setup = setup_for_run(&flags.setup);
-    int status = session_run(setup, &plan);
+    job.setup = setup_for_run(&flags.setup);
+    int status = collect(&job, (struct repetition){0});
     signal(SIGPIPE, SIG_IGN);
     g_autoptr(GError) error = NULL;
-    if (write_report(setup, flags.output, plan.command, &outcome, &error))
+    if (write_report(job.setup, flags.output, job.command, &job.outcome, &error))
         exit_like(status);
     notice("%s", error->message);
     if (status != 0)

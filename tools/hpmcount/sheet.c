@@ -83,8 +83,7 @@ static void write_metric(FILE *output, const char *label, double value, const ch
 }
 
 /* AIX's three under their own names, and then the rest of ours. */
-static void write_metrics(FILE *output, const struct child_outcome *outcome,
-                          const struct report *report)
+static void write_metrics(FILE *output, const struct outcome *outcome, const struct report *report)
 {
     const struct sums *sums = &report->table->total.sums;
     double wall = (double)outcome->wall_us / 1e6;
@@ -105,7 +104,7 @@ static void write_metrics(FILE *output, const struct child_outcome *outcome,
     }
 }
 
-void sheet_write(FILE *output, char *const *command, const struct child_outcome *outcome,
+void sheet_write(FILE *output, char *const *command, const struct outcome *outcome,
                  const struct report *report)
 {
     const struct table *table = report->table;

@@ -6,5 +6,5 @@
 
 #include <stdio.h>
 
-void sheet_write(FILE *output, char *const *command, const struct child_outcome *outcome,
+void sheet_write(FILE *output, char *const *command, const struct outcome *outcome,
                  const struct report *report);

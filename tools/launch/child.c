@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,7 +17,10 @@ static struct {
     bool saved;
     sigset_t mask;
     sighandler_t on_child, on_large_file;
+    struct rlimit descriptors;
 } original;
+
+static int signal_descriptor = -1;
 
 static sigset_t watched_signals(void)
 {
@@ -43,35 +47,52 @@ char *child_find_program(const char *name)
     exit(exists ? EXIT_CANNOT_EXECUTE : EXIT_NOT_FOUND);
 }
 
+static void save_original(const sigset_t *watched)
+{
+    original.saved = true;
+    original.on_child = signal(SIGCHLD, SIG_DFL);
+    /* We end as the command did, even if our own files may not grow. */
+    original.on_large_file = signal(SIGXFSZ, SIG_IGN);
+    getrlimit(RLIMIT_NOFILE, &original.descriptors);
+    rlim_t most = original.descriptors.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, most});
+    signal_descriptor = signalfd(-1, watched, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
 struct child child_prepare(void)
 {
     sigset_t watched = watched_signals();
     sigprocmask(SIG_BLOCK, &watched, original.saved ? NULL : &original.mask);
-    if (!original.saved) {
-        original.on_child = signal(SIGCHLD, SIG_DFL);
-        /* We end as the command did, even if our own files may not grow. */
-        original.on_large_file = signal(SIGXFSZ, SIG_IGN);
-    }
-    original.saved = true;
+    if (!original.saved)
+        save_original(&watched);
     int gate[2];
     fflush(NULL);
-    pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) == 0 ? fork() : -1;
+    bool can_wait =
+        signal_descriptor >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) == 0;
+    pid_t pid = can_wait ? fork() : -1;
     if (pid < 0)
         fail("cannot start the command: %s; check ulimit -u and ulimit -n", g_strerror(errno));
     close(gate[pid == 0]);
     return (struct child){pid, gate[pid != 0], 0};
 }
 
-void child_exec_when_released(const struct child *child, const char *path, char *const *argv,
-                              char *const *envp)
+void child_await_release(const struct child *child, void *message, size_t size)
 {
-    if (child->pid != 0)
-        return;
-    char go;
-    if (read(child->gate, &go, 1) != 1)
+    if (recv(child->gate, message, size, MSG_WAITALL) != (ssize_t)size)
         _exit(EXIT_CANNOT_EXECUTE);
+}
+
+void child_release(struct child *child, const void *message, size_t size)
+{
+    child->started_us = (uint64_t)g_get_monotonic_time();
+    send(child->gate, message, size, MSG_NOSIGNAL);
+}
+
+void child_exec(const struct child *child, const char *path, char *const *argv, char *const *envp)
+{
     signal(SIGCHLD, original.on_child);
     signal(SIGXFSZ, original.on_large_file);
+    setrlimit(RLIMIT_NOFILE, &original.descriptors);
     sigprocmask(SIG_SETMASK, &original.mask, NULL);
     /* For a script without "#!", this falls back on sh. */
     execvpe(path, argv, envp);
@@ -82,68 +103,48 @@ void child_exec_when_released(const struct child *child, const char *path, char 
     _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE);
 }
 
-void child_release(struct child *child)
+int child_signal_descriptor(void)
 {
-    child->started_us = (uint64_t)g_get_monotonic_time();
-    send(child->gate, "!", 1, MSG_NOSIGNAL);
+    return signal_descriptor;
 }
 
-static bool has_ended(pid_t pid)
+struct taken_signal child_take_signal(void)
+{
+    struct signalfd_siginfo info;
+    if (read(signal_descriptor, &info, sizeof info) != sizeof info)
+        return (struct taken_signal){0};
+    int number = (int)info.ssi_signo;
+    /* A terminal signals its whole foreground group, except that a hangup goes to the leader. */
+    bool is_ours_alone = number == SIGALRM || (number == SIGHUP && getsid(0) == getpid());
+    return (struct taken_signal){
+        number, (pid_t)info.ssi_pid, info.ssi_code == SI_KERNEL && !is_ours_alone,
+        number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT};
+}
+
+void child_pass_signal(const struct child *child, struct taken_signal taken)
+{
+    if (taken.number != SIGCHLD && !taken.reached_group && taken.sender != child->pid)
+        kill(child->pid, taken.number);
+}
+
+bool child_has_ended(const struct child *child)
 {
     siginfo_t info = {0};
-    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == pid;
+    return waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           info.si_pid == child->pid;
 }
 
-/* A terminal signals its whole foreground group, except that a hangup goes to the leader. */
-static bool was_sent_to_us_alone(const siginfo_t *info, pid_t child)
+void child_reap(const struct child *child, struct outcome *outcome)
 {
-    if (info->si_code == SI_KERNEL)
-        return info->si_signo == SIGALRM || (info->si_signo == SIGHUP && getsid(0) == getpid());
-    return info->si_signo != SIGCHLD && info->si_pid != child;
-}
-
-/* The signal, or 0 once `deadline_us` has come. */
-static int await_signal(siginfo_t *info, uint64_t deadline_us)
-{
-    sigset_t watched = watched_signals();
-    gint64 left = MAX((gint64)deadline_us - g_get_monotonic_time(), 0);
-    struct timespec timeout = {left / G_USEC_PER_SEC, left % G_USEC_PER_SEC * 1000};
-    int number = sigtimedwait(&watched, info, deadline_us ? &timeout : NULL);
-    return number < 0 && errno == EAGAIN ? 0 : number;
-}
-
-struct child_outcome child_wait(const struct child *child, const struct child_watch *watch)
-{
-    struct child_outcome outcome = {0};
-    uint64_t tick_us = watch ? watch->tick_us : 0;
-    uint64_t deadline_us = tick_us ? child->started_us + tick_us : 0;
-    while (!has_ended(child->pid)) {
-        siginfo_t info;
-        int number = await_signal(&info, deadline_us);
-        if (number == 0 && tick_us) {
-            watch->on_tick(watch->context);
-            while (deadline_us <= (uint64_t)g_get_monotonic_time())
-                deadline_us += tick_us;
-        }
-        if (number > 0 && was_sent_to_us_alone(&info, child->pid))
-            kill(child->pid, number);
-        outcome.interrupted |=
-            number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
-    }
-    outcome.wall_us = (uint64_t)g_get_monotonic_time() - child->started_us;
-    if (watch && watch->on_end)
-        watch->on_end(watch->context);
-    wait4(child->pid, &outcome.status, 0, &outcome.usage);
+    wait4(child->pid, &outcome->status, 0, &outcome->usage);
     char complaint;
-    outcome.exec_failed = recv(child->gate, &complaint, 1, MSG_DONTWAIT) == 1;
+    outcome->exec_failed = recv(child->gate, &complaint, 1, MSG_DONTWAIT) == 1;
     close(child->gate);
-    return outcome;
 }
 
 void child_restore_signals(void)
 {
-    siginfo_t info;
-    while (await_signal(&info, 1) > 0)
+    while (child_take_signal().number)
         continue;
     sigprocmask(SIG_SETMASK, &original.mask, NULL);
 }

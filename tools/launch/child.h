@@ -15,7 +15,8 @@ struct child {
     uint64_t started_us;
 };
 
-struct child_outcome {
+/* How one run of a command ended. */
+struct outcome {
     int status;       /* as wait() gives it */
     bool interrupted; /* we were sent a signal that asks us to stop */
     bool exec_failed; /* and that has been said */
@@ -26,23 +27,34 @@ struct child_outcome {
 /* The file that a shell would run for `name`. Ends with status 127 or 126 if there is none. */
 char *child_find_program(const char *name);
 
-/* Forks. From here on, signals that are sent to us wait for child_wait(). */
+/* Forks. From here on, signals that are sent to us wait for child_take_signal(), and we may open as
+ * many descriptors as the hard limit allows. */
 struct child child_prepare(void);
-/* In the parent, returns at once. In the child, waits for child_release(), and execs. */
-void child_exec_when_released(const struct child *child, const char *path, char *const *argv,
-                              char *const *envp);
-void child_release(struct child *child);
 
-struct child_watch {
-    /* If not 0, `on_tick` is called at each multiple of it from the child's start. */
-    uint64_t tick_us;
-    void (*on_tick)(void *context);
-    void (*on_end)(void *context); /* optional; the child has ended, and is not yet reaped */
-    void *context;
+/* The child waits in the first for the second, whose `size` bytes it receives. */
+void child_await_release(const struct child *child, void *message, size_t size);
+void child_release(struct child *child, const void *message, size_t size);
+/* With the signals and limits that we were given. */
+G_NORETURN void child_exec(const struct child *child, const char *path, char *const *argv,
+                           char *const *envp);
+
+/* Readable while a signal waits, as one does when a child has ended. */
+int child_signal_descriptor(void);
+
+struct taken_signal {
+    int number; /* 0 if none was waiting */
+    pid_t sender;
+    bool reached_group; /* a terminal has sent it to the children too */
+    bool asks_to_stop;
 };
 
-/* Passes on the signals that only we were sent. `watch` may be NULL. */
-struct child_outcome child_wait(const struct child *child, const struct child_watch *watch);
+struct taken_signal child_take_signal(void);
+void child_pass_signal(const struct child *child, struct taken_signal taken);
+
+/* It can still be looked at, until child_reap(). */
+bool child_has_ended(const struct child *child);
+/* Fills in the status, the usage and `exec_failed`. */
+void child_reap(const struct child *child, struct outcome *outcome);
 
 /* After the last child: what is still pending is dropped, and signals act on us again. */
 void child_restore_signals(void);

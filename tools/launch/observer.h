@@ -1,37 +1,25 @@
-/* Counters that the tool itself holds, as perf stat does, and the records that they amount to. */
+/* Counting from outside, as perf stat does, and the records that it amounts to. */
 #pragma once
 
-#include "launch/child.h"
-#include "launch/setup.h"
+#include "launch/targets.h"
 
 #include <stdio.h>
 
 struct observer_plan {
-    enum {
-        OBSERVE_TREE,        /* the command and all its descendants */
-        OBSERVE_TREE_BY_CPU, /* the same, on each CPU apart */
-        OBSERVE_CPUS,        /* everything that runs on `cpus` */
-        OBSERVE_THREADS,     /* each thread that the system has at the start */
-    } scope;
-    const int *cpus;
-    size_t cpu_count;
-    uint64_t interval_ms; /* for the records alone */
+    struct target_choice targets;
+    uint64_t interval_ms;
+    FILE *records; /* NULL for a file in the folder */
+    /* If it is set, each interval is written as whole records of its own, and this is then called
+     * with the microseconds since the start. */
+    void (*after_interval)(uint64_t moment_us, void *context);
+    void *context;
 };
 
-/* The child has not been released. Ends with status 2 if descriptors or privileges are lacking. */
-struct observer *observer_open(const struct setup *setup, const struct observer_plan *plan,
-                               pid_t child);
-void observer_close(struct observer *observer);
+/* Both last as long as the process. */
+struct watcher *observer_new(const struct observer_plan *plan);
+/* For a command that the shim cannot be loaded into, with the same settings. */
+struct watcher *observer_of_process(const struct setup *setup);
 
-/* Starts the counters that do not wait for the child's exec. */
-void observer_start(struct observer *observer);
-/* Returns the microseconds since the start. */
-uint64_t observer_read(struct observer *observer);
-/* Writes what was counted between the last two readings, as whole records of their own. `usage` may
- * be NULL. */
-void observer_write(struct observer *observer, FILE *records, uint64_t repeat,
-                    const struct rusage *usage);
-
-/* The lines of all online CPUs; those that are not in the plan are marked as left out. */
-void observer_write_topology(const struct setup *setup, const struct observer_plan *plan,
+/* The lines of all online CPUs; those that were not chosen are marked as left out. */
+void observer_write_topology(const struct setup *setup, const struct target_choice *choice,
                              FILE *records);

@@ -8,6 +8,8 @@
 
 static void check_event(const struct setup *setup)
 {
+    if (!sampling_is_on(&setup->settings))
+        return;
     g_autofree char *memory = g_malloc(SETTINGS_ARENA_SIZE);
     g_autofree struct event_plan *plan = g_new(struct event_plan, 1);
     struct settings settings = setup->settings;
@@ -28,7 +30,6 @@ static void add_variables(const struct setup *setup, GPtrArray *variables)
 {
     if (!sampling_is_on(&setup->settings))
         return;
-    check_event(setup);
     g_autofree char *collector =
         setup_find_file("lib/pretally/" INTEL_COLLECTOR, "jit/" INTEL_COLLECTOR);
     add_unless_given(setup, variables, "INTEL_JIT_PROFILER64", collector);
@@ -55,6 +56,6 @@ static void add_names(const struct setup *setup, char *const *command, FILE *fac
     names_store(dataset, facts);
 }
 
-static const struct run_hook sampling_hook = {.add_variables = add_variables,
-                                              .add_facts = add_names};
+static const struct run_hook sampling_hook = {
+    .check = check_event, .add_variables = add_variables, .add_facts = add_names};
 REGISTER(run_hook, sampling_hook);

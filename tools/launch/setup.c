@@ -117,6 +117,9 @@ struct setup *setup_for_run(const struct setup_flags *flags)
     setup->handoff.machine = setup->machine.fingerprint;
     if (setup->plan.looked_up)
         setup->handoff.plan = event_plan_encode(&setup->plan, &setup->arena);
+    for (size_t i = 0; i < REGISTRY_SIZE(run_hook); i++)
+        if (REGISTRY_AT(run_hook, i)->check)
+            REGISTRY_AT(run_hook, i)->check(setup);
     return setup;
 }
 

@@ -2,6 +2,7 @@
 
 #include "records/id_order.h"
 #include "records/process_tree.h"
+#include "records/runs.h"
 #include "records/scan.h"
 #include "support/messages.h"
 
@@ -52,7 +53,7 @@ struct dataset *dataset_read(const char *const *paths, unsigned needs, uint64_t 
                                 g_ptr_array_new(),
                                 g_array_new(FALSE, FALSE, sizeof(struct process)),
                                 g_array_new(FALSE, FALSE, sizeof(struct fact)),
-                                run};
+                                .run = run};
     g_autoptr(GPtrArray) spawns = g_ptr_array_new();
     struct gathering gathering = {dataset, pool_new(dataset->pool), needs, spawns};
     struct scan scan = {dataset->pool,
@@ -61,6 +62,7 @@ struct dataset *dataset_read(const char *const *paths, unsigned needs, uint64_t 
     if (!scan_paths(&scan, paths, error))
         return NULL;
     g_array_sort(dataset->facts, compare_facts);
+    dataset->runs = runs_read(dataset);
     id_order_arrange(dataset->programs, dataset->readings);
     process_tree_build(dataset, spawns);
     return g_steal_pointer(&dataset);
@@ -72,6 +74,7 @@ void dataset_free(struct dataset *dataset)
     g_ptr_array_unref(dataset->readings);
     g_array_unref(dataset->processes);
     g_array_unref(dataset->facts);
+    g_clear_pointer(&dataset->runs, g_array_unref);
     pool_free(dataset->pool);
     g_free(dataset);
 }

@@ -25,6 +25,7 @@ struct dataset {
     GPtrArray *readings;
     GArray *processes; /* by id */
     GArray *facts;     /* by type, id and text */
+    GArray *runs;      /* see records/runs.h */
     uint64_t run;      /* the only one that was read, or 0 */
 };
 

@@ -1,6 +1,7 @@
 #include "render/page_table.h"
 
 #include "analysis/cpu_layout.h"
+#include "records/runs.h"
 #include "render/json.h"
 #include "render/page.h"
 #include "render/report_grid.h"
@@ -179,15 +180,10 @@ static void add_name(json_t *set, const char *name)
 static json_t *commands_of(const struct dataset *dataset)
 {
     json_t *commands = json_object();
-    g_autoptr(json_t) runs = dataset_facts(dataset, LINE_RUN, 0);
-    for (size_t i = 0; i < json_array_size(runs); i++) {
-        const json_t *run = json_array_get(runs, i), *words = json_object_get(run, "args");
-        g_autofree const char **arguments = g_new0(const char *, json_array_size(words) + 1);
-        for (size_t j = 0; j < json_array_size(words); j++)
-            arguments[j] = json_string_value(json_array_get(words, j));
-        const struct program program = {.exe = json_string_value(json_object_get(run, "exe")),
-                                        .traits = &(struct traits){0},
-                                        .arguments = arguments};
+    for (guint i = 0; i < dataset->runs->len; i++) {
+        const struct run *run = run_at(dataset, i);
+        const struct program program = {
+            .exe = run->exe, .traits = &(struct traits){0}, .arguments = run->arguments};
         g_autofree char *command = words_for_command(&program, LONGEST_COMMAND);
         add_name(commands, command);
     }

@@ -2,6 +2,7 @@
 
 #include "analysis/intervals.h"
 #include "core/text.h"
+#include "records/runs.h"
 #include "render/format.h"
 #include "render/perf_line.h"
 #include "render/words.h"
@@ -214,20 +215,13 @@ static void write_intervals(struct writer *writer)
 /* The command, if the records are of one run. */
 static char *subject_of(const struct dataset *dataset)
 {
-    g_autoptr(json_t) runs = dataset_facts(dataset, LINE_RUN, 0);
-    const json_t *first = json_array_get(runs, 0);
-    const json_t *arguments = json_object_get(first, "args");
-    bool is_one_run = json_array_size(arguments) > 0;
+    const struct run *first = dataset->runs->len ? run_at(dataset, 0) : NULL;
+    bool is_one_run = first && first->arguments[0];
     for (guint i = 0; is_one_run && i < dataset->programs->len; i++)
-        is_one_run = ((struct program *)dataset->programs->pdata[i])->run == fact_id(first, "run");
+        is_one_run = ((struct program *)dataset->programs->pdata[i])->run == first->id;
     guint count = dataset->processes->len;
-    if (!is_one_run)
-        return g_strdup_printf("%u process%s", count, count == 1 ? "" : "es");
-    GString *command = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(arguments); i++)
-        g_string_append_printf(command, "%s%s", i ? " " : "",
-                               span_of(json_string_value(json_array_get(arguments, i))).start);
-    return g_string_free(command, FALSE);
+    return is_one_run ? g_strjoinv(" ", (char **)first->arguments)
+                      : g_strdup_printf("%u process%s", count, count == 1 ? "" : "es");
 }
 
 static void write_heading(const struct writer *writer)

@@ -1,0 +1,67 @@
+#include "records/runs.h"
+
+#include <stdlib.h>
+
+static uint64_t number_at(const json_t *object, const char *key)
+{
+    return (uint64_t)CLAMP(json_integer_value(json_object_get(object, key)), 0, INT64_MAX / 2);
+}
+
+static int small_number_at(const json_t *object, const char *key)
+{
+    return (int)MIN(number_at(object, key), INT32_MAX);
+}
+
+static const char *const *arguments_of(const json_t *line, struct pool *pool)
+{
+    const json_t *words = json_object_get(line, "args");
+    const char **arguments = pool_take(pool, (json_array_size(words) + 1) * sizeof *arguments);
+    for (size_t i = 0; i < json_array_size(words); i++)
+        arguments[i] = pool_intern_string(pool, json_string_value(json_array_get(words, i)));
+    return arguments;
+}
+
+static struct run run_of(const json_t *line, struct pool *pool)
+{
+    const json_t *usage = json_object_get(line, "usage");
+    return (struct run){
+        fact_id(line, "run"),
+        (uint32_t)small_number_at(line, "repeat"),
+        pool_intern_string(pool, json_string_value(json_object_get(line, "exe"))),
+        pool_intern_string(pool, json_string_value(json_object_get(line, "metrics"))),
+        arguments_of(line, pool),
+        small_number_at(line, "status"),
+        small_number_at(line, "signal"),
+        json_is_true(json_object_get(line, "interrupted")),
+        number_at(line, "wall_us"),
+        number_at(usage, record_usage_names[USAGE_USER_US]) +
+            number_at(usage, record_usage_names[USAGE_SYSTEM_US])};
+}
+
+static int compare_runs(const void *a, const void *b)
+{
+    const struct run *left = a, *right = b;
+    int order = COMPARE(left->id, right->id);
+    return order ? order : COMPARE(left->repeat, right->repeat);
+}
+
+GArray *runs_read(const struct dataset *dataset)
+{
+    GArray *runs = g_array_new(FALSE, FALSE, sizeof(struct run));
+    g_autoptr(json_t) lines = dataset_facts(dataset, LINE_RUN, 0);
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        struct run run = run_of(json_array_get(lines, i), dataset->pool);
+        if (!dataset->run || run.id == dataset->run)
+            g_array_append_val(runs, run);
+    }
+    g_array_sort(runs, compare_runs);
+    return runs;
+}
+
+const struct run *runs_find(const struct dataset *dataset, uint64_t id, uint32_t repeat)
+{
+    if (dataset->runs->len == 0)
+        return NULL;
+    return bsearch(&(struct run){id, .repeat = repeat}, dataset->runs->data, dataset->runs->len,
+                   sizeof(struct run), compare_runs);
+}

@@ -1,0 +1,37 @@
+/* The "run" lines: how each run of a command went, as the tool that started it saw it. */
+#pragma once
+
+#include "records/dataset.h"
+
+struct run {
+    uint64_t id;     /* shared by its repeats */
+    uint32_t repeat; /* from 1; 0 if it was not numbered */
+    const char *exe, *metrics;
+    const char *const *arguments; /* empty if they were not recorded */
+    int status;                   /* 0 after a signal */
+    int signal;                   /* 0 for none */
+    bool interrupted;             /* the tool was asked to stop */
+    uint64_t wall_us;
+    uint64_t cpu_us; /* of the whole tree */
+};
+
+/* A new array of struct run, by id and repeat. The dataset keeps it as `runs`. */
+GArray *runs_read(const struct dataset *dataset);
+
+/* NULL if it is not recorded. */
+const struct run *runs_find(const struct dataset *dataset, uint64_t id, uint32_t repeat);
+
+static inline const struct run *run_at(const struct dataset *dataset, guint index)
+{
+    return &g_array_index(dataset->runs, struct run, index);
+}
+
+static inline bool run_was_cut_short(const struct run *run)
+{
+    return run && (run->signal || run->interrupted);
+}
+
+static inline bool run_failed(const struct run *run)
+{
+    return run->status || run_was_cut_short(run);
+}
