@@ -72,7 +72,7 @@ PAGES_ROW='.rows[] | select(.key.exe == "pages")'
 
 @test "the progress line is for a terminal alone" {
     run -0 counted -r 2 --warmup 1 -- true
-    assert_equal "$output" ""
+    [[ -z $output ]]
     TERM=xterm run -0 script -qec 'pretally run -q -r 2 --warmup 1 -- true' /dev/null
     assert_contains "$output" "warm-up 1 of 1"
     assert_contains "$output" "repeat 2 of 2"

@@ -60,7 +60,7 @@ sys.exit(run.wait())' "$signal"
     pretally run -q -- sh -c 'echo >go; read -r _ <over'
     assert_contains "$(report_value '.notes[] | select(.kind == "runs").text')" \
         "1 of these programs did not come from the \`run\` that is recorded here"
-    assert_equal "$(report_value '.notes[] | select(.kind == "runs")' pretally.out.1)" ""
+    assert_silent report_value '.notes[] | select(.kind == "runs")' pretally.out.1
 }
 
 @test "an event that only some programs had is named" {

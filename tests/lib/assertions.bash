@@ -44,6 +44,7 @@ assert_silent() {
 }
 
 assert_equal() {
+    [[ $2 ]] || fail "the expected value is empty; if that is meant, use assert_silent" || return
     [[ $1 == "$2" ]] || fail "got:      $1"$'\n'"expected: $2"
 }
 

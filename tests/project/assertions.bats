@@ -49,7 +49,7 @@ all_fail() {
 @test "no assertion holds on a tool that prints nothing" {
     stand_in 'return 0'
     all_fail '\(no output\|is empty\|no text\)' 'assert_silent notes_of jit' \
-        'assert_lacks "$(pretally)" word' \
+        'assert_equal "$(pretally)" "$(pretally)"' 'assert_lacks "$(pretally)" word' \
         'for row in $(report_value .rows[]); do false; done'
 }
 

@@ -53,6 +53,7 @@ all_forms() {
         all_forms "interval-$mode" -a -I 20 "$(flag_of "$mode")" -- "$PROGRAMS/pages" 2000
     done
     sums=$(perf_value "$FAULT_LINES | map($VALUE) | add" ./*.*)
+    assert_equal "$(wc -l <<<"$sums")" 72
     for sum in $sums; do
         assert_between "$sum" 2000 100000000
     done
@@ -189,7 +190,7 @@ sys.exit(subprocess.call(["pretally", "stat", "sh", "-c", "exit 5"], stderr=writ
     assert_equal "$(perf_value 'map(.event | sub(":u"; "")) | unique' cpu.csv)" \
         '["cycles","faults [software]","own"]'
     pretally stat -A -x, -- true 2>cpu.csv
-    assert_equal "$(grep -cF '[' cpu.csv)" 0
+    assert_lacks "$(<cpu.csv)" '['
 }
 
 @test "perf's other flags are refused by name, before anything runs" {
