@@ -23,8 +23,8 @@ TOOL_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -l:li
 
 CORE_SOURCES := $(wildcard shim/core/*.c)
 SHIM_SOURCES := $(wildcard shim/*.c shim/hooks/*.c) shim/jit/listener.c $(CORE_SOURCES)
-LAYER_SOURCES := $(wildcard $(addsuffix /*.c,tools/support tools/records tools/symbols \
-    tools/analysis tools/render tools/launch)) $(CORE_SOURCES)
+LAYER_SOURCES := $(filter-out tools/commands/% tools/hpmcount/%, \
+    $(wildcard tools/*/*.c tools/*/*/*.c)) $(CORE_SOURCES)
 COMMAND_SOURCES := $(wildcard tools/commands/*.c)
 
 SHIM_OBJECTS := $(SHIM_SOURCES:%.c=$(O)/shim-objects/%.o)

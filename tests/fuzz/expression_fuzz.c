@@ -1,6 +1,6 @@
 /* The arithmetic of [metrics]. */
-#include "analysis/expression.h"
 #include "fuzz.h"
+#include "table/expression.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,5 +1,5 @@
 /* The whole gate, on seeded suites of 40 tests. */
-#include "analysis/comparison.h"
+#include "compare/comparison.h"
 #include "unit.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 /* CPUs with several types of core, as their sysfs trees describe them. */
-#include "analysis/report.h"
 #include "core/event_hybrid.h"
 #include "core/record_lines.h"
 #include "made_up_sysfs.h"
+#include "table/report.h"
 #include "unit.h"
 
 #define EVENT_FIELD "format/event=config:0-15\n"

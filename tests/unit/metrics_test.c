@@ -1,6 +1,6 @@
-#include "analysis/expression.h"
-#include "analysis/metrics.h"
-#include "analysis/report.h"
+#include "table/expression.h"
+#include "table/metrics.h"
+#include "table/report.h"
 #include "unit.h"
 
 #include <math.h>

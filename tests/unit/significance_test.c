@@ -1,4 +1,4 @@
-#include "analysis/significance.h"
+#include "compare/significance.h"
 #include "unit.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "analysis/table.h"
 #include "records/numbers.h"
+#include "table/table.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/statistics.h"
+#include "support/statistics.h"
 #include "unit.h"
 
 #include <math.h>

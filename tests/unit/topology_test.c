@@ -1,10 +1,10 @@
 /* From captured sysfs, through the shim's lines, to labels. */
 #include "unit.h"
 
-#include "analysis/report.h"
 #include "core/topology.h"
-#include "launch/pmus.h"
+#include "machine/pmus.h"
 #include "render/words.h"
+#include "table/report.h"
 
 #include <inttypes.h>
 

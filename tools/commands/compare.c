@@ -1,8 +1,8 @@
+#include "collect/setup.h"
 #include "commands/command.h"
-#include "launch/setup.h"
-#include "records/test_names.h"
-#include "render/compare_format.h"
+#include "compare/render/compare_format.h"
 #include "render/format.h"
+#include "suites/test_names.h"
 #include "support/whole_file.h"
 
 enum { KEYS, EVENTS, THRESHOLD, FORMAT, TOP, OUTPUT, CONFIG };

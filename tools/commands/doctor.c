@@ -1,5 +1,5 @@
 #include "commands/command.h"
-#include "launch/checkup.h"
+#include "doctor/diagnosis.h"
 #include "render/grid.h"
 
 enum { SEVERITY_WIDTH = 9, SUBJECT_WIDTH = 12 };

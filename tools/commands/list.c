@@ -1,9 +1,9 @@
+#include "collect/setup.h"
 #include "commands/command.h"
 #include "core/event_native.h"
 #include "core/event_tracepoint.h"
-#include "launch/catalogue.h"
-#include "launch/probe.h"
-#include "launch/setup.h"
+#include "machine/catalogue.h"
+#include "machine/probe.h"
 #include "render/grid.h"
 #include "render/json.h"
 

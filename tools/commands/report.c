@@ -1,5 +1,5 @@
+#include "collect/setup.h"
 #include "commands/command.h"
-#include "launch/setup.h"
 #include "render/format.h"
 #include "support/whole_file.h"
 

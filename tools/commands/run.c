@@ -1,8 +1,8 @@
-#include "analysis/repeats.h"
+#include "collect/collector.h"
 #include "commands/command.h"
 #include "core/sample_event.h"
-#include "launch/collector.h"
 #include "render/format.h"
+#include "table/repeats.h"
 
 #include <signal.h>
 

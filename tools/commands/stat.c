@@ -1,12 +1,12 @@
 /* Every mode makes records, which go through the same table as `report`'s. */
+#include "collect/collector.h"
+#include "collect/outside/observer.h"
+#include "collect/run_facts.h"
 #include "commands/command.h"
-#include "commands/stat_events.h"
 #include "core/topology.h"
-#include "launch/collector.h"
-#include "launch/observer.h"
-#include "launch/pmus.h"
-#include "launch/preloadable.h"
-#include "launch/run_facts.h"
+#include "machine/pmus.h"
+#include "machine/preloadable.h"
+#include "stat/stat_events.h"
 #include "support/output.h"
 
 #include <errno.h>

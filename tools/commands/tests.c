@@ -1,6 +1,6 @@
+#include "collect/setup.h"
 #include "commands/command.h"
-#include "launch/setup.h"
-#include "launch/test_listing.h"
+#include "suites/test_listing.h"
 #include "support/whole_file.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* AIX's hpmcount, for Linux. LLVM's test-suite runs it for `lit --param profile=hpmcount`. */
+#include "collect/collector.h"
 #include "core/files.h"
 #include "hpmcount/sheet.h"
-#include "launch/collector.h"
 #include "support/messages.h"
 #include "support/whole_file.h"
 

@@ -1,8 +1,8 @@
 /* A run's totals, laid out as AIX's hpmcount does. */
 #pragma once
 
-#include "analysis/report.h"
-#include "launch/child.h"
+#include "collect/child.h"
+#include "table/report.h"
 
 #include <stdio.h>
 

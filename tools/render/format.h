@@ -1,7 +1,7 @@
 /* The ways to write a report. A format is a `struct format` that is registered with REGISTER(). */
 #pragma once
 
-#include "analysis/report.h"
+#include "table/report.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* The parts of `report --format json`, for other outputs that hold the same things. */
 #pragma once
 
-#include "analysis/report.h"
+#include "table/report.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
  * text is only ever in the data, which the scripts set as text. */
 #pragma once
 
-#include "analysis/report.h"
+#include "table/report.h"
 
 #include <stdio.h>
 

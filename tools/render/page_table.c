@@ -1,11 +1,11 @@
 #include "render/page_table.h"
 
-#include "analysis/cpu_layout.h"
 #include "records/runs.h"
 #include "render/json.h"
 #include "render/page.h"
 #include "render/report_grid.h"
 #include "render/words.h"
+#include "table/keys/cpu_layout.h"
 
 #include <math.h>
 

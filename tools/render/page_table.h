@@ -1,7 +1,7 @@
 /* A report as the page's scripts take it. */
 #pragma once
 
-#include "analysis/timeline.h"
+#include "table/timeline.h"
 
 #include <stdio.h>
 

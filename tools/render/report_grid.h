@@ -1,8 +1,8 @@
 /* A report as people see it: which columns it has, and the words in them. */
 #pragma once
 
-#include "analysis/report.h"
 #include "render/grid.h"
+#include "table/report.h"
 
 struct report_grid {
     struct grid grid;

@@ -1,9 +1,9 @@
 /* Chrome's trace JSON. Each host is a process of the trace, and its threads are lanes: a track for
  * each process would make a build unreadable, and slices on one track must not overlap. */
-#include "analysis/timeline.h"
 #include "render/format.h"
 #include "render/json.h"
 #include "render/words.h"
+#include "table/timeline.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Numbers and keys as people read them. Each function returns a new string. */
 #pragma once
 
-#include "analysis/measures.h"
+#include "table/measures.h"
 
 /* "1,234.5" */
 char *words_grouped(double number, int decimals);

@@ -1,0 +1,64 @@
+#include "collect/run_facts.h"
+
+#include "collect/run_hook.h"
+#include "core/files.h"
+#include "core/json_text.h"
+#include "core/record_lines.h"
+#include "support/messages.h"
+#include "support/whole_file.h"
+
+#include <inttypes.h>
+#include <sys/wait.h>
+
+static void add_run_line(struct text *line, const struct job *job, const struct job_run *run)
+{
+    const struct setup *setup = job->setup;
+    const struct outcome *outcome = &run->outcome;
+    text_add(line, "{\"type\":\"" LINE_RUN "\"");
+    json_put_number(line, "version", RECORD_VERSION);
+    json_put_id(line, "run", setup->handoff.run);
+    json_put_number(line, "repeat", run->repeat);
+    line_add_program(line, &setup->machine, path_base_name(job->path), job->path, job->command,
+                     &setup->settings);
+    json_put_string(line, "metrics", settings_get(&setup->settings, SETTING_METRICS));
+    if (WIFSIGNALED(outcome->status))
+        json_put_number(line, "signal", (uint64_t)WTERMSIG(outcome->status));
+    else
+        json_put_number(line, "status", (uint64_t)WEXITSTATUS(outcome->status));
+    json_put_flag(line, "interrupted", outcome->interrupted);
+    json_put_number(line, "date_us", run->date_us);
+    json_put_number(line, "wall_us", outcome->wall_us);
+    struct usage usage = usage_from_rusage(&outcome->usage);
+    usage.fields[USAGE_PEAK_RSS_BYTES] = RECORD_UNKNOWN;
+    line_add_usage(line, &usage);
+    line_end(line);
+}
+
+void run_facts_write_runs(const struct job *job, FILE *output)
+{
+    g_autofree char *buffer = g_malloc(SETTINGS_ARENA_SIZE);
+    for (guint i = 0; i < job->runs->len; i++) {
+        struct text line = text_over(buffer, SETTINGS_ARENA_SIZE);
+        add_run_line(&line, job, &g_array_index(job->runs, struct job_run, i));
+        fputs(line.data, output);
+    }
+}
+
+void run_facts_store(const struct job *job)
+{
+    const struct setup *setup = job->setup;
+    g_autofree char *path =
+        g_strdup_printf("%s/run.%016" PRIx64 ".jsonl", settings_get(&setup->settings, SETTING_DIR),
+                        setup->handoff.run);
+    g_autoptr(GError) error = NULL;
+    struct whole_file file;
+    if (whole_file_open(&file, path, &error)) {
+        run_facts_write_runs(job, file.stream);
+        for (size_t i = 0; i < REGISTRY_SIZE(run_hook); i++)
+            if (REGISTRY_AT(run_hook, i)->add_facts)
+                REGISTRY_AT(run_hook, i)->add_facts(setup, job->command, file.stream);
+        whole_file_finish(&file, &error);
+    }
+    if (error)
+        notice("%s", error->message);
+}

@@ -1,0 +1,10 @@
+/* What only the tool knows of a job: how each run ended, and what the hooks add. */
+#pragma once
+
+#include "collect/job.h"
+
+/* A "run" line for each counted run so far. */
+void run_facts_write_runs(const struct job *job, FILE *output);
+
+/* Those lines and the hooks', as one file in the job's folder. A failure is only said. */
+void run_facts_store(const struct job *job);

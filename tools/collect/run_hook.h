@@ -1,0 +1,20 @@
+/* What a feature adds to `run` and `env`. Register one with REGISTER(); each member is optional. */
+#pragma once
+
+#include "collect/watcher.h"
+#include "support/registry.h"
+
+#include <stdio.h>
+
+struct run_hook {
+    /* Ends with status 2 for a setting that cannot work, before anything is moved or started. */
+    void (*check)(const struct setup *setup);
+    /* Adds new "NAME=value" strings. */
+    void (*add_variables)(const struct setup *setup, GPtrArray *variables);
+    /* For a job with these settings; NULL if they need none. */
+    struct watcher *(*new_watcher)(const struct setup *setup);
+    /* Once the command's last repeat has ended: writes whole lines to the run's file of facts. */
+    void (*add_facts)(const struct setup *setup, char *const *command, FILE *facts);
+};
+
+DECLARE_REGISTRY(run_hook);

@@ -1,0 +1,63 @@
+/* After a run that started CTest or Meson, however deep down, their lists join the records. */
+#include "collect/run_hook.h"
+#include "core/files.h"
+#include "suites/test_listing.h"
+#include "support/messages.h"
+
+/* Most runs start neither. Where the files' names tell, none is read to find that out. */
+static GPtrArray *paths_to_read(const struct settings *settings)
+{
+    const char *folder = settings_get(settings, SETTING_DIR);
+    GPtrArray *paths = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    if (!g_str_has_prefix(settings_get(settings, SETTING_FILE), "%e")) {
+        g_ptr_array_add(paths, g_strdup(folder));
+        return paths;
+    }
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));)
+        for (size_t i = RUNNER_NONE + 1; i < RUNNER_COUNT; i++)
+            if (g_str_has_prefix(name, listing_runner_names[i]))
+                g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    return paths;
+}
+
+static size_t list_recorded(const struct setup *setup, FILE *facts, GError **error)
+{
+    g_autoptr(GPtrArray) paths = paths_to_read(&setup->settings);
+    g_autoptr(Dataset) dataset = paths->len
+                                     ? dataset_read((const char *const *)paths->pdata,
+                                                    NEEDS_ARGUMENTS, setup->handoff.run, NULL)
+                                     : NULL;
+    return dataset ? test_listing_write_recorded(dataset, true, facts, error) : 0;
+}
+
+/* The filter may have left the runner itself out. */
+static size_t list_command(const struct setup *setup, char *const *command, FILE *facts,
+                           GError **error)
+{
+    g_autofree char *cwd = g_get_current_dir();
+    struct program program = {.exe = path_base_name(command[0]),
+                              .traits = &(struct traits){0},
+                              .arguments = (const char *const *)command};
+    struct runner_call call = {listing_runner_of(&program),
+                               strchr(command[0], '/') ? command[0] : NULL, program.arguments, cwd,
+                               setup->handoff.run};
+    return call.runner ? test_listing_write(&call, facts, error) : 0;
+}
+
+static void add_lists(const struct setup *setup, char *const *command, FILE *facts)
+{
+    /* A list is of no use without the arguments, and would give them away. */
+    if (!settings_on(&setup->settings, SETTING_ARGS))
+        return;
+    g_autoptr(GError) error = NULL;
+    size_t count = list_recorded(setup, facts, &error);
+    if (count == 0 && !error)
+        count = list_command(setup, command, facts, &error);
+    if (count == 0 && error)
+        notice("%s\nso the tests have no names; `pretally tests --build BUILD DIR` adds them",
+               error->message);
+}
+
+static const struct run_hook test_lists = {.add_facts = add_lists};
+REGISTER(run_hook, test_lists);

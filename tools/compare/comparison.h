@@ -1,0 +1,66 @@
+/* Two reports with the same keys, row against row: what every format of `compare` renders. */
+#pragma once
+
+#include "compare/gates.h"
+
+/* Of all the intervals together. */
+#define COMPARISON_CONFIDENCE 0.95
+
+/* In the order in which changes are listed. The first three fail the comparison. */
+enum verdict {
+    VERDICT_WORSE,      /* the whole interval is above the threshold */
+    VERDICT_MISSING,    /* BASE has it, and NEW does not */
+    VERDICT_INCOMPLETE, /* NEW's number lacks parts that BASE's has */
+    VERDICT_UNCERTAIN,  /* above the threshold, but not with confidence */
+    VERDICT_SAME,
+    VERDICT_BETTER,
+    VERDICT_NEW,
+    VERDICT_NOT_JUDGED,
+    VERDICT_COUNT
+};
+
+extern const char *const verdict_names[VERDICT_COUNT];
+
+static inline bool verdict_fails(enum verdict verdict)
+{
+    return verdict <= VERDICT_INCOMPLETE;
+}
+
+/* One event of one row. Any number that cannot be had is NAN. */
+struct change {
+    const struct key_value *key; /* for the fields of either table; NULL for all the rows */
+    const char *event;
+    enum unit unit;
+    enum verdict verdict;
+    const char *why;  /* for missing, incomplete and not judged; otherwise NULL */
+    double base, new; /* the means */
+    /* The change and its interval, as fractions of `base`: 0.05 is 5% more. Infinite from 0. */
+    double fraction, low, high;
+    double threshold;
+};
+
+struct comparison {
+    const struct report *base, *new;
+    GArray *gates;   /* of struct gate */
+    GArray *changes; /* of struct change, the worst first */
+    size_t counts[VERDICT_COUNT];
+    size_t shown_count; /* the first changes, which are to be shown */
+    GArray *notes;      /* of struct note; here, `is_gap` marks a warning */
+    bool passed;
+    const char *flaw; /* what fails it whatever the changes are, or NULL */
+};
+
+struct comparison_choices {
+    struct gate_choices gates;
+    size_t top; /* 0 for all changes */
+};
+
+/* The reports must be sorted by key, and outlast the result. */
+struct comparison *comparison_build(const struct report *base, const struct report *new,
+                                    const struct comparison_choices *choices, GError **error);
+void comparison_free(struct comparison *comparison);
+typedef struct comparison Comparison;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
+
+/* What must be said beside the changes. Part of comparison_build(). */
+void comparison_add_notes(struct comparison *comparison, const struct gate_choices *choices);

@@ -1,0 +1,176 @@
+/* What could make a comparison misleading. */
+#include "compare/comparison.h"
+#include "records/runs.h"
+#include "support/messages.h"
+
+#include <math.h>
+
+static void add_note(struct comparison *comparison, const char *kind, bool is_warning, char *text)
+{
+    struct note note = {kind, text, is_warning};
+    g_array_append_val(comparison->notes, note);
+}
+
+static char *cpu_models_of(const struct report *report)
+{
+    const GPtrArray *programs = report->table->dataset->programs;
+    g_autoptr(GList) models = NULL;
+    for (guint i = 0; i < programs->len; i++) {
+        const char *model = ((const struct program *)programs->pdata[i])->traits->cpu_model;
+        if (model && !g_list_find(models, model))
+            models = g_list_insert_sorted(models, (gpointer)model, (GCompareFunc)strcmp);
+    }
+    GString *all = g_string_new(NULL);
+    for (const GList *model = models; model; model = model->next)
+        g_string_append_printf(all, "%s%s", model->prev ? " and " : "", (char *)model->data);
+    return g_string_free(all, FALSE);
+}
+
+static void note_cpu_models(struct comparison *comparison)
+{
+    g_autofree char *base = cpu_models_of(comparison->base);
+    g_autofree char *new = cpu_models_of(comparison->new);
+    if (base[0] && new[0] && strcmp(base, new) != 0)
+        add_note(comparison, "cpu_model", true,
+                 g_strdup_printf("the CPU models differ, and counts differ with them: BASE ran on "
+                                 "%s, NEW on %s",
+                                 base, new));
+}
+
+static bool command_failed(const struct report *report)
+{
+    const struct dataset *dataset = report->table->dataset;
+    for (guint i = 0; i < dataset->runs->len; i++)
+        if (run_failed(run_at(dataset, i)))
+            return true;
+    return false;
+}
+
+/* Returns whether some of its records cannot be read. */
+static bool note_side(struct comparison *comparison, const struct report *report, const char *name)
+{
+    if (command_failed(report))
+        add_note(comparison, "status", true,
+                 g_strdup_printf("%s: the command failed, so it may have done less work", name));
+    bool damaged = false;
+    for (guint i = 0; i < report->notes->len; i++) {
+        const struct note *note = &g_array_index(report->notes, struct note, i);
+        damaged |= strcmp(note->kind, "damage") == 0;
+        if (note->is_gap || strcmp(note->kind, "test") == 0 || strcmp(note->kind, "runs") == 0)
+            add_note(comparison, note->kind, true, g_strdup_printf("%s: %s", name, note->text));
+    }
+    return damaged;
+}
+
+static guint count_runs(const struct dataset *dataset)
+{
+    g_autoptr(GHashTable) runs = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < dataset->programs->len; i++) {
+        const struct program *program = dataset->programs->pdata[i];
+        if (program->run)
+            g_hash_table_add(runs, GSIZE_TO_POINTER(program->run));
+    }
+    return g_hash_table_size(runs);
+}
+
+static double processes_in_repeat(const struct table *table)
+{
+    return (double)table->dataset->processes->len / (double)table->repeat_count;
+}
+
+/* Returns whether BASE seems to hold its work twice, which would hide any regression. */
+static bool note_runs(struct comparison *comparison)
+{
+    const struct table *base = comparison->base->table, *new = comparison->new->table;
+    guint base_runs = count_runs(base->dataset), new_runs = count_runs(new->dataset);
+    if (base_runs == new_runs || !base_runs || !new_runs)
+        return false;
+    add_note(comparison, "runs", true,
+             g_strdup_printf("BASE is the sum of %u command%s and NEW of %u; record each side into "
+                             "an empty folder, and repeat with run -r",
+                             base_runs, base_runs == 1 ? "" : "s", new_runs));
+    return base_runs >= 2 * new_runs && processes_in_repeat(base) > 1.5 * processes_in_repeat(new);
+}
+
+static void note_privilege(struct comparison *comparison, const struct gate *gate)
+{
+    const char *name = gate->base->name;
+    g_autofree char *other = g_str_has_suffix(name, ":u") ? g_strndup(name, strlen(name) - 2)
+                                                          : g_strconcat(name, ":u", NULL);
+    if (gate->new == NULL && table_find_event(comparison->new->table, other) >= 0)
+        add_note(comparison, "event", true,
+                 g_strdup_printf("BASE has %s and NEW has %s: only one could count the kernel's "
+                                 "work; ask for :u on both sides",
+                                 name, other));
+}
+
+static bool needs_repeats(const struct comparison *comparison, const struct gate *gate)
+{
+    const struct table *base = comparison->base->table;
+    return base->repeat_count == 1 && comparison->new->table->repeat_count == 1 &&
+           usual_deviation(gate->base, base, &base->total) == 0;
+}
+
+static void note_unjudged(struct comparison *comparison)
+{
+    g_autoptr(GString) single = g_string_new(NULL);
+    g_autoptr(GString) noisy = g_string_new(NULL);
+    for (guint i = 0; i < comparison->gates->len; i++) {
+        const struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
+        note_privilege(comparison, gate);
+        if (!gate->new || (gate->is_judged && !needs_repeats(comparison, gate)))
+            continue;
+        GString *list = needs_repeats(comparison, gate) ? single : noisy;
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "", gate->base->name);
+        double ratio = measure_value(gate->new, &comparison->new->table->total.sums) /
+                       measure_value(gate->base, &comparison->base->table->total.sums);
+        if (isfinite(ratio))
+            g_string_append_printf(list, " (%+.1f%% in all)", 100 * (ratio - 1));
+    }
+    if (single->len)
+        add_note(comparison, "not_judged", false,
+                 g_strdup_printf("cannot be judged from one run a side: %s; record with run -r 5, "
+                                 "and name them with -e",
+                                 single->str));
+    if (noisy->len)
+        add_note(comparison, "not_judged", false,
+                 g_strdup_printf("noisier, and judged only if named with -e: %s", noisy->str));
+}
+
+static void note_idle_thresholds(struct comparison *comparison, const char *lines)
+{
+    struct span rest = span_of(lines), value;
+    for (char *name; (name = threshold_lines_next(&rest, &value)); g_free(name)) {
+        g_autofree char *valid = record_spelling(name);
+        const struct measure *measure = measures_find(comparison->base->measures, name);
+        if (g_ascii_strcasecmp(name, "default") != 0 && (!measure || measure->kind == OF_METRIC))
+            add_note(comparison, "threshold", true,
+                     g_strdup_printf("'%s' has a threshold, but is no event of BASE", valid));
+    }
+}
+
+static void clear_note(gpointer note)
+{
+    g_free(((struct note *)note)->text);
+}
+
+void comparison_add_notes(struct comparison *comparison, const struct gate_choices *choices)
+{
+    comparison->notes = g_array_new(FALSE, FALSE, sizeof(struct note));
+    g_array_set_clear_func(comparison->notes, clear_note);
+    note_cpu_models(comparison);
+    note_side(comparison, comparison->base, "BASE");
+    /* What cannot be read may be a whole process, which would look like an improvement. */
+    if (note_side(comparison, comparison->new, "NEW"))
+        comparison->flaw = "some of NEW's records cannot be read";
+    if (note_runs(comparison))
+        comparison->flaw = "BASE seems to have been recorded more than once";
+    comparison->passed &= !comparison->flaw;
+    note_idle_thresholds(comparison, choices->config_thresholds);
+    note_idle_thresholds(comparison, choices->flag_thresholds);
+    note_unjudged(comparison);
+    if (comparison->counts[VERDICT_UNCERTAIN] > 0)
+        add_note(comparison, "uncertain", false,
+                 g_strdup("an uncertain rise may be noise, and passes; more repeats (run -r) "
+                          "narrow its interval"));
+}

@@ -1,0 +1,135 @@
+#include "compare/render/compare_format.h"
+
+#include "render/words.h"
+#include "support/messages.h"
+
+#include <math.h>
+
+enum { EVENT, BASE, NEW, CHANGE, INTERVAL, VERDICT, COLUMN_COUNT };
+
+const struct compare_format *compare_format_find(const char *name, GError **error)
+{
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (size_t i = 0; i < REGISTRY_SIZE(compare_format); i++) {
+        const struct compare_format *format = REGISTRY_AT(compare_format, i);
+        if (g_ascii_strcasecmp(format->name, name) == 0)
+            return format;
+        g_string_append_printf(all, "%s%s", i ? ", " : "", format->name);
+    }
+    refuse(error, "compare has no format '%s'\nthe formats are %s", name, all->str);
+    return NULL;
+}
+
+char *words_for_change(double fraction)
+{
+    if (isinf(fraction))
+        return g_strdup("from 0");
+    return isnan(fraction) ? g_strdup("") : g_strdup_printf("%+.2f%%", 100 * fraction);
+}
+
+static char *words_for_interval(const struct change *change)
+{
+    if (!isfinite(change->low) || !isfinite(change->high))
+        return g_strdup("");
+    return g_strdup_printf("%+.1f%% to %+.1f%%", 100 * change->low, 100 * change->high);
+}
+
+static char *words_in_column(const struct change *change, size_t column)
+{
+    switch (column) {
+    case EVENT:
+        return g_strdup(change->event);
+    case BASE:
+        return words_for_value(change->base, change->unit);
+    case NEW:
+        return words_for_value(change->new, change->unit);
+    case CHANGE:
+        return words_for_change(change->fraction);
+    case INTERVAL:
+        return change->why ? g_strdup(change->why) : words_for_interval(change);
+    default:
+        return g_strdup(verdict_names[change->verdict]);
+    }
+}
+
+static const struct change *change_at(const struct change_grid *shown, size_t row)
+{
+    return &g_array_index(shown->comparison->changes, struct change, shown->first + row - 1);
+}
+
+static char *cell(const void *context, size_t row, size_t column)
+{
+    static const char *const titles[COLUMN_COUNT] = {"event",  "base",         "new",
+                                                     "change", "95% interval", "verdict"};
+    const struct change_grid *shown = context;
+    size_t field_count = shown->grid.column_count - COLUMN_COUNT;
+    if (column >= field_count)
+        return row == 0 ? g_strdup(titles[column - field_count])
+                        : words_in_column(change_at(shown, row), column - field_count);
+    const struct key_field *field = &shown->comparison->base->table->fields[shown->fields[column]];
+    if (row == 0)
+        return g_strdup(field->name);
+    const struct key_value *key = change_at(shown, row)->key;
+    return key ? words_for_key(field, &key[shown->fields[column]]) : g_strdup("(all)");
+}
+
+static enum grid_style style(const void *context, size_t row)
+{
+    enum verdict verdict = row == 0 ? VERDICT_SAME : change_at(context, row)->verdict;
+    return verdict_fails(verdict)      ? STYLE_BAD
+           : verdict == VERDICT_BETTER ? STYLE_GOOD
+                                       : STYLE_PLAIN;
+}
+
+void change_grid_init(struct change_grid *shown, const struct comparison *comparison, size_t first,
+                      size_t end)
+{
+    *shown = (struct change_grid){.comparison = comparison, .first = first};
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->base->table->field_count; i++)
+        if (field_is_shown(comparison->base->table, i) || field_is_shown(comparison->new->table, i))
+            shown->fields[count++] = i;
+    shown->grid = (struct grid){.column_count = count + COLUMN_COUNT,
+                                .key_columns = count + 1,
+                                .row_count = end - first + 1,
+                                .cell = cell,
+                                .style = style,
+                                .context = shown};
+}
+
+char *comparison_headline(const struct comparison *comparison)
+{
+    const size_t *counts = comparison->counts;
+    bool judged = counts[VERDICT_UNCERTAIN] + counts[VERDICT_SAME] + counts[VERDICT_BETTER] > 0;
+    GString *line = g_string_new(!comparison->passed ? "Failed"
+                                 : judged            ? "Passed"
+                                                     : "Nothing could be judged");
+    const char *separator = ": ";
+    if (comparison->flaw &&
+        counts[VERDICT_WORSE] + counts[VERDICT_MISSING] + counts[VERDICT_INCOMPLETE] == 0)
+        g_string_append_printf(line, ", since %s", comparison->flaw);
+    for (size_t i = 0; i < VERDICT_COUNT; i++) {
+        if (counts[i] == 0)
+            continue;
+        g_string_append_printf(line, "%s%zu %s", separator, counts[i], verdict_names[i]);
+        separator = ", ";
+    }
+    return g_string_free(line, FALSE);
+}
+
+char *comparison_method(const struct comparison *comparison)
+{
+    GString *line = g_string_new(NULL);
+    g_string_printf(line, "repeats: %zu of BASE, %zu of NEW", comparison->base->table->repeat_count,
+                    comparison->new->table->repeat_count);
+    const char *separator = "; thresholds: ";
+    for (guint i = 0; i < comparison->gates->len; i++) {
+        const struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
+        if (!gate->is_judged)
+            continue;
+        g_string_append_printf(line, "%s%s %g%%", separator, gate->base->name,
+                               100 * gate->threshold);
+        separator = ", ";
+    }
+    return g_string_free(line, FALSE);
+}

@@ -1,0 +1,60 @@
+/* The page of a comparison. */
+#include "compare/render/compare_format.h"
+#include "render/page.h"
+#include "render/page_table.h"
+
+#include <math.h>
+
+static json_t *json_of_change(const void *context, size_t index)
+{
+    const struct change_grid *shown = context;
+    const struct table *table = shown->comparison->base->table;
+    const struct change *change = &g_array_index(shown->comparison->changes, struct change, index);
+    json_t *keys = json_array();
+    for (size_t i = 0; i + 1 < shown->grid.key_columns; i++) {
+        size_t field = shown->fields[i];
+        json_array_append_new(keys, change->key
+                                        ? page_key(&table->fields[field], &change->key[field])
+                                        : json_string("(all)"));
+    }
+    json_t *object =
+        json_pack("{s:o, s:o, s:s, s:s, s:o, s:b}", "keys", keys, "event", page_text(change->event),
+                  "unit", page_unit(change->unit), "verdict", verdict_names[change->verdict], "why",
+                  page_text(change->why), "fromZero", isinf(change->fraction));
+    const char *names[] = {"base", "new", "change", "low", "high", "threshold"};
+    const double values[] = {change->base, change->new,  change->fraction,
+                             change->low,  change->high, change->threshold};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (isfinite(values[i]))
+            json_object_set_new(object, names[i], json_real(values[i]));
+    return object;
+}
+
+static void write_html(FILE *output, const struct comparison *comparison)
+{
+    struct change_grid shown;
+    change_grid_init(&shown, comparison, 0, comparison->shown_count);
+    json_t *fields = json_array(), *verdicts = json_array(), *notes = json_object();
+    for (size_t i = 0; i + 1 < shown.grid.key_columns; i++)
+        json_array_append_new(fields,
+                              json_string(comparison->base->table->fields[shown.fields[i]].name));
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        json_array_append_new(verdicts, json_pack("{s:s, s:I, s:b}", "name", verdict_names[verdict],
+                                                  "count", (json_int_t)comparison->counts[verdict],
+                                                  "fails", verdict_fails(verdict)));
+    page_gather_notes(notes, comparison->notes);
+    g_autofree char *headline = comparison_headline(comparison);
+    g_autofree char *method = comparison_method(comparison);
+    page_begin(output);
+    page_add(output, "comparison",
+             json_pack("{s:s, s:o, s:b, s:f, s:o, s:o, s:o, s:o, s:o}", "headline", headline,
+                       "method", page_text(method), "passed", comparison->passed, "confidence",
+                       COMPARISON_CONFIDENCE, "base", page_origin(comparison->base->table->dataset),
+                       "new", page_origin(comparison->new->table->dataset), "fields", fields,
+                       "verdicts", verdicts, "notes", notes));
+    page_add_list(output, "changes", comparison->shown_count, json_of_change, &shown);
+    page_end(output);
+}
+
+static const struct compare_format html = {"html", write_html};
+REGISTER(compare_format, html);

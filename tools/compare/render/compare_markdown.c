@@ -1,0 +1,82 @@
+/* A comment for a pull request: what changed is in sight, and the rest is folded away. */
+#include "compare/render/compare_format.h"
+#include "render/markdown.h"
+
+#include <stdlib.h>
+
+/* GitHub refuses a comment of more than 65,536 characters. */
+enum { MOST_BYTES = 60000, MOST_CHANGES = 1024, MOST_NOTES = 20 };
+
+static void write_escaped(FILE *output, const char *before, const char *text)
+{
+    g_autofree char *safe = markdown_text(text);
+    fprintf(output, "%s%s\n", before, safe);
+}
+
+static void write_table(FILE *output, const struct comparison *comparison)
+{
+    struct change_grid shown;
+    change_grid_init(&shown, comparison, 0, comparison->changes->len);
+    fputc('\n', output);
+    grid_write_markdown(output, &shown.grid);
+}
+
+/* Either the changes that call for a look, or the others. */
+static GArray *select_changes(const struct comparison *comparison, size_t count, bool notable)
+{
+    GArray *selected = g_array_new(FALSE, FALSE, sizeof(struct change));
+    for (size_t i = 0; i < count; i++) {
+        const struct change *change = &g_array_index(comparison->changes, struct change, i);
+        if (notable == (verdict_fails(change->verdict) || change->verdict == VERDICT_BETTER ||
+                        change->verdict == VERDICT_NEW))
+            g_array_append_vals(selected, change, 1);
+    }
+    return selected;
+}
+
+static void write_comment(FILE *output, const struct comparison *comparison, size_t most)
+{
+    g_autofree char *headline = comparison_headline(comparison);
+    write_escaped(output, "### ", headline);
+    struct comparison part = *comparison;
+    g_autoptr(GArray) notable = select_changes(comparison, comparison->shown_count, true);
+    part.changes = g_array_set_size(notable, MIN(notable->len, (guint)most));
+    if (notable->len > 0)
+        write_table(output, &part);
+
+    g_autofree char *method = comparison_method(comparison);
+    write_escaped(output, "\n- ", method);
+    for (size_t i = 0; i < MIN(comparison->notes->len, MOST_NOTES); i++) {
+        const struct note *note = &g_array_index(comparison->notes, struct note, i);
+        write_escaped(output, note->is_gap ? "- **Warning:** " : "- ", note->text);
+    }
+
+    g_autoptr(GArray) others = select_changes(comparison, comparison->shown_count, false);
+    part.changes = g_array_set_size(others, MIN(others->len, (guint)most - notable->len));
+    if (others->len > 0) {
+        fprintf(output, "\n<details><summary>%u without a clear change</summary>\n", others->len);
+        write_table(output, &part);
+        fputs("\n</details>\n", output);
+    }
+    guint left_out = comparison->changes->len - notable->len - others->len;
+    if (left_out > 0)
+        fprintf(output, "\n%u more are not shown.\n", left_out);
+}
+
+static void write_markdown(FILE *output, const struct comparison *comparison)
+{
+    for (size_t most = MOST_CHANGES;; most = most * 3 / 4) {
+        g_autofree char *comment = NULL;
+        size_t size = 0;
+        FILE *draft = open_memstream(&comment, &size);
+        write_comment(draft, comparison, most);
+        fclose(draft);
+        if (size <= MOST_BYTES || most == 0) {
+            fputs(comment, output);
+            return;
+        }
+    }
+}
+
+static const struct compare_format markdown = {"markdown", write_markdown};
+REGISTER(compare_format, markdown);

@@ -1,0 +1,174 @@
+#include "stat/stat_events.h"
+
+#include "core/counters.h"
+#include "core/event_generic.h"
+#include "core/event_sysfs.h"
+#include "machine/pmus.h"
+
+#include <linux/perf_event.h>
+
+/* Events that perf works out by itself. */
+static const struct perf_item times[] = {
+    {"wall_ns", "duration_time", .unit = "ns", .scale = 1, .is_time = true},
+    {"user_ns", "user_time", .unit = "ns", .scale = 1, .is_time = true},
+    {"system_ns", "system_time", .unit = "ns", .scale = 1, .is_time = true},
+};
+
+/* There are no records without a counter, even if only times are asked for. */
+static const struct perf_item filler = {"page-faults", .is_hidden = true};
+
+struct item_maker {
+    GArray *items;
+    GHashTable *pmus;
+    const char *presets;
+    bool names_pmus;
+    bool is_user_only;
+};
+
+static char *perfs_own_events(const struct stat_flags *flags)
+{
+    GString *list = g_string_new(stat_flags_are_system_wide(flags) ? "cpu-clock" : "task-clock");
+    g_string_append(list, ",context-switches,cpu-migrations,page-faults,cycles");
+    const char *const stalls[] = {"stalled-cycles-frontend", "stalled-cycles-backend"};
+    for (size_t i = 0; i < G_N_ELEMENTS(stalls); i++) {
+        g_autofree char *path = g_strconcat("/sys" PMU_FOLDER "cpu/events/", stalls[i], NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            g_string_append_printf(list, ",%s", stalls[i]);
+    }
+    return g_string_free(g_string_append(list, ",instructions,branches,branch-misses"), FALSE);
+}
+
+static const struct perf_item *find_time(struct span name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
+        if (span_is_caseless(name, times[i].title))
+            return &times[i];
+    return NULL;
+}
+
+/* NULL if the list has nothing but times. */
+static char *without_times(const char *list)
+{
+    char *counted = NULL;
+    bool has_time = false;
+    for (struct span rest = span_of(list); rest.length > 0;) {
+        struct span word = events_take_item(&rest);
+        g_autofree char *name = g_strndup(word.start, word.length);
+        has_time |= find_time(word) != NULL;
+        if (name[0] && !find_time(word))
+            option_append(&counted, name);
+    }
+    return counted || has_time ? counted : g_strdup(list);
+}
+
+/* What perf adds to an event's name with -A, or NULL. Where it finds no core PMU, it says "cpu". */
+static const char *pmu_name_of(const struct event_code *code, const struct pmu *pmu)
+{
+    if (code->type == PERF_TYPE_TRACEPOINT || code->type == PERF_TYPE_BREAKPOINT)
+        return NULL;
+    if (pmu || (code->type != PERF_TYPE_HW_CACHE && code->type != PERF_TYPE_RAW))
+        return pmu ? pmu->name : NULL;
+    struct core_pmus cores;
+    event_find_core_pmus(&cores, "/sys");
+    if (cores.count == 1 && code->type == PERF_TYPE_HW_CACHE)
+        return g_intern_string(cores.pmus[0].name);
+    return cores.count == 0 ? "cpu" : NULL;
+}
+
+static bool may_count_only_user_space(void)
+{
+    static const struct event_plan plan = {1, .codes = {{"cpu-clock", .type = PERF_TYPE_SOFTWARE}}};
+    struct counter_set set;
+    struct counter counter;
+    counters_open(&set, &counter, &plan, &(struct counter_target){.scope = SCOPE_THREAD});
+    bool is_user_only = counter.user_only;
+    counters_close(&set);
+    return is_user_only;
+}
+
+/* perf marks every name so, even that of an event which then turns out not to be supported. */
+static const char *user_only_title(const char *name)
+{
+    uint16_t flags = 0;
+    bool has_modifiers = event_without_modifiers(span_of(name), &flags).length < strlen(name);
+    g_autofree char *title =
+        g_strconcat(name, has_modifiers || strchr(name, '/') ? "u" : ":u", NULL);
+    return g_intern_string(title);
+}
+
+static void add_item(const struct item_maker *maker, const struct event_code *code,
+                     const char *spelling)
+{
+    const struct pmu *pmu = code->problem == EVENT_FINE ? pmus_find(maker->pmus, code) : NULL;
+    struct perf_item item = {g_intern_string(code->name), .is_shared = pmu && pmu->cpumask};
+    g_autofree char *unit = pmu_read_unit(pmu, spelling, &item.scale);
+    item.unit = g_intern_string(unit);
+    if (maker->is_user_only && !(code->flags & EVENT_LEVELS_CHOSEN))
+        item.title = user_only_title(code->name);
+    if (maker->names_pmus && !strchr(spelling, '/'))
+        item.pmu = g_intern_string(pmu_name_of(code, pmu));
+    g_array_append_val(maker->items, item);
+}
+
+/* Each word is resolved by itself, since a plan has no place for a time or a repeated event. */
+static void add_items(const struct item_maker *maker, const char *word)
+{
+    g_autofree char *memory = g_malloc(SETTINGS_ARENA_SIZE);
+    g_autofree struct event_plan *plan = g_new(struct event_plan, 1);
+    struct arena arena = {memory, memory + SETTINGS_ARENA_SIZE};
+    TEXT_ON_STACK(unheard, 1);
+    events_resolve(plan, word, &(struct event_sources){&arena, maker->presets, "/sys"}, &unheard);
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct event_code *code = &plan->codes[i];
+        /* A name= term hides the others from the code's name. */
+        if (i == 0 || code->name != code[-1].name)
+            add_item(maker, code, plan->count == 1 && strchr(word, '/') ? word : code->name);
+    }
+}
+
+static GArray *items_of(const char *list, const struct setup *setup, bool names_pmus)
+{
+    g_autoptr(GHashTable) pmus = pmus_read("/sys");
+    struct item_maker maker = {g_array_new(FALSE, FALSE, sizeof(struct perf_item)), pmus,
+                               settings_get(&setup->settings, SETTING_PRESETS), names_pmus,
+                               may_count_only_user_space()};
+    for (struct span rest = span_of(list); rest.length > 0;) {
+        struct span word = events_take_item(&rest);
+        g_autofree char *name = g_strndup(word.start, word.length);
+        if (find_time(word))
+            g_array_append_vals(maker.items, find_time(word), 1);
+        else
+            add_items(&maker, name);
+    }
+    return maker.items;
+}
+
+static bool all_counters_are_shared(const GArray *items)
+{
+    for (guint i = 0; i < items->len; i++) {
+        const struct perf_item *item = &g_array_index(items, struct perf_item, i);
+        if (!item->is_shared && !item->is_time)
+            return false;
+    }
+    return true;
+}
+
+struct setup *stat_events_set_up(struct stat_flags *flags)
+{
+    char **events = &flags->setup.values[SETTING_EVENTS];
+    const char *chosen =
+        *events ? *events : setup_load(&flags->setup, NULL)->settings.values[SETTING_EVENTS];
+    g_autofree char *list = chosen ? g_strdup(chosen) : perfs_own_events(flags);
+    bool names_pmus = chosen && strcmp(flags->key, "cpu") == 0;
+    char *counted = without_times(list);
+    g_free(*events);
+    *events = counted ? counted : g_strdup(filler.name);
+    struct setup *setup = setup_for_run(&flags->setup);
+    GArray *items = items_of(list, setup, names_pmus);
+    if (!counted)
+        g_array_append_val(items, filler);
+    flags->style.items = items;
+    if (all_counters_are_shared(items) && !flags->cpu_list && strcmp(flags->key, "thread") != 0)
+        flags->all_cpus = true;
+    return setup;
+}

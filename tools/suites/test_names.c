@@ -1,0 +1,311 @@
+#include "suites/test_names.h"
+
+#include "suites/test_files.h"
+
+#define PARTNER "test names partner"
+
+/* A topmost recorded program, and all that it started. */
+struct tree {
+    struct test around; /* that the top was already in */
+    bool has_tests;     /* of its own: it is then a harness, whatever is around it */
+};
+
+/* What holds for a program from its start. */
+struct standing {
+    struct tree *tree;
+    const char *marked; /* by the user; it holds whenever the variables give no name */
+    struct test test;
+    bool has_phases;
+    const struct program *source; /* the nearest ancestor that has phases */
+    uint64_t left_source_us;
+};
+
+struct test_names {
+    struct pool *pool; /* the dataset's */
+    struct pool *own_pool;
+    enum test_depth depth;
+    struct test_lists *lists;
+    struct test_files *files;
+    GHashTable *standings; /* by program */
+    GHashTable *lost; /* by reading: the variables that a running test had before it lost them */
+};
+
+static uint64_t launch_time(const struct program *program)
+{
+    return program->number == 0 && program->spawned_us ? program->spawned_us : program->time_us;
+}
+
+static const struct program *launcher_of(const struct program *program)
+{
+    const struct process *process = program->process;
+    for (uint32_t i = 1; i < process->program_count; i++)
+        if (process->programs[i] == program)
+            return process->programs[i - 1];
+    const struct process *parent = process->parent;
+    uint32_t count = parent ? parent->program_count : 0;
+    while (count > 1 && parent->programs[count - 1]->time_us > launch_time(program))
+        count--;
+    return count ? parent->programs[count - 1] : NULL;
+}
+
+static size_t readings_until(const struct program *program, uint64_t time_us)
+{
+    size_t first = 0;
+    for (size_t end = program->reading_count; first < end;) {
+        size_t middle = (first + end) / 2;
+        if (program->readings[middle]->time_us <= time_us)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+static const struct variable *variables_at(const struct program *program, uint64_t time_us)
+{
+    for (size_t i = readings_until(program, time_us); i-- > 0;)
+        if (program->readings[i]->variables)
+            return program->readings[i]->variables;
+    return program->variables;
+}
+
+/* The launcher's. It may have changed them again before its child wrote a start line. */
+static const struct variable *variables_at_launch(const struct program *launcher,
+                                                  const struct program *program)
+{
+    return program_is_fork(program) ? program->variables
+                                    : variables_at(launcher, launch_time(program));
+}
+
+static void note_lost_variables(struct test_names *names, const struct program *program)
+{
+    const struct variable *kept = program->variables, *now = kept;
+    for (size_t i = 0; i < program->reading_count; i++) {
+        const struct reading *reading = program->readings[i];
+        now = reading->variables ? reading->variables : now;
+        if (test_lost_its_variable(kept, now))
+            g_hash_table_insert(names->lost, (gpointer)reading, (gpointer)kept);
+        else
+            kept = now;
+    }
+}
+
+/* `variables` are the program's at that time. */
+static const struct variable *with_lost_variable(const struct test_names *names,
+                                                 const struct program *program, uint64_t time_us,
+                                                 const struct variable *variables)
+{
+    size_t count = g_hash_table_size(names->lost) ? readings_until(program, time_us) : 0;
+    const struct variable *kept =
+        count ? g_hash_table_lookup(names->lost, program->readings[count - 1]) : NULL;
+    return test_lost_its_variable(kept, variables) ? kept : variables;
+}
+
+/* The first test that the clues show, and that the variables `before` did not. */
+static struct test new_test(struct test_clues clues, const struct variable *before)
+{
+    struct test_clues earlier = clues;
+    earlier.variables = before;
+    earlier.arguments = NULL;
+    for (const struct test_rule *rule = test_rules; rule->runner; rule++) {
+        if (!rule->reads_arguments && clues.variables == before)
+            continue;
+        struct test test = test_rule_apply(rule, &clues);
+        struct test old = test_is_known(test) ? test_rule_apply(rule, &earlier) : test;
+        if (test.name != old.name || test.file != old.file)
+            return test;
+    }
+    return (struct test){0};
+}
+
+static struct test choose(const struct test_names *names, struct test outer, struct test inner)
+{
+    bool inner_counts = names->depth == TEST_INNERMOST || !test_is_known(outer);
+    return inner_counts && test_is_known(inner) ? inner : outer;
+}
+
+static struct test test_during(const struct test_names *names, const struct program *program,
+                               const struct variable *variables)
+{
+    const struct standing *standing = g_hash_table_lookup(names->standings, program);
+    if (variables == program->variables)
+        return standing->test;
+    struct test_clues clues = {names->pool, names->lists, program, .variables = variables};
+    return choose(names, standing->test, new_test(clues, program->variables));
+}
+
+static const char *marked_during(const struct test_names *names, const struct program *program,
+                                 const struct variable *variables)
+{
+    const struct standing *standing = g_hash_table_lookup(names->standings, program);
+    const char *marked = test_marked(program, variables);
+    return marked ? marked : standing->marked;
+}
+
+/* Its launcher's is known. */
+static void add_standing(struct test_names *names, const struct program *program,
+                         const struct program *launcher)
+{
+    struct standing *standing = pool_take(names->own_pool, sizeof *standing);
+    struct test_clues clues = {names->pool, names->lists,       program,
+                               launcher,    program->variables, NULL};
+    clues.arguments = program_is_fork(program) ? NULL : program->arguments;
+    standing->marked = test_marked(program, program->variables);
+    for (size_t i = 0; i < program->reading_count; i++)
+        standing->has_phases |= program->readings[i]->variables != NULL;
+    if (launcher) {
+        const struct variable *before = variables_at_launch(launcher, program);
+        const struct standing *above = g_hash_table_lookup(names->standings, launcher);
+        bool is_source = above->has_phases && launcher->process != program->process;
+        standing->tree = above->tree;
+        standing->source = is_source ? launcher : above->source;
+        standing->left_source_us = is_source ? launch_time(program) : above->left_source_us;
+        const struct variable *whole =
+            with_lost_variable(names, launcher, launch_time(program), before);
+        standing->test =
+            choose(names, test_during(names, launcher, whole), new_test(clues, before));
+        if (!standing->marked && !variable_value(program->variables, "PRETALLY_TEST"))
+            standing->marked = marked_during(names, launcher, before);
+    } else {
+        standing->tree = pool_take(names->own_pool, sizeof *standing->tree);
+        standing->tree->around = new_test(clues, NULL);
+        /* A list is the run's own, so what is on it is no runner around the run. */
+        if (clues.arguments)
+            standing->test.name = test_lists_match(names->lists, program, NULL);
+    }
+    g_hash_table_insert(names->standings, (gpointer)program, standing);
+    note_lost_variables(names, program);
+}
+
+/* Without recursion: a chain of processes can be very long. */
+static void add_standings(struct test_names *names, const struct program *program,
+                          GPtrArray *waiting)
+{
+    for (; program && !g_hash_table_contains(names->standings, program);
+         program = launcher_of(program))
+        g_ptr_array_add(waiting, (gpointer)program);
+    while (waiting->len > 0) {
+        const struct program *next = g_ptr_array_steal_index(waiting, waiting->len - 1);
+        add_standing(names, next, program);
+        program = next;
+    }
+}
+
+static const char *full_name(const struct test_names *names, const struct program *program,
+                             struct test test)
+{
+    if (!test.file)
+        return test.name;
+    g_autofree char *name = g_strconcat(test_files_name(names->files, program->run, test),
+                                        test.name ? "::" : NULL, test.name, NULL);
+    return pool_intern_string(names->pool, name);
+}
+
+static void survey(struct test_names *names, const struct program *program)
+{
+    const struct standing *standing = g_hash_table_lookup(names->standings, program);
+    struct tree *tree = standing->tree;
+    tree->has_tests |= test_is_known(standing->test);
+    for (size_t i = 0; !tree->has_tests && i < program->reading_count; i++)
+        if (program->readings[i]->variables)
+            tree->has_tests =
+                test_is_known(test_during(names, program, program->readings[i]->variables));
+    test_files_add(names->files, program->run, standing->test);
+    if (!program->process->parent)
+        test_files_add(names->files, program->run, tree->around);
+}
+
+static struct test_names *name_alone(const struct dataset *dataset, enum test_depth depth)
+{
+    struct test_names *names = g_new(struct test_names, 1);
+    *names = (struct test_names){dataset->pool,
+                                 pool_new(NULL),
+                                 depth,
+                                 test_lists_new(dataset),
+                                 test_files_new(),
+                                 g_hash_table_new(NULL, NULL),
+                                 g_hash_table_new(NULL, NULL)};
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    for (guint i = 0; i < dataset->programs->len; i++) {
+        add_standings(names, dataset->programs->pdata[i], waiting);
+        survey(names, dataset->programs->pdata[i]);
+    }
+    return names;
+}
+
+void test_names_pair(const struct dataset *one, const struct dataset *other)
+{
+    g_dataset_set_data(one, PARTNER, (gpointer)other);
+    g_dataset_set_data(other, PARTNER, (gpointer)one);
+}
+
+struct test_names *test_names_new(const struct dataset *dataset, enum test_depth depth)
+{
+    struct test_names *names = name_alone(dataset, depth);
+    const struct dataset *partner = g_dataset_get_data(dataset, PARTNER);
+    if (partner) {
+        struct test_names *others = name_alone(partner, depth);
+        test_files_follow(names->files, others->files);
+        test_names_free(others);
+    }
+    return names;
+}
+
+void test_names_free(struct test_names *names)
+{
+    pool_free(names->own_pool);
+    test_lists_free(names->lists);
+    test_files_free(names->files);
+    g_hash_table_unref(names->standings);
+    g_hash_table_unref(names->lost);
+    g_free(names);
+}
+
+const char *test_names_find(struct test_names *names, const struct program *program,
+                            uint64_t time_us, const struct variable *variables)
+{
+    const char *marked = marked_during(names, program, variables);
+    if (marked || program->test)
+        return marked ? marked : program->test;
+    const struct tree *tree =
+        ((const struct standing *)g_hash_table_lookup(names->standings, program))->tree;
+    variables = with_lost_variable(names, program, time_us, variables);
+    return full_name(names, program,
+                     tree->has_tests ? test_during(names, program, variables) : tree->around);
+}
+
+static const char *name_at(struct test_names *names, const struct program *program,
+                           uint64_t time_us)
+{
+    return test_names_find(names, program, time_us, variables_at(program, time_us));
+}
+
+const char *test_names_ended_before(struct test_names *names, const struct program *program)
+{
+    const struct standing *standing = g_hash_table_lookup(names->standings, program);
+    if (program->number > 0 || !standing->source)
+        return NULL;
+    const char *name = name_at(names, standing->source, standing->left_source_us);
+    bool is_late = name != name_at(names, standing->source, launch_time(program)) &&
+                   name == test_names_find(names, program, program->time_us, program->variables);
+    return is_late ? name : NULL;
+}
+
+bool dataset_has_tests(const struct dataset *dataset)
+{
+    struct test_names *names = name_alone(dataset, TEST_OUTERMOST);
+    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; g_hash_table_size(found) < 2 && i < dataset->programs->len; i++) {
+        const struct program *program = dataset->programs->pdata[i];
+        const char *name = test_names_find(names, program, program->time_us, program->variables);
+        g_hash_table_add(found, (gpointer)name);
+        for (size_t j = 0; j < program->reading_count; j++) {
+            const struct reading *reading = program->readings[j];
+            if (reading->variables)
+                name = test_names_find(names, program, reading->time_us, reading->variables);
+            g_hash_table_add(found, (gpointer)name);
+        }
+    }
+    test_names_free(names);
+    return g_hash_table_size(found) > 1;
+}

@@ -1,0 +1,83 @@
+/* What rows are told apart by. A key is a `struct key` that is registered with REGISTER(). */
+#pragma once
+
+#include "records/dataset.h"
+#include "support/registry.h"
+#include "table/slices.h"
+
+enum { KEY_MOST_FIELDS = 4, GROUPING_MOST_KEYS = 8 };
+
+struct key_value {
+    /* Texts are interned in the dataset's pool. Seconds are stored as microseconds. */
+    enum { VALUE_NULL, VALUE_TEXT, VALUE_NUMBER, VALUE_SECONDS } kind;
+    union {
+        const char *text;
+        int64_t number;
+    };
+};
+
+struct key_value value_of_text(const char *interned);
+/* A negative number gives null. */
+struct key_value value_of_number(int64_t number);
+
+/* One member of a row's "key" in JSON, and one column in a table. */
+struct key_field {
+    const char *name;
+    enum {
+        FIELD_ALWAYS,
+        FIELD_IF_VARIED, /* tables leave it out when all the rows agree */
+        FIELD_JSON_ONLY,
+    } shown;
+    const char *null_text; /* what tables show for null; by default "(none)" */
+};
+
+/* What a key keeps while one table is built. */
+struct key_use {
+    const struct key *key;
+    size_t place;    /* in its grouping: the earlier keys lie just before it */
+    char *argument;  /* "L2" in "cache=L2", or NULL */
+    bool of_samples; /* which know their CPU and thread without any split */
+    const struct dataset *dataset;
+    void *state;
+    GDestroyNotify free_state;
+    const char *doubt; /* for a note, by when the state is gone */
+};
+
+struct key {
+    const char *name;
+    struct key_field fields[KEY_MOST_FIELDS];
+    unsigned needs; /* enum dataset_needs */
+    enum split split;
+    bool takes_argument;
+    bool is_ordered;    /* rows are listed in its order, and not by cost */
+    bool is_one_off;    /* its values do not recur from repeat to repeat */
+    bool shows_balance; /* of the work among its values */
+    /* Optional. It refuses a bad argument before any command is run or record is read. */
+    gboolean (*check_argument)(const char *argument, GError **error);
+    /* Optional. It refuses records that lack what the key needs, and names the remedy. */
+    gboolean (*prepare)(struct key_use *use, GError **error);
+    /* Sets one value for each field; they start as null. */
+    void (*find)(const struct key_use *use, const struct slice *slice, struct key_value *values);
+    /* Optional. Gives the slices in place of slices_each(), for a key that groups samples. */
+    void (*each_slice)(const struct key_use *use, const struct program *program,
+                       slice_visitor *visit, void *context);
+    /* Optional. Gives the rows their parts of a slice of counts that has several of its values. */
+    void (*cut)(const struct slice *slice, slice_visitor *visit, void *context);
+};
+
+DECLARE_REGISTRY(key);
+
+struct grouping {
+    size_t count;
+    struct key_use keys[GROUPING_MOST_KEYS];
+    unsigned needs;
+    enum split split;
+};
+
+/* From a list like "exe,cache=L2". */
+gboolean grouping_parse(struct grouping *grouping, const char *list, GError **error);
+void grouping_clear(struct grouping *grouping);
+bool grouping_has(const struct grouping *grouping, const char *key_name);
+
+/* Refuses the key unless some program was recorded with its split. */
+gboolean key_require_split(struct key_use *use, GError **error);

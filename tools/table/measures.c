@@ -1,0 +1,144 @@
+#include "table/measures.h"
+
+#include "core/event_generic.h"
+#include "support/statistics.h"
+#include "table/metrics.h"
+
+#include <math.h>
+
+static const struct measure usage_measures[] = {
+    {OF_WALL, "wall_ns", "wall time", .unit = UNIT_NANOSECONDS},
+    {OF_CPU_TIME, "cpu_ns", "CPU time", .unit = UNIT_NANOSECONDS},
+    {OF_USAGE, "user_ns", "user time", UNIT_NANOSECONDS, .index = USAGE_USER_US},
+    {OF_USAGE, "system_ns", "system time", UNIT_NANOSECONDS, .index = USAGE_SYSTEM_US},
+    {OF_USAGE, "minor_faults", "minor faults", .index = USAGE_MINOR_FAULTS},
+    {OF_USAGE, "major_faults", "major faults", .index = USAGE_MAJOR_FAULTS},
+    {OF_USAGE, "voluntary_switches", "voluntary switches", .index = USAGE_VOLUNTARY_SWITCHES},
+    {OF_USAGE, "involuntary_switches", "involuntary switches", .index = USAGE_INVOLUNTARY_SWITCHES},
+    {OF_USAGE, "blocks_in", "blocks in", .index = USAGE_BLOCKS_IN},
+    {OF_USAGE, "blocks_out", "blocks out", .index = USAGE_BLOCKS_OUT},
+    {OF_USAGE, "peak_rss_bytes", "peak memory", UNIT_BYTES, .index = USAGE_PEAK_RSS_BYTES},
+};
+
+bool event_names_agree(const char *left, const char *right)
+{
+    size_t left_length = strcspn(left, ":"), right_length = strcspn(right, ":");
+    struct event_code one = {0}, other = {0};
+    return g_ascii_strcasecmp(left, right) == 0 ||
+           (strcmp(left + left_length, right + right_length) == 0 &&
+            event_generic_encode((struct span){left, left_length}, &one) &&
+            event_generic_encode((struct span){right, right_length}, &other) &&
+            one.type == other.type && one.config[0] == other.config[0]);
+}
+
+static bool is_clock(const char *name)
+{
+    struct span rest = span_of(name);
+    struct span bare = span_take(&rest, ':');
+    return span_is_caseless(bare, "task-clock") || span_is_caseless(bare, "cpu-clock");
+}
+
+GArray *measures_of(const struct table *table)
+{
+    GArray *measures = g_array_new(FALSE, FALSE, sizeof(struct measure));
+    const struct measure processes = {OF_PROCESSES, "processes", .title = "processes"};
+    const struct measure of_samples[] = {{OF_SAMPLES, "samples", .title = "samples"},
+                                         {OF_SAMPLES, "weight", "weight", .index = 1}};
+    g_array_append_val(measures, processes);
+    if (table->of_samples)
+        return g_array_append_vals(measures, of_samples, G_N_ELEMENTS(of_samples));
+    for (guint i = 0; i < table->events->len; i++) {
+        const char *name = table->events->pdata[i];
+        struct measure event = {OF_EVENT, name, name,
+                                is_clock(name) ? UNIT_NANOSECONDS : UNIT_COUNT, .index = i};
+        g_array_append_val(measures, event);
+    }
+    return g_array_append_vals(measures, usage_measures, G_N_ELEMENTS(usage_measures));
+}
+
+const struct measure *measures_find(const GArray *measures, const char *name)
+{
+    const struct measure *first = (const struct measure *)measures->data;
+    const struct measure *end = first + measures->len;
+    for (const struct measure *measure = first; measure < end; measure++)
+        if (strcmp(measure->name, name) == 0 || g_ascii_strcasecmp(measure->title, name) == 0)
+            return measure;
+    g_autofree char *user_only = g_strconcat(name, ":u", NULL);
+    const char *spellings[] = {name, user_only};
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        for (const struct measure *measure = first; measure < end; measure++)
+            if (measure->kind == OF_EVENT && event_names_agree(measure->name, spellings[i]))
+                return measure;
+    return NULL;
+}
+
+const struct measure *measures_cost(const GArray *measures, const struct table *table)
+{
+    const struct measure *first = (const struct measure *)measures->data;
+    const struct measure *cost = NULL;
+    for (const struct measure *measure = first; measure < first + measures->len; measure++) {
+        if (isnan(measure_value(measure, &table->total.sums)))
+            continue;
+        if ((measure->kind == OF_SAMPLES && measure->index) ||
+            (measure->kind == OF_EVENT && measure->unit == UNIT_NANOSECONDS))
+            return measure;
+        if (!cost && (measure->kind == OF_EVENT || measure->kind == OF_CPU_TIME))
+            cost = measure;
+    }
+    return cost ? cost : first;
+}
+
+static double usage_value(const struct sums *sums, size_t field)
+{
+    bool is_known = sums->usage.fields[field] != RECORD_UNKNOWN && !sums->lacks_unplaced;
+    return is_known ? (double)sums->usage.fields[field] : NAN;
+}
+
+double measure_value(const struct measure *measure, const struct sums *sums)
+{
+    switch (measure->kind) {
+    case OF_PROCESSES:
+        return sums->processes;
+    case OF_SAMPLES:
+        return (double)(measure->index ? sums->weight : sums->samples);
+    case OF_EVENT:
+        return status_has_value(sums->cells[measure->index].status)
+                   ? (double)sums->cells[measure->index].value
+                   : NAN;
+    case OF_WALL:
+        return sums->wall_us == 0 && sums->incomplete ? NAN : (double)sums->wall_us * 1000;
+    case OF_CPU_TIME:
+        return (usage_value(sums, USAGE_USER_US) + usage_value(sums, USAGE_SYSTEM_US)) * 1000;
+    case OF_USAGE:
+        return usage_value(sums, measure->index) * (measure->unit == UNIT_NANOSECONDS ? 1000 : 1);
+    default:
+        return metric_value(measure->metric, sums);
+    }
+}
+
+size_t measure_repeats(const struct measure *measure, const struct table *table,
+                       const struct row *row, double *values)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < table->repeat_count; i++) {
+        const struct sums *sums = row->repeats ? &row->repeats[i] : &row->sums;
+        bool no_work = sums->processes == 0 && measure->kind != OF_METRIC &&
+                       !isnan(measure_value(measure, &row->sums));
+        values[count] = no_work ? 0 : measure_value(measure, sums);
+        count += isnan(values[count]) ? 0 : 1;
+    }
+    return count;
+}
+
+struct spread measure_spread(const struct measure *measure, const struct table *table,
+                             const struct row *row)
+{
+    double values[table->repeat_count];
+    struct spread spread = {measure_repeats(measure, table, row, values), NAN, NAN};
+    if (spread.count < 2)
+        return spread;
+    double mean = statistics_mean(values, spread.count);
+    spread.deviation = sqrt(statistics_variance(values, spread.count));
+    spread.mean_error = mean == 0 ? 0 : spread.deviation / sqrt((double)spread.count) / fabs(mean);
+    return spread;
+}

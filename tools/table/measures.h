@@ -1,0 +1,51 @@
+/* The numbers of a row, by name: what formats show, metrics use and --sort takes. */
+#pragma once
+
+#include "table/table.h"
+
+enum unit {
+    UNIT_COUNT,
+    UNIT_NANOSECONDS,
+    UNIT_BYTES,
+    UNIT_RATIO,
+    UNIT_FRACTION, /* shown to people as a percentage */
+};
+
+struct measure {
+    enum { OF_PROCESSES, OF_SAMPLES, OF_EVENT, OF_WALL, OF_CPU_TIME, OF_USAGE, OF_METRIC } kind;
+    const char *name;  /* in JSON */
+    const char *title; /* above a column */
+    enum unit unit;
+    size_t index;                /* of the event, or the usage field */
+    const struct metric *metric; /* from metrics_add() */
+};
+
+/* A new array of struct measure: all but the metrics, in the order in which they are shown. */
+GArray *measures_of(const struct table *table);
+
+/* By its name or its title. An event also answers to its aliases, and without the ":u" that it
+ * gained. NULL if there is none. */
+const struct measure *measures_find(const GArray *measures, const char *name);
+
+/* What rows are sorted by: samples, else CPU time, else the first event that has a value. */
+const struct measure *measures_cost(const GArray *measures, const struct table *table);
+
+/* NAN where it is absent. */
+double measure_value(const struct measure *measure, const struct sums *sums);
+
+struct spread {
+    size_t count;      /* of the repeats that have a value; under 2, the rest is NAN */
+    double deviation;  /* their standard deviation */
+    double mean_error; /* the standard error of their mean, as a fraction of it: perf's "+-" */
+};
+
+/* Stores the value in each repeat that has one, and returns their number. `values` has room for
+ * the table's `repeat_count`. */
+size_t measure_repeats(const struct measure *measure, const struct table *table,
+                       const struct row *row, double *values);
+struct spread measure_spread(const struct measure *measure, const struct table *table,
+                             const struct row *row);
+
+/* Whether two names mean the same event at the same privilege, as "cs" and "context-switches" do.
+ */
+bool event_names_agree(const char *left, const char *right);

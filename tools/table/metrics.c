@@ -1,0 +1,202 @@
+#include "table/metrics.h"
+
+#include "core/settings.h"
+#include "records/runs.h"
+#include "support/messages.h"
+#include "table/expression.h"
+
+#include <math.h>
+
+/* Where a name has several, the first that has a value is used. */
+static const struct built_in {
+    const char *name, *title;
+    enum unit unit;
+    const char *formulas[3];
+} built_ins[] = {
+    {"cpu_utilization", "CPUs used", UNIT_RATIO, {"task-clock / wall_ns", "cpu-clock / wall_ns"}},
+    {"instructions_per_cycle",
+     "IPC",
+     UNIT_RATIO,
+     {"instructions / cycles", "INST_RETIRED / CPU_CYCLES"}},
+    {"cache_miss_rate", "cache miss", UNIT_FRACTION, {"cache-misses / cache-references"}},
+    {"branch_miss_rate", "branch miss", UNIT_FRACTION, {"branch-misses / branches"}},
+    {"l1d_miss_rate", "L1d miss", UNIT_FRACTION, {"L1-dcache-load-misses / L1-dcache-loads"}},
+    {"l1i_miss_rate", "L1i miss", UNIT_FRACTION, {"L1-icache-load-misses / L1-icache-loads"}},
+    {"llc_miss_rate", "LLC miss", UNIT_FRACTION, {"LLC-load-misses / LLC-loads"}},
+    {"dtlb_miss_rate", "dTLB miss", UNIT_FRACTION, {"dTLB-load-misses / dTLB-loads"}},
+    {"itlb_miss_rate", "iTLB miss", UNIT_FRACTION, {"iTLB-load-misses / iTLB-loads"}},
+    {"cache_misses_per_1k_instructions",
+     "cache MPKI",
+     UNIT_RATIO,
+     {"1000 * cache-misses / instructions"}},
+    {"branch_misses_per_1k_instructions",
+     "branch MPKI",
+     UNIT_RATIO,
+     {"1000 * branch-misses / instructions"}},
+};
+
+/* A formula whose names have all been found. */
+struct binding {
+    struct expression expression;
+    struct measure *inputs;
+};
+
+struct metric {
+    char *name;
+    char *unknown_input;
+    GArray *bindings;
+};
+
+static void clear_binding(gpointer data)
+{
+    struct binding *binding = data;
+    expression_clear(&binding->expression);
+    g_free(binding->inputs);
+}
+
+static void free_metric(gpointer data)
+{
+    struct metric *metric = data;
+    g_array_unref(metric->bindings);
+    g_free(metric->unknown_input);
+    g_free(metric->name);
+    g_free(metric);
+}
+
+/* Clocks and resource usage are the same at every level, and a name may bring its own. */
+static const struct measure *find_input(const GArray *measures, const char *name, const char *level)
+{
+    g_autofree char *at_level = g_strconcat(name, level, NULL);
+    for (guint i = 0; i < measures->len; i++) {
+        const struct measure *measure = &g_array_index(measures, struct measure, i);
+        if (measure->kind == OF_EVENT && event_names_agree(measure->name, at_level))
+            return measure;
+    }
+    const struct measure *found = measures_find(measures, name);
+    bool has_no_level = found && (found->kind != OF_EVENT || found->unit == UNIT_NANOSECONDS ||
+                                  strchr(name, ':') || strchr(name, '/'));
+    return has_no_level ? found : NULL;
+}
+
+/* User-space instructions are never divided by all cycles: a formula is bound for each level. */
+static void bind(struct metric *metric, const char *formula, const GArray *measures)
+{
+    static const char *const levels[] = {"", ":u", ":k"};
+    for (size_t level = 0; level < G_N_ELEMENTS(levels); level++) {
+        struct binding binding = {0};
+        if (!expression_parse(&binding.expression, formula, NULL))
+            return;
+        GPtrArray *names = binding.expression.names;
+        binding.inputs = g_new(struct measure, names->len);
+        guint found = 0;
+        for (const struct measure *input;
+             found < names->len &&
+             (input = find_input(measures, names->pdata[found], levels[level]));)
+            binding.inputs[found++] = *input;
+        if (found < names->len && !metric->unknown_input)
+            metric->unknown_input = g_strdup(names->pdata[found]);
+        if (found == names->len)
+            g_array_append_val(metric->bindings, binding);
+        else
+            clear_binding(&binding);
+    }
+}
+
+static struct metric *add_metric(GPtrArray *metrics, const char *name)
+{
+    struct metric *metric = g_new0(struct metric, 1);
+    metric->name = g_strdup(name);
+    metric->bindings = g_array_new(FALSE, FALSE, sizeof(struct binding));
+    g_array_set_clear_func(metric->bindings, clear_binding);
+    g_ptr_array_add(metrics, metric);
+    return metric;
+}
+
+/* Keeps the order in which names first came. */
+static void define_all(json_t *formulas, const char *definitions)
+{
+    struct span name, formula;
+    for (struct span rest = span_of(definitions); settings_table_next(&rest, &name, &formula);) {
+        g_autofree char *key = g_utf8_make_valid(name.start, (gssize)name.length);
+        json_object_set_new(formulas, key, json_stringn(formula.start, formula.length));
+    }
+}
+
+gboolean metrics_check(const char *definitions, GError **error)
+{
+    struct span name, formula;
+    for (struct span rest = span_of(definitions); settings_table_next(&rest, &name, &formula);) {
+        g_autofree char *text = g_strndup(formula.start, formula.length);
+        struct expression expression;
+        if (!expression_parse(&expression, text, error)) {
+            g_prefix_error(error, "the metric '%.*s' under [metrics]: ", (int)name.length,
+                           name.start);
+            return FALSE;
+        }
+        expression_clear(&expression);
+    }
+    return TRUE;
+}
+
+GPtrArray *metrics_add(GArray *measures, const struct table *table, const char *definitions)
+{
+    GPtrArray *metrics = g_ptr_array_new_with_free_func(free_metric);
+    if (table->of_samples)
+        return metrics;
+    g_autoptr(json_t) formulas = json_object();
+    for (guint i = 0; i < table->dataset->runs->len; i++)
+        define_all(formulas, run_at(table->dataset, i)->metrics);
+    define_all(formulas, definitions);
+
+    for (const struct built_in *known = built_ins; known < built_ins + G_N_ELEMENTS(built_ins);
+         known++) {
+        struct metric *metric = add_metric(metrics, known->name);
+        for (const char *const *formula = known->formulas; *formula; formula++)
+            bind(metric, *formula, measures);
+        struct measure measure = {OF_METRIC, known->name, known->title, known->unit, 0, metric};
+        if (metric->bindings->len > 0 && !json_object_get(formulas, known->name))
+            g_array_append_val(measures, measure);
+    }
+    const char *name;
+    const json_t *formula;
+    json_object_foreach(formulas, name, formula)
+    {
+        struct metric *metric = add_metric(metrics, name);
+        bind(metric, span_of(json_string_value(formula)).start, measures);
+        struct measure measure = {OF_METRIC, metric->name, metric->name, UNIT_RATIO, 0, metric};
+        g_array_append_val(measures, measure);
+    }
+    return metrics;
+}
+
+static double evaluate(const struct binding *binding, const struct sums *sums)
+{
+    guint count = binding->expression.names->len;
+    double values[count + 1];
+    const struct cell *first = NULL;
+    for (guint i = 0; i < count; i++) {
+        values[i] = measure_value(&binding->inputs[i], sums);
+        if (binding->inputs[i].kind != OF_EVENT)
+            continue;
+        const struct cell *cell = &sums->cells[binding->inputs[i].index];
+        first = first ? first : cell;
+        if (cell->missing != first->missing || cell->last_missing != first->last_missing)
+            return NAN;
+    }
+    return expression_evaluate(&binding->expression, values);
+}
+
+double metric_value(const struct metric *metric, const struct sums *sums)
+{
+    double value = NAN;
+    if (sums->lacks_unplaced)
+        return value;
+    for (guint i = 0; isnan(value) && i < metric->bindings->len; i++)
+        value = evaluate(&g_array_index(metric->bindings, struct binding, i), sums);
+    return value;
+}
+
+const char *metric_unknown_input(const struct metric *metric)
+{
+    return metric->bindings->len == 0 ? metric->unknown_input : NULL;
+}

@@ -1,0 +1,93 @@
+#include "table/repeats.h"
+
+#include "records/runs.h"
+
+/* A signal ends the repeating, so only a run's last repeat can have been cut short. */
+static size_t whole_repeats(const struct dataset *dataset, gpointer run, gpointer count)
+{
+    uint32_t last = GPOINTER_TO_UINT(count);
+    return last - (last > 1 && run_was_cut_short(runs_find(dataset, GPOINTER_TO_SIZE(run), last)));
+}
+
+void repeats_count(struct table *table)
+{
+    table->repeat_count = 1;
+    for (size_t i = 0; i < table->grouping->count; i++)
+        if (table->grouping->keys[i].key->is_one_off)
+            return;
+    /* Only repeated runs are listed: there can be a million others. */
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    bool has_unrepeated = false;
+    for (guint i = 0; i < table->dataset->programs->len; i++) {
+        const struct program *program = table->dataset->programs->pdata[i];
+        gpointer run = GSIZE_TO_POINTER(program->run);
+        has_unrepeated |= program->traits->repeat == 0;
+        if (program->traits->repeat > GPOINTER_TO_SIZE(g_hash_table_lookup(counts, run)))
+            g_hash_table_insert(counts, run, GSIZE_TO_POINTER(program->traits->repeat));
+    }
+    size_t least = has_unrepeated ? 1 : SIZE_MAX, most = 1;
+    bool any_cut = false;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, counts);
+    for (gpointer run, count; g_hash_table_iter_next(&each, &run, &count);) {
+        size_t whole = whole_repeats(table->dataset, run, count);
+        any_cut |= whole < GPOINTER_TO_SIZE(count);
+        least = MIN(least, whole);
+        most = MAX(most, whole);
+    }
+    table->repeats_differ = most > MOST_REPEATS || least < most;
+    table->repeat_count = table->repeats_differ ? 1 : most;
+    table->drops_cut_repeat = any_cut && !table->repeats_differ;
+}
+
+static uint64_t mean(uint64_t sum, size_t count)
+{
+    return sum == RECORD_UNKNOWN || count == 0 ? sum : (sum + count / 2) / count;
+}
+
+/* A repeat in which the row did no work counts as 0; one whose count is absent is left out. */
+static void average_cell(const struct table *table, struct row *row, size_t event)
+{
+    struct cell *cell = &row->sums.cells[event];
+    size_t known = 0;
+    for (const struct sums *repeat = row->repeats; repeat < row->repeats + table->repeat_count;
+         repeat++) {
+        const struct cell *part = &repeat->cells[event];
+        known += repeat->processes == 0 || status_has_value(part->status);
+        cell->missing += part->missing;
+        cell_add(cell,
+                 &(struct amount){part->status, part->value, part->enabled_ns, part->running_ns});
+    }
+    cell->value = mean(cell->value, known);
+    cell->enabled_ns = mean(cell->enabled_ns, known);
+    cell->running_ns = mean(cell->running_ns, known);
+}
+
+static void average_row(const struct table *table, struct row *row)
+{
+    struct sums *sums = &row->sums;
+    size_t count = table->repeat_count;
+    for (const struct sums *repeat = row->repeats; repeat < row->repeats + count; repeat++) {
+        sums->processes += repeat->processes;
+        sums->incomplete += repeat->incomplete;
+        sums->lacks_unplaced |= repeat->lacks_unplaced;
+        sums->wall_us += repeat->wall_us;
+        sums->samples += repeat->samples;
+        sums->weight += repeat->weight;
+        usage_add(&sums->usage, &repeat->usage);
+    }
+    sums->wall_us = mean(sums->wall_us, count);
+    for (size_t i = 0; i < USAGE_PEAK_RSS_BYTES; i++)
+        sums->usage.fields[i] = mean(sums->usage.fields[i], count);
+    for (guint i = 0; i < table->events->len; i++)
+        average_cell(table, row, i);
+}
+
+void repeats_average(struct table *table)
+{
+    if (table->repeat_count == 1)
+        return;
+    average_row(table, &table->total);
+    for (guint i = 0; i < table->rows->len; i++)
+        average_row(table, table->rows->pdata[i]);
+}

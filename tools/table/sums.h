@@ -1,0 +1,28 @@
+/* What a row adds up. */
+#pragma once
+
+#include "table/slices.h"
+
+/* One event, summed over a row. */
+struct cell {
+    uint64_t value;
+    uint64_t enabled_ns, running_ns;
+    uint32_t missing;      /* programs whose part the value lacks */
+    uint32_t last_missing; /* the builder's own */
+    enum count_status status;
+};
+
+struct sums {
+    uint32_t processes, incomplete;
+    uint64_t wall_us; /* during which at least one of the processes was alive */
+    uint64_t samples, weight;
+    struct usage usage;    /* the peak is the highest of any one program */
+    struct cell *cells;    /* one for each of the table's events */
+    uint32_t last_process; /* the builder's own */
+    bool lacks_unplaced;   /* work that may be the row's is elsewhere, so its usage is unknown */
+};
+
+/* A cell has a value if any part has one; otherwise, the status that says the most. */
+void cell_add(struct cell *cell, const struct amount *amount);
+/* A field stays unknown only if it is in both. */
+void usage_add(struct usage *sum, const struct usage *part);

@@ -1,0 +1,359 @@
+#include "table/table.h"
+
+#include "table/repeats.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+/* A row's key, as the hash table sees it. */
+struct row_identity {
+    const struct key_value *values;
+    size_t count;
+    struct row *row;
+};
+
+struct lifetime {
+    uint64_t begin_us, end_us;
+    struct sums *sums;
+};
+
+struct builder {
+    struct table *table;
+    struct grouping *grouping;
+    int field_slots[GROUPING_MOST_KEYS][KEY_MOST_FIELDS]; /* keys can share a field */
+    GHashTable *rows;
+    GHashTable *event_places; /* for each list of events, where the table's events are in it */
+    GArray *lifetimes, *total_lifetimes;
+    const struct key *cutter; /* NULL if every slice has one row */
+    const int *places;        /* of the current program */
+    uint32_t program_stamp, process_stamp;
+};
+
+static guint hash_identity(gconstpointer key)
+{
+    const struct row_identity *identity = key;
+    return (guint)XXH3_64bits(identity->values, identity->count * sizeof *identity->values);
+}
+
+static gboolean identities_equal(gconstpointer a, gconstpointer b)
+{
+    const struct row_identity *left = a, *right = b;
+    for (size_t i = 0; i < left->count; i++)
+        if (left->values[i].kind != right->values[i].kind ||
+            left->values[i].number != right->values[i].number)
+            return FALSE;
+    return TRUE;
+}
+
+static void choose_fields(struct builder *builder)
+{
+    struct table *table = builder->table;
+    for (size_t k = 0; k < builder->grouping->count; k++) {
+        for (size_t f = 0; f < KEY_MOST_FIELDS; f++) {
+            const struct key_field *field = &builder->grouping->keys[k].key->fields[f];
+            size_t slot = 0;
+            while (field->name && slot < table->field_count &&
+                   strcmp(table->fields[slot].name, field->name) != 0)
+                slot++;
+            builder->field_slots[k][f] = field->name ? (int)slot : -1;
+            if (field->name && slot == table->field_count)
+                table->fields[table->field_count++] = *field;
+            else if (field->name)
+                table->fields[slot].shown = MIN(table->fields[slot].shown, field->shown);
+        }
+    }
+}
+
+static int compare_events(gconstpointer a, gconstpointer b, gpointer positions)
+{
+    const char *left = *(const char *const *)a, *right = *(const char *const *)b;
+    int order = COMPARE(GPOINTER_TO_SIZE(g_hash_table_lookup(positions, left)),
+                        GPOINTER_TO_SIZE(g_hash_table_lookup(positions, right)));
+    return order ? order : strcmp(left, right);
+}
+
+static void choose_events(struct builder *builder)
+{
+    struct table *table = builder->table;
+    g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; !table->of_samples && i < table->dataset->programs->len; i++) {
+        const struct event *events = ((struct program *)table->dataset->programs->pdata[i])->events;
+        if (!g_hash_table_insert(builder->event_places, (gpointer)events, NULL))
+            continue;
+        for (size_t j = 0; events[j].name; j++) {
+            size_t known = GPOINTER_TO_SIZE(g_hash_table_lookup(positions, events[j].name));
+            if (!known)
+                g_ptr_array_add(table->events, (gpointer)events[j].name);
+            if (!known || j + 1 < known)
+                g_hash_table_insert(positions, (gpointer)events[j].name, GSIZE_TO_POINTER(j + 1));
+        }
+    }
+    g_ptr_array_sort_with_data(table->events, compare_events, positions);
+}
+
+static const int *places_in(struct builder *builder, const struct event *events)
+{
+    const struct table *table = builder->table;
+    int *places = g_hash_table_lookup(builder->event_places, events);
+    if (places)
+        return places;
+    places = pool_take(table->pool, table->events->len * sizeof *places);
+    for (guint i = 0; i < table->events->len; i++) {
+        places[i] = -1;
+        for (int j = 0; events[j].name; j++)
+            if (events[j].name == table->events->pdata[i])
+                places[i] = j;
+    }
+    g_hash_table_insert(builder->event_places, (gpointer)events, places);
+    return places;
+}
+
+static void init_sums(struct table *table, struct sums *sums)
+{
+    sums->cells = pool_take(table->pool, table->events->len * sizeof *sums->cells);
+    for (guint i = 0; i < table->events->len; i++)
+        sums->cells[i].status = STATUS_NOT_COUNTED;
+    for (size_t i = 0; i < USAGE_FIELD_COUNT; i++)
+        sums->usage.fields[i] = RECORD_UNKNOWN;
+}
+
+static void init_row(struct table *table, struct row *row)
+{
+    init_sums(table, &row->sums);
+    if (table->repeat_count == 1)
+        return;
+    row->repeats = pool_take(table->pool, table->repeat_count * sizeof *row->repeats);
+    for (size_t i = 0; i < table->repeat_count; i++)
+        init_sums(table, &row->repeats[i]);
+}
+
+static struct row *row_for(struct builder *builder, const struct slice *slice)
+{
+    struct table *table = builder->table;
+    struct key_value values[table->field_count + 1];
+    memset(values, 0, sizeof values);
+    for (size_t k = 0; k < builder->grouping->count; k++) {
+        const struct key_use *use = &builder->grouping->keys[k];
+        struct key_value found[KEY_MOST_FIELDS] = {0};
+        use->key->find(use, slice, found);
+        for (size_t f = 0; f < KEY_MOST_FIELDS; f++) {
+            int slot = builder->field_slots[k][f];
+            if (slot >= 0 && found[f].kind != VALUE_NULL) {
+                values[slot].kind = found[f].kind;
+                values[slot].number = found[f].number;
+            }
+        }
+    }
+    struct row_identity wanted = {values, table->field_count, NULL};
+    const struct row_identity *known = g_hash_table_lookup(builder->rows, &wanted);
+    if (known)
+        return known->row;
+    wanted.row = pool_take(table->pool, sizeof *wanted.row);
+    wanted.values = wanted.row->key =
+        pool_copy(table->pool, values, table->field_count * sizeof *values);
+    init_row(table, wanted.row);
+    g_hash_table_add(builder->rows, pool_copy(table->pool, &wanted, sizeof wanted));
+    g_ptr_array_add(table->rows, wanted.row);
+    return wanted.row;
+}
+
+static void add_lifetime(GArray *lifetimes, const struct slice *slice, struct sums *sums)
+{
+    struct lifetime lifetime = {program_date_us(slice->program, slice->begin_us),
+                                program_date_us(slice->program, slice->end_us), sums};
+    struct lifetime *last =
+        lifetimes->len ? &g_array_index(lifetimes, struct lifetime, lifetimes->len - 1) : NULL;
+    if (last && last->sums == sums && lifetime.begin_us >= last->begin_us &&
+        lifetime.begin_us <= last->end_us)
+        last->end_us = MAX(last->end_us, lifetime.end_us);
+    else if (lifetime.end_us > lifetime.begin_us)
+        g_array_append_val(lifetimes, lifetime);
+}
+
+static void add_slice(struct builder *builder, struct row *row, const struct slice *slice,
+                      GArray *lifetimes)
+{
+    struct sums *sums = row->repeats ? &row->repeats[repeats_index(slice->program)] : &row->sums;
+    if (sums->last_process != builder->process_stamp) {
+        sums->last_process = builder->process_stamp;
+        sums->processes++;
+        sums->incomplete += slice->program->process->incomplete;
+    }
+    for (guint i = 0; i < builder->table->events->len; i++) {
+        struct cell *cell = &sums->cells[i];
+        struct amount amount = builder->places[i] < 0
+                                   ? (struct amount){.status = STATUS_NOT_COUNTED}
+                                   : slice->amounts[builder->places[i]];
+        cell_add(cell, &amount);
+        if (!status_has_value(amount.status) && cell->last_missing != builder->program_stamp) {
+            cell->last_missing = builder->program_stamp;
+            cell->missing++;
+        }
+    }
+    sums->lacks_unplaced |= slice->is_unplaced;
+    sums->samples += slice->samples;
+    sums->weight += slice->weight;
+    if (slice->usage)
+        usage_add(&sums->usage, slice->usage);
+    add_lifetime(lifetimes, slice, sums);
+}
+
+static void add_to_row(const struct slice *slice, void *context)
+{
+    struct builder *builder = context;
+    add_slice(builder, row_for(builder, slice), slice, builder->lifetimes);
+}
+
+static void take_slice(const struct slice *slice, void *context)
+{
+    struct builder *builder = context;
+    if (repeats_leave_out(builder->table, slice->program->traits->repeat))
+        return;
+    if (builder->cutter && !builder->table->of_samples)
+        builder->cutter->cut(slice, add_to_row, builder);
+    else
+        add_to_row(slice, builder);
+    add_slice(builder, &builder->table->total, slice, builder->total_lifetimes);
+}
+
+static void take_programs(struct builder *builder)
+{
+    const struct key_use *source = NULL;
+    for (size_t k = 0; k < builder->grouping->count; k++) {
+        const struct key_use *use = &builder->grouping->keys[k];
+        source = use->key->each_slice ? use : source;
+        builder->cutter = use->key->cut ? use->key : builder->cutter;
+    }
+    builder->table->of_samples = source != NULL;
+    choose_events(builder);
+    init_row(builder->table, &builder->table->total);
+    GPtrArray *programs = builder->table->dataset->programs;
+    for (guint i = 0; i < programs->len; i++) {
+        const struct program *program = programs->pdata[i];
+        builder->program_stamp++;
+        builder->process_stamp += program == program->process->programs[0];
+        builder->places = places_in(builder, program->events);
+        if (source)
+            source->key->each_slice(source, program, take_slice, builder);
+        else
+            slices_each(program, builder->grouping->split, take_slice, builder);
+    }
+}
+
+static int compare_lifetimes(gconstpointer a, gconstpointer b)
+{
+    const struct lifetime *left = a, *right = b;
+    int order = COMPARE((uintptr_t)left->sums, (uintptr_t)right->sums);
+    return order ? order : COMPARE(left->begin_us, right->begin_us);
+}
+
+static void add_wall_times(GArray *lifetimes)
+{
+    g_array_sort(lifetimes, compare_lifetimes);
+    struct lifetime covered = {0};
+    for (guint i = 0; i < lifetimes->len; i++) {
+        const struct lifetime *lifetime = &g_array_index(lifetimes, struct lifetime, i);
+        if (i == 0 || lifetime->sums != covered.sums || lifetime->begin_us > covered.end_us)
+            covered = (struct lifetime){0, lifetime->begin_us, lifetime->sums};
+        if (lifetime->end_us > covered.end_us) {
+            lifetime->sums->wall_us += lifetime->end_us - covered.end_us;
+            covered.end_us = lifetime->end_us;
+        }
+    }
+}
+
+int table_compare_keys(const struct table *table, const struct key_value *left,
+                       const struct key_value *right)
+{
+    int order = 0;
+    for (size_t i = 0; !order && i < table->field_count; i++) {
+        if (left[i].kind != right[i].kind)
+            order = COMPARE(right[i].kind, left[i].kind);
+        else if (left[i].kind == VALUE_TEXT)
+            order = strverscmp(left[i].text, right[i].text);
+        else
+            order = COMPARE(left[i].number, right[i].number);
+    }
+    return order;
+}
+
+static int compare_rows(gconstpointer left, gconstpointer right, gpointer table)
+{
+    return table_compare_keys(table, (*(struct row *const *)left)->key,
+                              (*(struct row *const *)right)->key);
+}
+
+static void fill(struct table *table, struct grouping *grouping)
+{
+    g_autoptr(GHashTable) rows = g_hash_table_new(hash_identity, identities_equal);
+    g_autoptr(GHashTable) event_places = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) lifetimes = g_array_new(FALSE, FALSE, sizeof(struct lifetime));
+    g_autoptr(GArray) total_lifetimes = g_array_new(FALSE, FALSE, sizeof(struct lifetime));
+    struct builder builder = {table,
+                              grouping,
+                              .rows = rows,
+                              .event_places = event_places,
+                              .lifetimes = lifetimes,
+                              .total_lifetimes = total_lifetimes};
+    choose_fields(&builder);
+    repeats_count(table);
+    take_programs(&builder);
+    add_wall_times(lifetimes);
+    add_wall_times(total_lifetimes);
+    repeats_average(table);
+    g_ptr_array_sort_with_data(table->rows, compare_rows, table);
+}
+
+gboolean grouping_prepare(struct grouping *grouping, const struct dataset *dataset, GError **error)
+{
+    for (struct key_use *use = grouping->keys; use < grouping->keys + grouping->count; use++) {
+        use->dataset = dataset;
+        if (use->key->prepare && !use->key->prepare(use, error)) {
+            grouping_release(grouping);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+void grouping_release(struct grouping *grouping)
+{
+    for (struct key_use *use = grouping->keys; use < grouping->keys + grouping->count; use++)
+        if (use->free_state)
+            g_clear_pointer(&use->state, use->free_state);
+}
+
+struct table *table_build(const struct dataset *dataset, struct grouping *grouping, GError **error)
+{
+    if (!grouping_prepare(grouping, dataset, error))
+        return NULL;
+    struct table *table = g_new(struct table, 1);
+    *table = (struct table){dataset, grouping, pool_new(NULL), .events = g_ptr_array_new(),
+                            .rows = g_ptr_array_new()};
+    fill(table, grouping);
+    grouping_release(grouping);
+    return table;
+}
+
+void table_free(struct table *table)
+{
+    g_ptr_array_unref(table->events);
+    g_ptr_array_unref(table->rows);
+    pool_free(table->pool);
+    g_free(table);
+}
+
+int table_find_field(const struct table *table, const char *name)
+{
+    for (size_t i = 0; i < table->field_count; i++)
+        if (strcmp(table->fields[i].name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+int table_find_event(const struct table *table, const char *name)
+{
+    guint index;
+    return g_ptr_array_find_with_equal_func(table->events, name, g_str_equal, &index) ? (int)index
+                                                                                      : -1;
+}

@@ -1,0 +1,44 @@
+/* Records grouped by keys: the one thing that every format renders. */
+#pragma once
+
+#include "table/keys.h"
+#include "table/sums.h"
+
+struct row {
+    const struct key_value *key; /* one for each of the table's fields */
+    struct sums sums;            /* with repeats, their mean */
+    struct sums *repeats;        /* `repeat_count` of them, or NULL */
+};
+
+struct table {
+    const struct dataset *dataset;
+    const struct grouping *grouping;
+    struct pool *pool;
+    size_t field_count;
+    struct key_field fields[GROUPING_MOST_KEYS * KEY_MOST_FIELDS];
+    GPtrArray *events; /* names, in the order in which they were asked for */
+    GPtrArray *rows;   /* in the order of their keys, until table_sort() */
+    struct row total;
+    size_t repeat_count;   /* 1 unless the rows are means */
+    bool repeats_differ;   /* among the runs, so that the rows are sums after all */
+    bool drops_cut_repeat; /* a last one that a signal cut short is in no row */
+    bool of_samples;
+};
+
+/* Between these two, the keys can find values. table_build() calls both itself. */
+gboolean grouping_prepare(struct grouping *grouping, const struct dataset *dataset, GError **error);
+void grouping_release(struct grouping *grouping);
+
+struct table *table_build(const struct dataset *dataset, struct grouping *grouping, GError **error);
+void table_free(struct table *table);
+typedef struct table Table;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
+
+/* Works between two tables of the same keys too. Null comes last, and "C2" before "C10". */
+int table_compare_keys(const struct table *table, const struct key_value *left,
+                       const struct key_value *right);
+
+/* The index of the key field with this name, or -1. */
+int table_find_field(const struct table *table, const char *name);
+/* The index of the event with exactly this name, or -1. */
+int table_find_event(const struct table *table, const char *name);
