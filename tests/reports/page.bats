@@ -68,8 +68,8 @@ TREE='texts(".lanes b").join(" ")'
     } >in.jsonl
     pretally report --format html -o page.html in.jsonl
     browse "$TREE" 'all(".lanes .label").map(label => label.style.getPropertyValue("--depth"))' \
-        'all(".stint").map(bar => bar.style.left + "+" + bar.style.width).join(" ")' \
-        'mouse .lanes>:nth-child(3)>*>.stint 0.5' 'one(".tooltip").innerText.split("\n").slice(0, 6)' \
+        'all(".lifespan").map(bar => bar.style.left + "+" + bar.style.width).join(" ")' \
+        'mouse .lanes>:nth-child(3)>*>.lifespan 0.5' 'one(".tooltip").innerText.split("\n").slice(0, 6)' \
         'all(".fold")[1].click()' "$TREE" 'all(".fold")[1].click()' \
         'type("#timeline .filter", "cc1")' "$TREE" 'type("#timeline .filter", "")' \
         'mouse .overview 0.6 0.9' "$TREE" 'mouse .overview 0.5 0.5' "$TREE"
@@ -91,7 +91,7 @@ TREE='texts(".lanes b").join(" ")'
     } >in.jsonl
     pretally report --format html -o page.html in.jsonl
     browse 'click("#tables .pager button", "More")' 'texts("#tables tbody td:first-child")' \
-        'all("#tables .tabs button").forEach(tab => tab.click())' 'mouse .stint 0.5' \
+        'all("#tables .tabs button").forEach(tab => tab.click())' 'mouse .lifespan 0.5' \
         'all("img, body a[href^=http], script:not([id])").length' 'document.title' \
         'one("#gaps").textContent + one("header").textContent'
     assert_equal "$(jq -r '.[]' <<<"${lines[0]}")" \

@@ -1,6 +1,6 @@
 #include "collect/collector.h"
 
-#include "collect/run_facts.h"
+#include "collect/run_file.h"
 #include "support/terminal.h"
 
 #include <sys/wait.h>
@@ -46,6 +46,6 @@ int collect(struct job *job, struct repetition repetition)
     int status = run_all(job, repetition);
     child_restore_signals();
     if (!job->without_shim && job->runs->len > 0)
-        run_facts_store(job);
+        run_file_store(job);
     return status;
 }

@@ -13,8 +13,8 @@ struct run_hook {
     void (*add_variables)(const struct setup *setup, GPtrArray *variables);
     /* For a job with these settings; NULL if they need none. */
     struct watcher *(*new_watcher)(const struct setup *setup);
-    /* Once the command's last repeat has ended: writes whole lines to the run's file of facts. */
-    void (*add_facts)(const struct setup *setup, char *const *command, FILE *facts);
+    /* Once the command's last repeat has ended: writes whole lines to the run's own file. */
+    void (*add_lines)(const struct setup *setup, char *const *command, FILE *output);
 };
 
 DECLARE_REGISTRY(run_hook);

@@ -44,7 +44,7 @@ static void warn_if_unsampled(const struct dataset *dataset)
         notice("no samples on %s: %s\n" SAMPLING_REMEDY, best.event, best.why);
 }
 
-static void add_names(const struct setup *setup, char *const *command, FILE *facts)
+static void add_names(const struct setup *setup, char *const *command, FILE *output)
 {
     (void)command;
     const char *const paths[] = {settings_get(&setup->settings, SETTING_DIR), NULL};
@@ -53,9 +53,9 @@ static void add_names(const struct setup *setup, char *const *command, FILE *fac
     if (!dataset)
         return;
     warn_if_unsampled(dataset);
-    names_store(dataset, facts);
+    names_store(dataset, output);
 }
 
 static const struct run_hook sampling_hook = {
-    .check = check_event, .add_variables = add_variables, .add_facts = add_names};
+    .check = check_event, .add_variables = add_variables, .add_lines = add_names};
 REGISTER(run_hook, sampling_hook);

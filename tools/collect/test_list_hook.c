@@ -21,18 +21,18 @@ static GPtrArray *paths_to_read(const struct settings *settings)
     return paths;
 }
 
-static size_t list_recorded(const struct setup *setup, FILE *facts, GError **error)
+static size_t list_recorded(const struct setup *setup, FILE *output, GError **error)
 {
     g_autoptr(GPtrArray) paths = paths_to_read(&setup->settings);
     g_autoptr(Dataset) dataset = paths->len
                                      ? dataset_read((const char *const *)paths->pdata,
                                                     NEEDS_ARGUMENTS, setup->handoff.run, NULL)
                                      : NULL;
-    return dataset ? test_listing_write_recorded(dataset, true, facts, error) : 0;
+    return dataset ? test_listing_write_recorded(dataset, true, output, error) : 0;
 }
 
 /* The filter may have left the runner itself out. */
-static size_t list_command(const struct setup *setup, char *const *command, FILE *facts,
+static size_t list_command(const struct setup *setup, char *const *command, FILE *output,
                            GError **error)
 {
     g_autofree char *cwd = g_get_current_dir();
@@ -42,22 +42,22 @@ static size_t list_command(const struct setup *setup, char *const *command, FILE
     struct runner_call call = {listing_runner_of(&program),
                                strchr(command[0], '/') ? command[0] : NULL, program.arguments, cwd,
                                setup->handoff.run};
-    return call.runner ? test_listing_write(&call, facts, error) : 0;
+    return call.runner ? test_listing_write(&call, output, error) : 0;
 }
 
-static void add_lists(const struct setup *setup, char *const *command, FILE *facts)
+static void add_lists(const struct setup *setup, char *const *command, FILE *output)
 {
     /* A list is of no use without the arguments, and would give them away. */
     if (!settings_on(&setup->settings, SETTING_ARGS))
         return;
     g_autoptr(GError) error = NULL;
-    size_t count = list_recorded(setup, facts, &error);
+    size_t count = list_recorded(setup, output, &error);
     if (count == 0 && !error)
-        count = list_command(setup, command, facts, &error);
+        count = list_command(setup, command, output, &error);
     if (count == 0 && error)
         notice("%s\nso the tests have no names; `pretally tests --build BUILD DIR` adds them",
                error->message);
 }
 
-static const struct run_hook test_lists = {.add_facts = add_lists};
+static const struct run_hook test_lists = {.add_lines = add_lists};
 REGISTER(run_hook, test_lists);

@@ -35,13 +35,13 @@ static int doctor(char **argv)
     g_autoptr(GError) mistake = NULL;
     struct setup *setup = setup_load(&flags, &mistake);
     g_autoptr(GArray) findings = findings_new();
-    checkup_machine(findings);
-    checkup_library(findings, setup);
-    checkup_config(findings, setup, mistake);
-    checkup_events(findings, setup);
-    checkup_folder(findings, setup);
+    diagnose_machine(findings);
+    diagnose_library(findings, setup);
+    diagnose_config(findings, setup, mistake);
+    diagnose_events(findings, setup);
+    diagnose_folder(findings, setup);
     if (program)
-        checkup_program(findings, setup, program);
+        diagnose_program(findings, setup, program);
 
     bool has_problem = false;
     for (guint i = 0; i < findings->len; i++) {

@@ -1,7 +1,7 @@
 /* Every mode makes records, which go through the same table as `report`'s. */
 #include "collect/collector.h"
 #include "collect/outside/observer.h"
-#include "collect/run_facts.h"
+#include "collect/run_file.h"
 #include "commands/command.h"
 #include "core/topology.h"
 #include "machine/pmus.h"
@@ -153,7 +153,7 @@ static int observe(struct stat_run *run)
                                                         interval_ms ? print_interval : NULL, run}));
     int status = repeat_command(run);
     if (!interval_ms) {
-        run_facts_write_runs(&run->job, run->records);
+        run_file_write_runs(&run->job, run->records);
         print_observed(run);
     }
     return status;

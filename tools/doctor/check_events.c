@@ -111,7 +111,7 @@ static GArray *resolve_and_probe(GArray *findings, struct setup *setup, enum set
     return probe_plan(&setup->plan);
 }
 
-void checkup_events(GArray *findings, struct setup *setup)
+void diagnose_events(GArray *findings, struct setup *setup)
 {
     const struct settings *settings = &setup->settings;
     g_autoptr(GArray) probes = resolve_and_probe(findings, setup, SETTING_EVENTS);

@@ -148,7 +148,7 @@ static void check_libpfm(GArray *findings)
                      "libpfm.so.4 did not load, so the CPU's own event names are missing");
 }
 
-void checkup_machine(GArray *findings)
+void diagnose_machine(GArray *findings)
 {
     check_kernel(findings);
     if (check_pmu(findings, check_permission(findings)))

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void checkup_library(GArray *findings, const struct setup *setup)
+void diagnose_library(GArray *findings, const struct setup *setup)
 {
     if (!setup->library)
         findings_add(findings, FINDING_PROBLEM, "library", "run make, or install pretally again",
@@ -52,7 +52,7 @@ static void check_thresholds(GArray *findings, const char *table)
     }
 }
 
-void checkup_config(GArray *findings, const struct setup *setup, const GError *mistake)
+void diagnose_config(GArray *findings, const struct setup *setup, const GError *mistake)
 {
     guint before = findings->len;
     if (mistake)
@@ -78,7 +78,7 @@ static int try_writing(const char *folder)
     return error;
 }
 
-void checkup_folder(GArray *findings, struct setup *setup)
+void diagnose_folder(GArray *findings, struct setup *setup)
 {
     int error = -settings_anchor_dir(&setup->settings, setup->environment);
     const char *folder = settings_get(&setup->settings, SETTING_DIR);
@@ -133,7 +133,7 @@ static void check_loading(GArray *findings, const char *path)
     }
 }
 
-void checkup_program(GArray *findings, const struct setup *setup, const char *name)
+void diagnose_program(GArray *findings, const struct setup *setup, const char *name)
 {
     g_autofree char *path = g_find_program_in_path(name);
     if (!path) {

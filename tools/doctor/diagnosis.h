@@ -22,12 +22,12 @@ void findings_add(GArray *findings, enum severity severity, const char *subject,
                   const char *format, ...) G_GNUC_PRINTF(5, 6);
 
 /* The kernel, permissions, the PMU and libpfm4. */
-void checkup_machine(GArray *findings);
-void checkup_library(GArray *findings, const struct setup *setup);
+void diagnose_machine(GArray *findings);
+void diagnose_library(GArray *findings, const struct setup *setup);
 /* `mistake` is from setup_load(), or NULL. */
-void checkup_config(GArray *findings, const struct setup *setup, const GError *mistake);
-void checkup_events(GArray *findings, struct setup *setup);
+void diagnose_config(GArray *findings, const struct setup *setup, const GError *mistake);
+void diagnose_events(GArray *findings, struct setup *setup);
 /* It creates no folder, and leaves no file. */
-void checkup_folder(GArray *findings, struct setup *setup);
+void diagnose_folder(GArray *findings, struct setup *setup);
 /* It never runs the program. */
-void checkup_program(GArray *findings, const struct setup *setup, const char *name);
+void diagnose_program(GArray *findings, const struct setup *setup, const char *name);

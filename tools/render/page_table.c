@@ -49,7 +49,7 @@ static json_t *json_of_cells(const struct page_table *page, const struct row *ro
 static json_t *json_of_nth_row(const void *context, size_t index)
 {
     const struct page_table *page = context;
-    return json_of_cells(page, page->timeline ? page->timeline->stints[index].row
+    return json_of_cells(page, page->timeline ? page->timeline->lifespans[index].row
                                               : page->shown.report->table->rows->pdata[index]);
 }
 
@@ -103,15 +103,15 @@ void page_add_table(FILE *output, const char *name, const struct report *report)
     add_table(output, name, report, NULL);
 }
 
-static json_t *json_of_stint(const void *context, size_t index)
+static json_t *json_of_lifespan(const void *context, size_t index)
 {
-    const struct stint *stint = &((const struct timeline *)context)->stints[index];
-    const struct program *program = stint->program;
+    const struct lifespan *lifespan = &((const struct timeline *)context)->lifespans[index];
+    const struct program *program = lifespan->program;
     const struct reading *end = program->end;
     g_autofree char *command = words_for_command(program, LONGEST_COMMAND);
     g_autofree char *ending = words_for_ending(program);
-    return json_pack("[I, I, I, i, o, o, i]", (json_int_t)stint->begin_us,
-                     (json_int_t)stint->end_us, (json_int_t)stint->depth,
+    return json_pack("[I, I, I, i, o, o, i]", (json_int_t)lifespan->begin_us,
+                     (json_int_t)lifespan->end_us, (json_int_t)lifespan->depth,
                      program == program->process->programs[0], page_text(command),
                      page_text(ending), !end || (end->reason != REASON_EXEC && end->code > 0));
 }
@@ -119,8 +119,8 @@ static json_t *json_of_stint(const void *context, size_t index)
 void page_add_timeline(FILE *output, const char *name, const struct timeline *timeline)
 {
     add_table(output, name, timeline->report, timeline);
-    g_autofree char *stints = g_strconcat(name, "-stints", NULL);
-    page_add_list(output, stints, timeline->count, json_of_stint, timeline);
+    g_autofree char *lifespans = g_strconcat(name, "-lifespans", NULL);
+    page_add_list(output, lifespans, timeline->count, json_of_lifespan, timeline);
 }
 
 struct page_topology {

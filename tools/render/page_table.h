@@ -10,7 +10,7 @@
  * [number, mark, error of the mean]. */
 void page_add_table(FILE *output, const char *name, const struct report *report);
 
-/* The same with a row for each stint, and NAME-stints: [begin, end, depth, starts a process,
+/* The same with a row for each lifespan, and NAME-lifespans: [begin, end, depth, starts a process,
  * command, ending, went wrong]. */
 void page_add_timeline(FILE *output, const char *name, const struct timeline *timeline);
 

@@ -28,8 +28,8 @@ struct tracer {
     GArray *rate_changes;
     const struct key_use *test_key;
     size_t events_written;
-    /* While a stint's slices go by. */
-    const struct stint *stint;
+    /* While a lifespan's slices go by. */
+    const struct lifespan *lifespan;
     const char *test;
     uint64_t test_begin_us;
 };
@@ -60,13 +60,13 @@ static void find_hosts(struct tracer *tracer)
 {
     g_autoptr(GHashTable) hosts = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < tracer->timeline->count; i++) {
-        const struct stint *stint = &tracer->timeline->stints[i];
-        struct track *track = track_of(tracer, stint->program->process);
-        track->end_us = stint->end_us;
+        const struct lifespan *lifespan = &tracer->timeline->lifespans[i];
+        struct track *track = track_of(tracer, lifespan->program->process);
+        track->end_us = lifespan->end_us;
         if (track->host)
             continue;
-        const char *host = stint->program->host;
-        track->begin_us = stint->begin_us;
+        const char *host = lifespan->program->host;
+        track->begin_us = lifespan->begin_us;
         track->host = GPOINTER_TO_INT(g_hash_table_lookup(hosts, host));
         if (track->host)
             continue;
@@ -133,14 +133,14 @@ static void choose_lanes(struct tracer *tracer, guint count)
 static void write_slice(struct tracer *tracer, const char *category, const char *name,
                         uint64_t begin_us, uint64_t end_us, json_t *arguments)
 {
-    write_event(tracer, "X", name, track_of(tracer, tracer->stint->program->process), begin_us,
+    write_event(tracer, "X", name, track_of(tracer, tracer->lifespan->program->process), begin_us,
                 json_pack("{s:s, s:I, s:o}", "cat", category, "dur",
                           (json_int_t)(end_us - begin_us), "args", arguments));
 }
 
-static void write_program(struct tracer *tracer, const struct stint *stint)
+static void write_program(struct tracer *tracer, const struct lifespan *lifespan)
 {
-    const struct program *program = stint->program;
+    const struct program *program = lifespan->program;
     const GArray *measures = tracer->timeline->report->measures;
     g_autofree char *command = words_for_command(program, LONGEST_COMMAND);
     g_autofree char *ending = words_for_ending(program);
@@ -148,12 +148,12 @@ static void write_program(struct tracer *tracer, const struct stint *stint)
         json_pack("{s:s, s:i, s:s}", "command", command, "pid", program->pid, "ending", ending);
     for (guint i = 0; i < measures->len; i++) {
         const struct measure *measure = &g_array_index(measures, struct measure, i);
-        double value = measure_value(measure, &stint->row->sums);
+        double value = measure_value(measure, &lifespan->row->sums);
         if (measure->kind != OF_PROCESSES && isfinite(value))
             json_object_set_new(arguments, measure->name, json_of_value(value, measure->unit));
     }
-    write_slice(tracer, "program", program->exe ? program->exe : "(unknown)", stint->begin_us,
-                stint->end_us, arguments);
+    write_slice(tracer, "program", program->exe ? program->exe : "(unknown)", lifespan->begin_us,
+                lifespan->end_us, arguments);
 }
 
 /* An arrow from the parent, which must still be there to hold its end. */
@@ -184,8 +184,8 @@ static void take_slice(const struct slice *slice, void *context)
 {
     struct tracer *tracer = context;
     const struct program *program = slice->program;
-    uint64_t begin_us = stint_time_us(tracer->stint, slice->begin_us);
-    uint64_t end_us = stint_time_us(tracer->stint, slice->end_us);
+    uint64_t begin_us = lifespan_time_us(tracer->lifespan, slice->begin_us);
+    uint64_t end_us = lifespan_time_us(tracer->lifespan, slice->end_us);
     struct key_value test[KEY_MOST_FIELDS] = {0};
     tracer->test_key->key->find(tracer->test_key, slice, test);
     change_test(tracer, test[0].kind == VALUE_TEXT ? test[0].text : NULL, begin_us);
@@ -231,12 +231,12 @@ static void write_events(struct tracer *tracer, guint process_count)
     find_hosts(tracer);
     choose_lanes(tracer, process_count);
     for (size_t i = 0; i < tracer->timeline->count; i++) {
-        const struct stint *stint = tracer->stint = &tracer->timeline->stints[i];
-        write_program(tracer, stint);
-        if (stint->program == stint->program->process->programs[0])
-            write_parentage(tracer, stint->program->process);
-        slices_each(stint->program, SPLIT_NONE, take_slice, tracer);
-        change_test(tracer, NULL, stint->end_us);
+        const struct lifespan *lifespan = tracer->lifespan = &tracer->timeline->lifespans[i];
+        write_program(tracer, lifespan);
+        if (lifespan->program == lifespan->program->process->programs[0])
+            write_parentage(tracer, lifespan->program->process);
+        slices_each(lifespan->program, SPLIT_NONE, take_slice, tracer);
+        change_test(tracer, NULL, lifespan->end_us);
     }
     write_rates(tracer);
 }

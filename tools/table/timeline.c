@@ -82,8 +82,8 @@ static void add_process(struct timeline *timeline, const struct process *process
         uint64_t last_us =
             program->reading_count ? program->readings[program->reading_count - 1]->time_us : 0;
         earliest = begin_us + MAX(last_us, program->time_us) - program->time_us;
-        timeline->stints[timeline->count++] =
-            (struct stint){program, g_hash_table_lookup(rows, program), begin_us, earliest, depth};
+        timeline->lifespans[timeline->count++] = (struct lifespan){
+            program, g_hash_table_lookup(rows, program), begin_us, earliest, depth};
     }
     timeline->length_us = MAX(timeline->length_us, earliest);
 }
@@ -92,7 +92,7 @@ struct timeline *timeline_build(const struct report *report)
 {
     const struct dataset *dataset = report->table->dataset;
     struct timeline *timeline =
-        g_malloc0(sizeof *timeline + dataset->programs->len * sizeof *timeline->stints);
+        g_malloc0(sizeof *timeline + dataset->programs->len * sizeof *timeline->lifespans);
     timeline->report = report_regroup(report, "process,host,rank");
     struct table *table = timeline->report->table;
     table->fields[table_find_field(table, "host")].shown = FIELD_IF_VARIED;
@@ -123,8 +123,8 @@ void timeline_free(struct timeline *timeline)
     g_free(timeline);
 }
 
-uint64_t stint_time_us(const struct stint *stint, uint64_t time_us)
+uint64_t lifespan_time_us(const struct lifespan *lifespan, uint64_t time_us)
 {
-    uint64_t start_us = stint->program->time_us;
-    return MIN(stint->begin_us + MAX(time_us, start_us) - start_us, stint->end_us);
+    uint64_t start_us = lifespan->program->time_us;
+    return MIN(lifespan->begin_us + MAX(time_us, start_us) - start_us, lifespan->end_us);
 }

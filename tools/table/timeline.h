@@ -3,8 +3,8 @@
 
 #include "table/report.h"
 
-/* A process's stints follow each other without overlap, and its children's come after them. */
-struct stint {
+/* A process's lifespans follow each other without overlap, and its children's come after them. */
+struct lifespan {
     const struct program *program;
     const struct row *row;
     uint64_t begin_us, end_us; /* since the timeline's date */
@@ -16,7 +16,7 @@ struct timeline {
     uint64_t date_us;      /* of the first start */
     uint64_t length_us;
     size_t count;
-    struct stint stints[];
+    struct lifespan lifespans[];
 };
 
 struct timeline *timeline_build(const struct report *report);
@@ -24,5 +24,6 @@ void timeline_free(struct timeline *timeline);
 typedef struct timeline Timeline;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 
-/* A monotonic time of the stint's program as a time on the timeline, kept within the stint. */
-uint64_t stint_time_us(const struct stint *stint, uint64_t time_us);
+/* A monotonic time of the lifespan's program as a time on the timeline, kept within the lifespan.
+ */
+uint64_t lifespan_time_us(const struct lifespan *lifespan, uint64_t time_us);

@@ -21,7 +21,7 @@ struct observer {
     struct start_line start;
     char program[LINE_SIZE], variables[RECORD_MOST_VARIABLE_BYTES];
     uint64_t started_us, read_us;
-    struct zombie_facts zombie;
+    struct zombie_usage zombie;
 };
 
 /* Its one record stands in a folder, among those of its children. */
@@ -176,7 +176,7 @@ static void stop(struct watcher *watcher)
     struct observer *observer = (struct observer *)watcher;
     read_counters(observer);
     if (stands_in_for_shim(observer))
-        observer->zombie = zombie_facts_read(observer->start.pid);
+        observer->zombie = zombie_usage_read(observer->start.pid);
 }
 
 static struct usage last_usage(const struct observer *observer, const struct rusage *tree)

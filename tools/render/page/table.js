@@ -115,9 +115,9 @@ function shareColumn(table, {index}) {
 function reportTable(name) {
     const table = tableData(name);
     const columns = table.fields.map((field, i) => nameColumn(field, row => row[i]));
-    const stints = data(`${name}-stints`);
-    if (stints) {
-        const commands = new Map(table.rows.map((row, i) => [row, stints[i][STINT.command]]));
+    const lifespans = data(`${name}-lifespans`);
+    if (lifespans) {
+        const commands = new Map(table.rows.map((row, i) => [row, lifespans[i][LIFESPAN.command]]));
         columns.push({...nameColumn("command", row => commands.get(row)), draw: row =>
             html("td.name.command", {title: commands.get(row)}, html("span", {}, commands.get(row)))});
     }

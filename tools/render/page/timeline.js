@@ -1,6 +1,7 @@
 // The process tree on a time axis. Only the rows in view are in the document.
 
-const STINT = {begin: 0, end: 1, depth: 2, startsProcess: 3, command: 4, ending: 5, wentWrong: 6};
+const LIFESPAN =
+    {begin: 0, end: 1, depth: 2, startsProcess: 3, command: 4, ending: 5, wentWrong: 6};
 const LANE_HEIGHT = 20;
 const LANES_IN_VIEW = 18;
 const DEEPEST_INDENT = 10;
@@ -10,19 +11,19 @@ const BRIEF = 0.01; // of the time in view
 const TALLEST_SCROLL = 8e6;
 
 // In the tree's order: a process's descendants are those after it, up to `after`.
-function processesOf(stints) {
+function processesOf(lifespans) {
     const processes = [], open = [];
-    stints.forEach((stint, i) => {
-        if (stint[STINT.startsProcess]) {
-            for (const closed of open.splice(stint[STINT.depth]))
+    lifespans.forEach((lifespan, i) => {
+        if (lifespan[LIFESPAN.startsProcess]) {
+            for (const closed of open.splice(lifespan[LIFESPAN.depth]))
                 closed.after = processes.length;
-            const process = {index: processes.length, first: i, begin: stint[STINT.begin],
-                depth: stint[STINT.depth], parent: open.at(-1), isFolded: false};
+            const process = {index: processes.length, first: i, begin: lifespan[LIFESPAN.begin],
+                depth: lifespan[LIFESPAN.depth], parent: open.at(-1), isFolded: false};
             processes.push(process);
             open.push(process);
         }
         processes.at(-1).last = i;
-        processes.at(-1).end = stint[STINT.end];
+        processes.at(-1).end = lifespan[LIFESPAN.end];
     });
     open.forEach(process => process.after = processes.length);
     return processes;
@@ -99,19 +100,19 @@ function visibleProcesses(processes, matches) {
 }
 
 // What draws the rows of processes. `view` holds the time range and update().
-function lanePainter(table, stints, view) {
+function lanePainter(table, lifespans, view) {
     const exe = table.fields.indexOf("exe"), pid = table.fields.indexOf("pid");
-    const stintsOf = process =>
+    const lifespansOf = process =>
         Array.from({length: process.last - process.first + 1}, (_, i) => process.first + i);
     const places = ["host", "rank"].filter(name => table.fields.includes(name));
     const placeOf = i => places.map(name => [name, String(table.rows[i][table.fields.indexOf(name)])]);
-    const textOf = process => process.text ??= stintsOf(process).map(i =>
-        `${table.rows[i].slice(0, table.fields.length).join(" ")} ${stints[i][STINT.command]}`)
+    const textOf = process => process.text ??= lifespansOf(process).map(i =>
+        `${table.rows[i].slice(0, table.fields.length).join(" ")} ${lifespans[i][LIFESPAN.command]}`)
         .join(" ").toLowerCase();
     const tooltipOf = i => withTooltip(() => ({
-        title: `${table.rows[i][exe]} · pid ${table.rows[i][pid]} · ${stints[i][STINT.ending]}`,
-        detail: stints[i][STINT.command],
-        pairs: [...placeOf(i), ["start", exact(stints[i][STINT.begin] * 1000, "time")],
+        title: `${table.rows[i][exe]} · pid ${table.rows[i][pid]} · ${lifespans[i][LIFESPAN.ending]}`,
+        detail: lifespans[i][LIFESPAN.command],
+        pairs: [...placeOf(i), ["start", exact(lifespans[i][LIFESPAN.begin] * 1000, "time")],
             ...valuePairs(table, table.rows[i])],
     }));
 
@@ -120,16 +121,18 @@ function lanePainter(table, stints, view) {
         const inherited = parent ? placeOf(parent.last) : [];
         return placeOf(last).filter(([, value], i) => value !== inherited[i]?.[1] && value !== "(none)");
     }
-    function stintBar(i) {
+    function lifespanBar(i) {
         const {from, to} = view;
-        const begin = Math.max(stints[i][STINT.begin], from), end = Math.min(stints[i][STINT.end], to);
+        const begin = Math.max(lifespans[i][LIFESPAN.begin], from);
+        const end = Math.min(lifespans[i][LIFESPAN.end], to);
         const style = {
             left: percent((begin - from) / (to - from)),
             width: percent((end - begin) / (to - from)),
             background: programColours().get(table.rows[i][exe]) ?? OTHER_COLOUR,
         };
         return end >= begin &&
-            html(stints[i][STINT.wentWrong] ? "i.stint.wrong" : "i.stint", {style, ...tooltipOf(i)});
+            html(lifespans[i][LIFESPAN.wentWrong] ? "i.lifespan.wrong" : "i.lifespan",
+                {style, ...tooltipOf(i)});
     }
     function lane(process) {
         const descendants = process.after - process.index - 1;
@@ -140,16 +143,16 @@ function lanePainter(table, stints, view) {
             onclick: () => view.update(process.isFolded = !process.isFolded),
         });
         const detail = process.isFolded ? `+${grouped(descendants)}`
-            : stints[process.last][STINT.command].replace(/^\S+ ?/, "");
+            : lifespans[process.last][LIFESPAN.command].replace(/^\S+ ?/, "");
         const place = newPlace(process).map(pair => `${pair.join(" ")} · `).join("");
         const style = {"--depth": Math.min(process.depth, DEEPEST_INDENT)};
         return html("div.lane", {},
             html("div.label", {style, ...tooltipOf(process.last)}, fold,
                 html("b", {}, table.rows[process.last][exe]), html("span", {}, place + detail)),
-            html("div.track", {}, stintsOf(process).map(stintBar)));
+            html("div.track", {}, lifespansOf(process).map(lifespanBar)));
     }
     const legend = programLegend(new Set(table.rows.map(row => row[exe])));
-    if (stints.some(stint => stint[STINT.wentWrong]))
+    if (lifespans.some(lifespan => lifespan[LIFESPAN.wentWrong]))
         legend.append(html("span.key", {}, html("i.wrong"), "failed or incomplete"));
     return {lane, textOf, legend};
 }
@@ -175,13 +178,13 @@ function scrollingList(drawItem) {
 }
 
 function timelineSection([{name}]) {
-    const stints = data(`${name}-stints`), processes = processesOf(stints);
+    const lifespans = data(`${name}-lifespans`), processes = processesOf(lifespans);
     const length = largest(processes, process => process.end) || 1;
     const view = {from: 0, to: length, words: [], update};
-    const {lane, textOf, legend} = lanePainter(tableData(name), stints, view);
+    const {lane, textOf, legend} = lanePainter(tableData(name), lifespans, view);
     const list = scrollingList(lane), ruler = html("div"), count = html("span.count");
     const isBrief = process => process.end - process.begin < BRIEF * (view.to - view.from) &&
-        !stints[process.last][STINT.wentWrong];
+        !lifespans[process.last][LIFESPAN.wentWrong];
     // Hiding them helps only where enough is left to look at.
     const hidesBrief = html("input", {type: "checkbox", onchange: update,
         checked: processes.filter(process => !isBrief(process)).length >= LANES_IN_VIEW && ""});

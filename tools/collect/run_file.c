@@ -1,4 +1,4 @@
-#include "collect/run_facts.h"
+#include "collect/run_file.h"
 
 #include "collect/run_hook.h"
 #include "core/files.h"
@@ -34,7 +34,7 @@ static void add_run_line(struct text *line, const struct job *job, const struct 
     line_end(line);
 }
 
-void run_facts_write_runs(const struct job *job, FILE *output)
+void run_file_write_runs(const struct job *job, FILE *output)
 {
     g_autofree char *buffer = g_malloc(SETTINGS_ARENA_SIZE);
     for (guint i = 0; i < job->runs->len; i++) {
@@ -44,7 +44,7 @@ void run_facts_write_runs(const struct job *job, FILE *output)
     }
 }
 
-void run_facts_store(const struct job *job)
+void run_file_store(const struct job *job)
 {
     const struct setup *setup = job->setup;
     g_autofree char *path =
@@ -53,10 +53,10 @@ void run_facts_store(const struct job *job)
     g_autoptr(GError) error = NULL;
     struct whole_file file;
     if (whole_file_open(&file, path, &error)) {
-        run_facts_write_runs(job, file.stream);
+        run_file_write_runs(job, file.stream);
         for (size_t i = 0; i < REGISTRY_SIZE(run_hook); i++)
-            if (REGISTRY_AT(run_hook, i)->add_facts)
-                REGISTRY_AT(run_hook, i)->add_facts(setup, job->command, file.stream);
+            if (REGISTRY_AT(run_hook, i)->add_lines)
+                REGISTRY_AT(run_hook, i)->add_lines(setup, job->command, file.stream);
         whole_file_finish(&file, &error);
     }
     if (error)

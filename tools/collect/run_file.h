@@ -4,7 +4,7 @@
 #include "collect/job.h"
 
 /* A "run" line for each counted run so far. */
-void run_facts_write_runs(const struct job *job, FILE *output);
+void run_file_write_runs(const struct job *job, FILE *output);
 
 /* Those lines and the hooks', as one file in the job's folder. A failure is only said. */
-void run_facts_store(const struct job *job);
+void run_file_store(const struct job *job);
