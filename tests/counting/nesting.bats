@@ -7,7 +7,7 @@ WORK=("$PROGRAMS/pages" 10000)
 
 assert_elsewhere() {
     run -1 pretally report --strict outer
-    assert_contains "$(grep '^gap' <<<"$output")" "$1"
+    assert_contains "$(grep 'recorded elsewhere' <<<"$output")" "$1"
 }
 
 assert_whole() {

@@ -42,11 +42,14 @@ static void note_incomplete(struct report *report)
 {
     g_autoptr(GTree) killed = tally_new();
     g_autoptr(GTree) unrecorded = tally_new();
+    g_autoptr(GTree) elsewhere = tally_new();
     const GPtrArray *programs = report->table->dataset->programs;
     for (guint i = 0; i < programs->len; i++) {
         const struct program *program = programs->pdata[i];
         if (program->unrecorded || !program->end)
-            tally_add(program->unrecorded ? unrecorded : killed,
+            tally_add(program->elsewhere    ? elsewhere
+                      : program->unrecorded ? unrecorded
+                                            : killed,
                       program->exe ? program->exe : "(unknown)");
         if (program->wrapper)
             tally_add(unrecorded, program->wrapper);
@@ -56,6 +59,9 @@ static void note_incomplete(struct report *report)
     note_names(report, "incomplete", true, unrecorded,
                "incomplete, started without leaving a record (static, setuid, without LD_PRELOAD, "
                "killed at once, or unable to write)");
+    note_names(report, "elsewhere", true, elsewhere,
+               "incomplete, recorded elsewhere with all that they started (under a nested pretally "
+               "or another PRETALLY_DIR; report both folders together)");
 }
 
 /* What an earlier run has left running goes on writing to the folder's path. */
