@@ -54,6 +54,13 @@ assert_intervals() {
     assert_contains "$stderr" "a reading came late"
 }
 
+@test "a thread's late reading has a row at the time when it was taken" {
+    timed_lines 1 a 100:100 257:257 300:300 |
+        jq -c 'if .type == "start" then .split = "thread" else . + {tid: 7, thread: "a"}, . end' >in.jsonl
+    assert_equal "$(report_value "[.rows[] | [.key.interval, $FAULTS, .usage.wall_ns / 1e6]]" \
+        --strict --by interval,thread in.jsonl)" '[[0.1,100,100],[0.257,157,157],[0.3,43,43]]'
+}
+
 @test "a program that slept through its late reading lacks nothing" {
     timed_lines 1 a 100:5 350:5 400:5 450:9 >in.jsonl
     assert_intervals "0.1=5 0.2=0 0.3=0 0.4=0 0.5=4"

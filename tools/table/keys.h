@@ -37,6 +37,7 @@ struct key_use {
     size_t place;    /* in its grouping: the earlier keys lie just before it */
     char *argument;  /* "L2" in "cache=L2", or NULL */
     bool of_samples; /* which know their CPU and thread without any split */
+    bool by_thread;  /* the grouping's rows are each of one thread */
     const struct dataset *dataset;
     void *state;
     GDestroyNotify free_state;
@@ -62,7 +63,8 @@ struct key {
     void (*each_slice)(const struct key_use *use, const struct program *program,
                        slice_visitor *visit, void *context);
     /* Optional. Gives the rows their parts of a slice of counts that has several of its values. */
-    void (*cut)(const struct slice *slice, slice_visitor *visit, void *context);
+    void (*cut)(const struct key_use *use, const struct slice *slice, slice_visitor *visit,
+                void *context);
 };
 
 DECLARE_REGISTRY(key);

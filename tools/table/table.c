@@ -24,8 +24,8 @@ struct builder {
     GHashTable *rows;
     GHashTable *event_places; /* for each list of events, where the table's events are in it */
     GArray *lifetimes, *total_lifetimes;
-    const struct key *cutter; /* NULL if every slice has one row */
-    const int *places;        /* of the current program */
+    const struct key_use *cutter; /* NULL if every slice has one row */
+    const int *places;            /* of the current program */
     uint32_t program_stamp, process_stamp;
 };
 
@@ -210,7 +210,7 @@ static void take_slice(const struct slice *slice, void *context)
     if (repeats_leave_out(builder->table, slice->program->traits->repeat))
         return;
     if (builder->cutter && !builder->table->of_samples)
-        builder->cutter->cut(slice, add_to_row, builder);
+        builder->cutter->key->cut(builder->cutter, slice, add_to_row, builder);
     else
         add_to_row(slice, builder);
     add_slice(builder, &builder->table->total, slice, builder->total_lifetimes);
@@ -222,7 +222,7 @@ static void take_programs(struct builder *builder)
     for (size_t k = 0; k < builder->grouping->count; k++) {
         const struct key_use *use = &builder->grouping->keys[k];
         source = use->key->each_slice ? use : source;
-        builder->cutter = use->key->cut ? use->key : builder->cutter;
+        builder->cutter = use->key->cut ? use : builder->cutter;
     }
     builder->table->of_samples = source != NULL;
     choose_events(builder);
@@ -308,6 +308,7 @@ gboolean grouping_prepare(struct grouping *grouping, const struct dataset *datas
 {
     for (struct key_use *use = grouping->keys; use < grouping->keys + grouping->count; use++) {
         use->dataset = dataset;
+        use->by_thread = grouping->split == SPLIT_THREAD;
         if (use->key->prepare && !use->key->prepare(use, error)) {
             grouping_release(grouping);
             return FALSE;

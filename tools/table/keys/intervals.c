@@ -77,10 +77,11 @@ static void visit_piece(const struct slice *piece, void *context)
 
 /* Nothing tells when, between two readings, the work was done. So a slice that covers several
  * intervals keeps its counts, in no interval, and each of them shows that it lacks its part. */
-static void cut_late_slice(const struct slice *slice, slice_visitor *visit, void *context)
+static void cut_late_slice(const struct key_use *use, const struct slice *slice,
+                           slice_visitor *visit, void *context)
 {
     struct interval_range range = intervals_of(slice);
-    if (range.first == range.last) {
+    if (range.first == range.last || use->by_thread) {
         visit(slice, context);
         return;
     }
@@ -119,15 +120,18 @@ static gboolean require_intervals(struct key_use *use, GError **error)
                          "run --interval 100");
 }
 
+/* A thread's rows share their time with no other's, so a late one can end when it really did. */
 static void find_interval(const struct key_use *use, const struct slice *slice,
                           struct key_value *values)
 {
-    (void)use;
     uint64_t length_us = interval_length_us(slice->program);
     struct interval_range range = intervals_of(slice);
     if (length_us && range.first == range.last)
         values[0] =
             (struct key_value){VALUE_SECONDS, .number = (int64_t)((range.last + 1) * length_us)};
+    else if (length_us && use->by_thread)
+        values[0] = (struct key_value){
+            VALUE_SECONDS, .number = (int64_t)since_epoch_us(slice->program, slice->end_us)};
 }
 
 static const struct key interval_key = {"interval",
