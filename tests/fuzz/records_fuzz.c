@@ -33,8 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *const paths[] = {fuzz_file(data, size), NULL};
     FILE *nowhere = fopen("/dev/null", "we");
-    g_autoptr(Dataset) dataset =
-        dataset_read(paths, NEEDS_ARGUMENTS | NEEDS_PROCESS_FACTS, 0, NULL);
+    g_autoptr(Dataset) dataset = dataset_read(paths, NEEDS_ARGUMENTS | NEEDS_SAMPLES, 0, NULL);
     if (dataset && dataset_require_processes(dataset, paths, NULL))
         report_on(dataset, REGISTRY_AT(key, size % REGISTRY_SIZE(key))->name,
                   REGISTRY_AT(format, size / REGISTRY_SIZE(key) % REGISTRY_SIZE(format)), nowhere);

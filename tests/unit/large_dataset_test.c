@@ -60,7 +60,7 @@ TEST(a_bad_line_in_a_late_piece_is_named_by_its_number)
         add_process(lines, pid);
     g_string_append(lines, "{'type':'reading','id");
     g_autoptr(Dataset) dataset = dataset_of(lines->str, 0);
-    g_autoptr(json_t) damage = dataset_facts(dataset, LINE_DAMAGE, 0);
+    g_autoptr(json_t) damage = dataset_lines(dataset, LINE_DAMAGE, 0);
     assert_int_equal(json_array_size(damage), 1);
     g_autofree char *description = damage_describe(json_array_get(damage, 0));
     assert_string_equal(description, "dataset.jsonl: line 8001 is cut short");

@@ -25,16 +25,16 @@ static void gather(const struct parsed_line *line, struct span text, void *conte
         g_ptr_array_add(dataset->readings, line->object);
     } else if (line->kind == KIND_SPAWN) {
         g_ptr_array_add(gathering->spawns, line->object);
-    } else if (!line->id || gathering->needs & NEEDS_PROCESS_FACTS) {
-        struct fact fact = {line->type, line->id,
-                            pool_copy(gathering->pool, text.start, text.length)};
-        g_array_append_val(dataset->facts, fact);
+    } else if (!line->id || gathering->needs & NEEDS_SAMPLES) {
+        struct raw_line raw = {line->type, line->id,
+                               pool_copy(gathering->pool, text.start, text.length)};
+        g_array_append_val(dataset->raw_lines, raw);
     }
 }
 
-static int compare_facts(gconstpointer a, gconstpointer b)
+static int compare_raw_lines(gconstpointer a, gconstpointer b)
 {
-    const struct fact *left = a, *right = b;
+    const struct raw_line *left = a, *right = b;
     int order = strcmp(left->type, right->type);
     if (!order)
         order = COMPARE(left->id, right->id);
@@ -52,7 +52,7 @@ struct dataset *dataset_read(const char *const *paths, unsigned needs, uint64_t 
                                 g_ptr_array_new(),
                                 g_ptr_array_new(),
                                 g_array_new(FALSE, FALSE, sizeof(struct process)),
-                                g_array_new(FALSE, FALSE, sizeof(struct fact)),
+                                g_array_new(FALSE, FALSE, sizeof(struct raw_line)),
                                 .run = run};
     g_autoptr(GPtrArray) spawns = g_ptr_array_new();
     struct gathering gathering = {dataset, pool_new(dataset->pool), needs, spawns};
@@ -61,7 +61,7 @@ struct dataset *dataset_read(const char *const *paths, unsigned needs, uint64_t 
                         .take = gather, .context = &gathering};
     if (!scan_paths(&scan, paths, error))
         return NULL;
-    g_array_sort(dataset->facts, compare_facts);
+    g_array_sort(dataset->raw_lines, compare_raw_lines);
     dataset->runs = runs_read(dataset);
     id_order_arrange(dataset->programs, dataset->readings);
     process_tree_build(dataset, spawns);
@@ -73,7 +73,7 @@ void dataset_free(struct dataset *dataset)
     g_ptr_array_unref(dataset->programs);
     g_ptr_array_unref(dataset->readings);
     g_array_unref(dataset->processes);
-    g_array_unref(dataset->facts);
+    g_array_unref(dataset->raw_lines);
     g_clear_pointer(&dataset->runs, g_array_unref);
     pool_free(dataset->pool);
     g_free(dataset);
@@ -84,7 +84,7 @@ gboolean dataset_require_processes(const struct dataset *dataset, const char *co
 {
     if (dataset->processes->len > 0)
         return TRUE;
-    g_autoptr(json_t) damage = dataset_facts(dataset, LINE_DAMAGE, 0);
+    g_autoptr(json_t) damage = dataset_lines(dataset, LINE_DAMAGE, 0);
     g_autoptr(GString) held = g_string_new(NULL);
     for (size_t i = 0; i < MIN(json_array_size(damage), 5); i++) {
         g_autofree char *description = damage_describe(json_array_get(damage, i));
@@ -115,29 +115,29 @@ const struct process *dataset_find_process(const struct dataset *dataset, uint64
                    compare_id_with_process);
 }
 
-json_t *dataset_facts(const struct dataset *dataset, const char *type, uint64_t id)
+json_t *dataset_lines(const struct dataset *dataset, const char *type, uint64_t id)
 {
-    const struct fact *facts = (const struct fact *)dataset->facts->data;
-    const struct fact before_all = {type, id, ""};
+    const struct raw_line *lines = (const struct raw_line *)dataset->raw_lines->data;
+    const struct raw_line before_all = {type, id, ""};
     size_t first = 0;
-    for (size_t end = dataset->facts->len; first < end;) {
+    for (size_t end = dataset->raw_lines->len; first < end;) {
         size_t middle = (first + end) / 2;
-        if (compare_facts(&facts[middle], &before_all) < 0)
+        if (compare_raw_lines(&lines[middle], &before_all) < 0)
             first = middle + 1;
         else
             end = middle;
     }
     json_t *found = json_array();
     for (size_t i = first;
-         i < dataset->facts->len && facts[i].id == id && strcmp(facts[i].type, type) == 0; i++)
-        json_array_append_new(found, json_loads(facts[i].text, JSON_ALLOW_NUL, NULL));
+         i < dataset->raw_lines->len && lines[i].id == id && strcmp(lines[i].type, type) == 0; i++)
+        json_array_append_new(found, json_loads(lines[i].text, JSON_ALLOW_NUL, NULL));
     return found;
 }
 
-uint64_t fact_id(const json_t *fact, const char *key)
+uint64_t line_hex_id(const json_t *line, const char *key)
 {
     uint64_t id = 0;
-    return span_number(span_of(json_string_value(json_object_get(fact, key))), 16, &id) ? id : 0;
+    return span_number(span_of(json_string_value(json_object_get(line, key))), 16, &id) ? id : 0;
 }
 
 char *damage_describe(const json_t *damage)

@@ -9,11 +9,12 @@
 /* What takes too much memory to be kept unless it is asked for. */
 enum dataset_needs {
     NEEDS_ARGUMENTS = 1 << 0,
-    NEEDS_PROCESS_FACTS = 1 << 1, /* the facts that have an "id", such as samples */
+    NEEDS_SAMPLES = 1 << 1, /* and the other raw lines that have an "id" */
 };
 
-/* A line that is no start, reading or spawn. */
-struct fact {
+/* A line that is no start, reading or spawn. It is kept as text, and parsed when it is asked for.
+ */
+struct raw_line {
     const char *type;
     uint64_t id; /* of the process that it is about, or 0 */
     const char *text;
@@ -24,7 +25,7 @@ struct dataset {
     GPtrArray *programs; /* by id and number */
     GPtrArray *readings;
     GArray *processes; /* by id */
-    GArray *facts;     /* by type, id and text */
+    GArray *raw_lines; /* by type, id and text */
     GArray *runs;      /* see records/runs.h */
     uint64_t run;      /* the only one that was read, or 0 */
 };
@@ -49,9 +50,10 @@ static inline guint dataset_index_of(const struct dataset *dataset, const struct
     return (guint)(process - (const struct process *)dataset->processes->data);
 }
 
-/* A new array of the facts of one type that are about the process `id`, or with 0 about none. */
-json_t *dataset_facts(const struct dataset *dataset, const char *type, uint64_t id);
-/* A fact's id, such as its "run"; 0 if it has none. */
-uint64_t fact_id(const json_t *fact, const char *key);
+/* A new array of the raw lines of one type that are about the process `id`, or with 0 about none.
+ */
+json_t *dataset_lines(const struct dataset *dataset, const char *type, uint64_t id);
+/* An id in such a line, such as its "run"; 0 if it has none. */
+uint64_t line_hex_id(const json_t *line, const char *key);
 /* "FILE: line 3 is cut short". */
 char *damage_describe(const json_t *damage);

@@ -116,7 +116,7 @@ struct parsed_line line_parse(struct line_parser *parser, struct span line)
     const char *problem = field_reader_read(&parser->reader, line);
     if (problem || !fields->type)
         return bad(problem ? problem : "has no type");
-    struct parsed_line parsed = {KIND_FACT, fields->type, fields->id, NULL};
+    struct parsed_line parsed = {KIND_RAW, fields->type, fields->id, NULL};
     if (strcmp(fields->type, LINE_START) == 0)
         parsed.kind = KIND_START;
     else if (strcmp(fields->type, LINE_READING) == 0)
@@ -127,7 +127,7 @@ struct parsed_line line_parse(struct line_parser *parser, struct span line)
                            strcmp(fields->type, LINE_MERGED) == 0;
     if (has_our_version && fields->version > RECORD_VERSION)
         return (struct parsed_line){KIND_NEWER, fields->type, fields->version, NULL};
-    if (parsed.kind == KIND_FACT)
+    if (parsed.kind == KIND_RAW)
         return parsed;
 
     if (fields->misshapen)

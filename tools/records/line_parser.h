@@ -7,7 +7,7 @@
 
 enum { LINE_DEEPEST_NESTING = 64 };
 
-enum line_kind { KIND_START, KIND_READING, KIND_SPAWN, KIND_FACT, KIND_NEWER, KIND_BAD };
+enum line_kind { KIND_START, KIND_READING, KIND_SPAWN, KIND_RAW, KIND_NEWER, KIND_BAD };
 
 struct parsed_line {
     enum line_kind kind;

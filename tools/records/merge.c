@@ -15,16 +15,16 @@ struct merging {
 static void copy_line(const struct parsed_line *line, struct span text, void *context)
 {
     struct merging *merging = context;
-    bool is_fact = line->kind == KIND_FACT;
-    if (is_fact ? strcmp(line->type, LINE_MERGED) == 0
-                : !g_hash_table_add(merging->seen,
-                                    GSIZE_TO_POINTER(XXH3_64bits(text.start, text.length))))
+    bool is_raw = line->kind == KIND_RAW;
+    if (is_raw ? strcmp(line->type, LINE_MERGED) == 0
+               : !g_hash_table_add(merging->seen,
+                                   GSIZE_TO_POINTER(XXH3_64bits(text.start, text.length))))
         return;
     fwrite_unlocked(text.start, 1, text.length, merging->output);
     putc_unlocked('\n', merging->output);
     merging->result->starts += line->kind == KIND_START;
-    merging->result->sample_lines += is_fact && strcmp(line->type, LINE_SAMPLES) == 0;
-    if (is_fact && strcmp(line->type, LINE_DAMAGE) == 0) {
+    merging->result->sample_lines += is_raw && strcmp(line->type, LINE_SAMPLES) == 0;
+    if (is_raw && strcmp(line->type, LINE_DAMAGE) == 0) {
         g_autoptr(json_t) damage = json_loadb(text.start, text.length, JSON_ALLOW_NUL, NULL);
         g_ptr_array_add(merging->result->damage, damage_describe(damage));
     }

@@ -25,7 +25,7 @@ static struct run run_of(const json_t *line, struct pool *pool)
 {
     const json_t *usage = json_object_get(line, "usage");
     return (struct run){
-        fact_id(line, "run"),
+        line_hex_id(line, "run"),
         (uint32_t)small_number_at(line, "repeat"),
         pool_intern_string(pool, json_string_value(json_object_get(line, "exe"))),
         pool_intern_string(pool, json_string_value(json_object_get(line, "metrics"))),
@@ -48,7 +48,7 @@ static int compare_runs(const void *a, const void *b)
 GArray *runs_read(const struct dataset *dataset)
 {
     GArray *runs = g_array_new(FALSE, FALSE, sizeof(struct run));
-    g_autoptr(json_t) lines = dataset_facts(dataset, LINE_RUN, 0);
+    g_autoptr(json_t) lines = dataset_lines(dataset, LINE_RUN, 0);
     for (size_t i = 0; i < json_array_size(lines); i++) {
         struct run run = run_of(json_array_get(lines, i), dataset->pool);
         if (!dataset->run || run.id == dataset->run)

@@ -35,7 +35,7 @@ struct finding {
 struct file_state {
     const char *name;
     uint64_t lines, good_lines, bad_lines;
-    GHashTable *fact_counts; /* by hash */
+    GHashTable *raw_line_counts; /* by hash */
 };
 
 struct scanner {
@@ -47,7 +47,7 @@ struct scanner {
     guint turn;
     /* The rest belongs to the worker whose turn it is. */
     struct file_state file;
-    GHashTable *facts_seen;
+    GHashTable *raw_lines_seen;
     GError *error;
     gint64 next_progress_us;
 };
@@ -62,15 +62,15 @@ struct worker {
     GThread *thread;
 };
 
-/* Equal facts within one file are meant; in another file, they are the same facts again. */
-static void take_fact(struct scanner *scanner, const struct parsed_line *line, struct span text)
+/* Equal lines within one file are meant; in another file, they are the same lines again. */
+static void take_raw_line(struct scanner *scanner, const struct parsed_line *line, struct span text)
 {
     uint64_t hash = XXH3_64bits(text.start, text.length);
     gpointer key = GSIZE_TO_POINTER(hash);
-    gsize occurrence = GPOINTER_TO_SIZE(g_hash_table_lookup(scanner->file.fact_counts, key));
+    gsize occurrence = GPOINTER_TO_SIZE(g_hash_table_lookup(scanner->file.raw_line_counts, key));
     if (strcmp(line->type, LINE_DAMAGE) != 0)
-        g_hash_table_insert(scanner->file.fact_counts, key, GSIZE_TO_POINTER(occurrence + 1));
-    if (g_hash_table_add(scanner->facts_seen, GSIZE_TO_POINTER(hash + occurrence)))
+        g_hash_table_insert(scanner->file.raw_line_counts, key, GSIZE_TO_POINTER(occurrence + 1));
+    if (g_hash_table_add(scanner->raw_lines_seen, GSIZE_TO_POINTER(hash + occurrence)))
         scanner->scan->take(line, text, scanner->scan->context);
 }
 
@@ -88,8 +88,8 @@ static void take_damage(struct scanner *scanner, uint64_t line, const char *prob
         json_add_span(&text, (struct span){content.start, MIN(content.length, MOST_BAD_TEXT_KEPT)});
     }
     text_add_char(&text, '}');
-    take_fact(scanner, &(struct parsed_line){.kind = KIND_FACT, .type = LINE_DAMAGE},
-              (struct span){text.data, text.length});
+    take_raw_line(scanner, &(struct parsed_line){.kind = KIND_RAW, .type = LINE_DAMAGE},
+                  (struct span){text.data, text.length});
 }
 
 static void take_line(struct scanner *scanner, const struct parsed_line *line, struct span text)
@@ -108,8 +108,8 @@ static void take_line(struct scanner *scanner, const struct parsed_line *line, s
                "%s has format version %" PRIu64 ", and this pretally reads up to version %d\n"
                "read it with a newer pretally",
                file->name, line->id, RECORD_VERSION);
-    else if (line->kind == KIND_FACT)
-        take_fact(scanner, line, text);
+    else if (line->kind == KIND_RAW)
+        take_raw_line(scanner, line, text);
     else if (line->kind != KIND_NEWER)
         scanner->scan->take(line, text, scanner->scan->context);
 }
@@ -130,9 +130,9 @@ static void take_finding(struct scanner *scanner, const struct finding *finding,
 {
     struct file_state *file = &scanner->file;
     if (finding->kind == FILE_BEGINS) {
-        *file = (struct file_state){finding->text, .fact_counts = file->fact_counts};
-        if (g_hash_table_size(file->fact_counts) > 0)
-            g_hash_table_remove_all(file->fact_counts);
+        *file = (struct file_state){finding->text, .raw_line_counts = file->raw_line_counts};
+        if (g_hash_table_size(file->raw_line_counts) > 0)
+            g_hash_table_remove_all(file->raw_line_counts);
     } else if (!file->name) {
         return; /* a later piece of a file that has failed */
     } else if (finding->kind == FILE_ENDS) {
@@ -178,7 +178,7 @@ static void find(struct worker *worker, struct finding finding)
 static void find_line(struct worker *worker, struct parsed_line line, struct span text)
 {
     struct finding finding = {A_LINE, .line = line, .offset = worker->texts->len};
-    if (worker->scanner->scan->keeps_text || line.kind == KIND_FACT || line.kind == KIND_BAD)
+    if (worker->scanner->scan->keeps_text || line.kind == KIND_RAW || line.kind == KIND_BAD)
         finding.length = line.kind == KIND_BAD ? MIN(text.length, MOST_BAD_TEXT_KEPT) : text.length;
     g_string_append_len(worker->texts, text.start, (gssize)finding.length);
     find(worker, finding);
@@ -314,8 +314,8 @@ static void run_workers(struct scanner *scanner)
 
 gboolean scan_paths(const struct scan *scan, const char *const *paths, GError **error)
 {
-    struct scanner scanner = {scan, .file.fact_counts = g_hash_table_new(NULL, NULL),
-                              .facts_seen = g_hash_table_new(NULL, NULL),
+    struct scanner scanner = {scan, .file.raw_line_counts = g_hash_table_new(NULL, NULL),
+                              .raw_lines_seen = g_hash_table_new(NULL, NULL),
                               .next_progress_us = g_get_monotonic_time() + PROGRESS_AFTER_US};
     g_mutex_init(&scanner.lock);
     g_cond_init(&scanner.turn_changed);
@@ -323,8 +323,8 @@ gboolean scan_paths(const struct scan *scan, const char *const *paths, GError **
         run_workers(&scanner);
     progress_clear();
     inputs_clear(&scanner.inputs);
-    g_hash_table_unref(scanner.file.fact_counts);
-    g_hash_table_unref(scanner.facts_seen);
+    g_hash_table_unref(scanner.file.raw_line_counts);
+    g_hash_table_unref(scanner.raw_lines_seen);
     g_cond_clear(&scanner.turn_changed);
     g_mutex_clear(&scanner.lock);
     if (scanner.error)

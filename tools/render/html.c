@@ -97,6 +97,6 @@ static gboolean write_html(FILE *output, const struct report *report, GError **e
     return TRUE;
 }
 
-static const struct format html = {"html", .needs = NEEDS_ARGUMENTS | NEEDS_PROCESS_FACTS,
+static const struct format html = {"html", .needs = NEEDS_ARGUMENTS | NEEDS_SAMPLES,
                                    .includes_notes = true, .write = write_html};
 REGISTER(format, html);

@@ -118,13 +118,13 @@ struct test_lists *test_lists_new(const struct dataset *dataset)
         dataset->pool,
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_tree_unref),
         g_hash_table_new(NULL, NULL)};
-    g_autoptr(json_t) facts = dataset_facts(dataset, LINE_TESTS, 0);
-    for (size_t i = 0; i < json_array_size(facts); i++) {
-        const json_t *fact = json_array_get(facts, i), *tests = json_object_get(fact, "tests");
+    g_autoptr(json_t) lines = dataset_lines(dataset, LINE_TESTS, 0);
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        const json_t *line = json_array_get(lines, i), *tests = json_object_get(line, "tests");
         for (size_t j = 0; j < json_array_size(tests); j++)
-            add_test(lists, fact_id(fact, "run"), json_array_get(tests, j));
+            add_test(lists, line_hex_id(line, "run"), json_array_get(tests, j));
     }
-    for (guint i = 0; json_array_size(facts) > 0 && i < dataset->programs->len; i++) {
+    for (guint i = 0; json_array_size(lines) > 0 && i < dataset->programs->len; i++) {
         const struct program *program = dataset->programs->pdata[i];
         if (listing_runner_of(program))
             g_hash_table_add(lists->runner_runs, GSIZE_TO_POINTER(program->run));
@@ -200,12 +200,12 @@ const char *test_lists_match(const struct test_lists *lists, const struct progra
 
 enum listing_runner test_lists_lacking(const struct dataset *dataset)
 {
-    g_autoptr(json_t) facts = dataset_facts(dataset, LINE_TESTS, 0);
+    g_autoptr(json_t) lines = dataset_lines(dataset, LINE_TESTS, 0);
     for (guint i = 0; i < dataset->programs->len; i++) {
         const struct program *program = dataset->programs->pdata[i];
         enum listing_runner runner = listing_runner_of(program);
-        for (size_t j = 0; runner && j < json_array_size(facts); j++) {
-            uint64_t run = fact_id(json_array_get(facts, j), "run");
+        for (size_t j = 0; runner && j < json_array_size(lines); j++) {
+            uint64_t run = line_hex_id(json_array_get(lines, j), "run");
             if (run == 0 || run == program->run)
                 runner = RUNNER_NONE;
         }

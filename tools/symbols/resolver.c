@@ -261,7 +261,7 @@ GArray *resolver_samples(struct resolver *resolver, const struct program *progra
 struct dataset *names_read(const char *const *paths, uint64_t run)
 {
     g_autoptr(GError) error = NULL;
-    struct dataset *dataset = dataset_read(paths, NEEDS_PROCESS_FACTS, run, &error);
+    struct dataset *dataset = dataset_read(paths, NEEDS_SAMPLES, run, &error);
     if (!dataset)
         notice("no names were stored: %s", error->message);
     return dataset;

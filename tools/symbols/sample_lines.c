@@ -25,27 +25,28 @@ const char *text_in(const json_t *value, struct pool *pool)
     return pool_intern_string(pool, json_string_value(value));
 }
 
-static int compare_facts(gconstpointer a, gconstpointer b)
+static int compare_raw_lines(gconstpointer a, gconstpointer b)
 {
-    const struct fact *left = a, *right = b;
+    const struct raw_line *left = a, *right = b;
     int order = strcmp(left->type, right->type);
     return order ? order : COMPARE(left->id, right->id);
 }
 
-static const struct fact *facts_end(const GArray *facts, const char *type, uint64_t id)
+static const struct raw_line *lines_end(const GArray *facts, const char *type, uint64_t id)
 {
-    const struct fact *all = (const struct fact *)facts->data;
-    return all +
-           count_up_to(&(struct fact){type, .id = id}, all, facts->len, sizeof *all, compare_facts);
+    const struct raw_line *all = (const struct raw_line *)facts->data;
+    return all + count_up_to(&(struct raw_line){type, .id = id}, all, facts->len, sizeof *all,
+                             compare_raw_lines);
 }
 
 struct line_walk lines_of(const struct dataset *dataset, const struct program *program,
                           const char *type)
 {
-    if (dataset->facts->len == 0 || program->id == 0)
+    if (dataset->raw_lines->len == 0 || program->id == 0)
         return (struct line_walk){0};
-    return (struct line_walk){facts_end(dataset->facts, type, program->id - 1),
-                              facts_end(dataset->facts, type, program->id), program->number, NULL};
+    return (struct line_walk){lines_end(dataset->raw_lines, type, program->id - 1),
+                              lines_end(dataset->raw_lines, type, program->id), program->number,
+                              NULL};
 }
 
 const json_t *line_walk_next(struct line_walk *walk)

@@ -1,4 +1,4 @@
-/* One program's sampling lines, from a dataset that was read with NEEDS_PROCESS_FACTS. */
+/* One program's sampling lines, from a dataset that was read with NEEDS_SAMPLES. */
 #pragma once
 
 #include "records/dataset.h"
@@ -52,7 +52,7 @@ GHashTable *thread_names_of(const struct dataset *dataset, const struct program 
 
 /* Parses a program's lines of one type, one at a time: together they could fill the memory. */
 struct line_walk {
-    const struct fact *next, *end;
+    const struct raw_line *next, *end;
     uint32_t program;
     json_t *line;
 };

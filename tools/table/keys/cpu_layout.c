@@ -141,11 +141,11 @@ GArray *cpu_layout_read(const struct dataset *dataset)
 {
     GArray *layout = g_array_new(FALSE, FALSE, sizeof(struct cpu_place));
     /* One by one: a cluster's lines would take hundreds of megabytes as JSON values. */
-    for (guint i = 0; i < dataset->facts->len; i++) {
-        const struct fact *fact = &g_array_index(dataset->facts, struct fact, i);
-        if (strcmp(fact->type, LINE_TOPOLOGY) != 0)
+    for (guint i = 0; i < dataset->raw_lines->len; i++) {
+        const struct raw_line *raw = &g_array_index(dataset->raw_lines, struct raw_line, i);
+        if (strcmp(raw->type, LINE_TOPOLOGY) != 0)
             continue;
-        g_autoptr(json_t) line = json_loads(fact->text, JSON_ALLOW_NUL, NULL);
+        g_autoptr(json_t) line = json_loads(raw->text, JSON_ALLOW_NUL, NULL);
         struct cpu_place place = place_of(line, dataset->pool);
         if (place.cpu >= 0)
             g_array_append_val(layout, place);

@@ -207,7 +207,7 @@ static void find_line(const struct key_use *use, const struct slice *slice,
                                           {{#name, .null_text = "(unknown)"},        \
                                            {"module", FIELD_IF_VARIED, "(unknown)"}, \
                                            {"event", .shown = FIELD_IF_VARIED}},     \
-                                          .needs = NEEDS_PROCESS_FACTS,              \
+                                          .needs = NEEDS_SAMPLES,                    \
                                           .prepare = require_samples,                \
                                           .find = find_##name,                       \
                                           .each_slice = each_sample_slice};          \

@@ -84,7 +84,7 @@ static void note_strays(struct report *report)
 
 static void note_damage(struct report *report)
 {
-    g_autoptr(json_t) damage = dataset_facts(report->table->dataset, LINE_DAMAGE, 0);
+    g_autoptr(json_t) damage = dataset_lines(report->table->dataset, LINE_DAMAGE, 0);
     size_t count = json_array_size(damage);
     for (size_t i = 0; i < MIN(count, MOST_DAMAGE_NOTES); i++) {
         g_autofree char *description = damage_describe(json_array_get(damage, i));
