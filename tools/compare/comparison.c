@@ -25,8 +25,10 @@ struct side {
 struct pending {
     guint change;
     const struct gate *gate;
-    struct series base, new;
+    double base_drift, new_drift;
+    const struct row *base, *new;
     double base_in_phases, new_in_phases;
+    double unrest;
 };
 
 struct matcher {
@@ -73,20 +75,51 @@ static double drift_of(const struct table *table, const struct measure *measure)
     return sqrt(statistics_variance(typical, repeats));
 }
 
+/* `values` has room for the table's repeats. */
+static struct readings readings_in(const struct side *side, const struct row *row, double *values)
+{
+    size_t count = row ? side->table->repeat_count : 0, known = 0;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = measure_in_repeat(side->measure, row, i);
+        known += isnan(values[i]) ? 0 : 1;
+    }
+    double usual = row ? usual_deviation(side->measure, side->table, row) : 0;
+    if (usual > 0 && known == 1)
+        usual = hypot(usual, heap_deviation(side->measure,
+                                            phase_work_value(side->phases, row, side->measure)));
+    return (struct readings){values, count, usual, usual > 0 ? 0 : side->drift};
+}
+
 static struct series series_in(const struct side *side, const struct row *row)
 {
     double values[side->table->repeat_count];
-    if (!row)
-        return series_of(NULL, 0);
-    size_t count = measure_repeats(side->measure, side->table, row, values);
-    struct series series = series_of(values, count);
-    series.usual_deviation = usual_deviation(side->measure, side->table, row);
-    series.drift = series.usual_deviation > 0 ? 0 : side->drift;
-    if (series.usual_deviation > 0 && count == 1)
-        series.usual_deviation = hypot(
-            series.usual_deviation,
-            heap_deviation(side->measure, phase_work_value(side->phases, row, side->measure)));
+    struct readings readings = readings_in(side, row, values);
+    struct series series = series_of(values, readings.count);
+    series.usual_deviation = readings.usual_deviation;
     return series;
+}
+
+static struct estimate estimate_rows(const struct matcher *matcher, const struct row *base,
+                                     const struct row *new, double error_rate)
+{
+    double base_values[matcher->base.table->repeat_count];
+    double new_values[matcher->new.table->repeat_count];
+    struct readings before = readings_in(&matcher->base, base, base_values);
+    struct readings after = readings_in(&matcher->new, new, new_values);
+    return method_estimator(matcher->comparison->method)(&before, &after, error_rate);
+}
+
+/* What a test in a shared process lost, or swings by in its repeats, if that is beyond the usual.
+ */
+static double heap_unrest(const struct pending *pending, const struct series *base,
+                          const struct series *new)
+{
+    double swing = 2 * sqrt(fmax(base->variance, new->variance));
+    double unrest =
+        fmax(pending->base_in_phases - pending->new_in_phases,
+             fmin(fmax(swing, 0), fmax(pending->base_in_phases, pending->new_in_phases)));
+    double usual = fmin(base->usual_deviation, new->usual_deviation);
+    return unrest > UNUSUAL_DEVIATIONS * usual ? unrest : 0;
 }
 
 /* What a row lacks: the most in any one repeat, and the repeats in which it did not run. */
@@ -171,17 +204,22 @@ static void compare_rows(struct matcher *matcher, const struct key_value *key,
     GArray *changes = matcher->comparison->changes;
     struct pending pending = {changes->len,
                               matcher->gate,
-                              series_in(&matcher->base, base),
-                              series_in(&matcher->new, new),
+                              matcher->base.drift,
+                              matcher->new.drift,
+                              base,
+                              new,
                               phase_work_value(matcher->base.phases, base, matcher->base.measure),
-                              phase_work_value(matcher->new.phases, new, matcher->new.measure)};
-    struct change change = change_for(matcher->gate, key, pending.base.mean, pending.new.mean);
+                              .new_in_phases =
+                                  phase_work_value(matcher->new.phases, new, matcher->new.measure)};
+    struct series before = series_in(&matcher->base, base), after = series_in(&matcher->new, new);
+    pending.unrest = heap_unrest(&pending, &before, &after);
+    struct change change = change_for(matcher->gate, key, before.mean, after.mean);
     bool settled = settle_absence(matcher, &change, base, new);
     /* Of an event that is not judged, we tell only what the judged ones do not show. */
     if (!matcher->gate->is_judged &&
         !(settled && verdict_fails(change.verdict) && lacks_counts_alone(&matcher->new, new)))
         return;
-    if (!settled && isnan(difference_margin(&pending.base, &pending.new, 0.5)))
+    if (!settled && isnan(estimate_rows(matcher, base, new, 0.5).low))
         settle(&change, VERDICT_NOT_JUDGED, "needs repeats");
     else if (!settled)
         g_array_append_val(matcher->pending, pending);
@@ -215,34 +253,24 @@ static void compare_gate(struct matcher *matcher, const struct gate *gate)
     }
 }
 
-static void judge(struct change *change, double margin)
+static void judge(struct change *change, struct estimate estimate)
 {
-    double difference = change->new - change->base;
-    double allowed = change->threshold * change->base;
-    change->low = fmax(fraction_of(difference - margin, change->base), -1);
-    change->high = fraction_of(difference + margin, change->base);
-    change->verdict = difference - margin > allowed    ? VERDICT_WORSE
-                      : difference > allowed           ? VERDICT_UNCERTAIN
-                      : difference + margin < -allowed ? VERDICT_BETTER
-                                                       : VERDICT_SAME;
-}
-
-/* What a test in a shared process lost, or swings by in its repeats, if that is beyond the usual.
- */
-static double heap_unrest(const struct pending *pending)
-{
-    double swing = 2 * sqrt(fmax(pending->base.variance, pending->new.variance));
-    double unrest =
-        fmax(pending->base_in_phases - pending->new_in_phases,
-             fmin(fmax(swing, 0), fmax(pending->base_in_phases, pending->new_in_phases)));
-    double usual = fmin(pending->base.usual_deviation, pending->new.usual_deviation);
-    return unrest > UNUSUAL_DEVIATIONS * usual ? unrest : 0;
+    double allowed = change->threshold * estimate.base;
+    change->base = estimate.base;
+    change->new = estimate.new;
+    change->fraction = fraction_of(estimate.new - estimate.base, estimate.base);
+    change->low = fmax(fraction_of(estimate.low, estimate.base), -1);
+    change->high = fraction_of(estimate.high, estimate.base);
+    change->verdict = estimate.low > allowed                   ? VERDICT_WORSE
+                      : estimate.new - estimate.base > allowed ? VERDICT_UNCERTAIN
+                      : estimate.high < -allowed               ? VERDICT_BETTER
+                                                               : VERDICT_SAME;
 }
 
 /* Tests that share a heap hand faults to each other, often alike in every repeat, when as little as
  * the length of a path changes. Where they are seen to, a rise among them is that much less sure.
  */
-static void judge_pending(const struct matcher *matcher)
+static void judge_pending(struct matcher *matcher)
 {
     const struct comparison *comparison = matcher->comparison;
     const struct gate *gates = (const struct gate *)comparison->gates->data;
@@ -250,16 +278,22 @@ static void judge_pending(const struct matcher *matcher)
     guint count = matcher->pending->len;
     g_autofree double *unrest = g_new0(double, comparison->gates->len);
     for (guint i = 0; i < count; i++)
-        unrest[all[i].gate - gates] += heap_unrest(&all[i]);
+        unrest[all[i].gate - gates] += all[i].unrest;
     for (guint i = 0; i < count; i++) {
         const struct pending *pending = &all[i];
-        double of_others = unrest[pending->gate - gates] - heap_unrest(pending);
+        double of_others = unrest[pending->gate - gates] - pending->unrest;
         double moved = fmin(fmin(of_others, heap_most_moved(pending->gate->base)),
                             fabs(pending->new_in_phases - pending->base_in_phases));
         /* Bonferroni's correction holds however the rows depend on each other. */
         double error_rate = (1 - COMPARISON_CONFIDENCE) / count;
-        judge(&g_array_index(comparison->changes, struct change, pending->change),
-              difference_margin(&pending->base, &pending->new, error_rate) + moved);
+        matcher->base.measure = pending->gate->base;
+        matcher->base.drift = pending->base_drift;
+        matcher->new.measure = pending->gate->new;
+        matcher->new.drift = pending->new_drift;
+        struct estimate estimate = estimate_rows(matcher, pending->base, pending->new, error_rate);
+        estimate.low -= moved;
+        estimate.high += moved;
+        judge(&g_array_index(comparison->changes, struct change, pending->change), estimate);
     }
 }
 
@@ -284,12 +318,13 @@ struct comparison *comparison_build(const struct report *base, const struct repo
 {
     if (!require_means(base->table, "BASE", error) || !require_means(new->table, "NEW", error))
         return NULL;
-    GArray *gates = gates_choose(base, new, &choices->gates, error);
+    enum method method = method_choose(base->table->dataset, new->table->dataset);
+    GArray *gates = gates_choose(base, new, method, &choices->gates, error);
     if (!gates)
         return NULL;
     struct comparison *comparison = g_new(struct comparison, 1);
     *comparison = (struct comparison){
-        base, new, gates, g_array_new(FALSE, FALSE, sizeof(struct change)), .passed = true};
+        base, new, method, gates, g_array_new(FALSE, FALSE, sizeof(struct change)), .passed = true};
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(struct pending));
     bool by_test = grouping_has(base->table->grouping, "test");
     g_autoptr(PhaseWork) base_phases = by_test ? phase_work_new(base->table) : NULL;
@@ -317,5 +352,11 @@ void comparison_free(struct comparison *comparison)
     g_array_unref(comparison->gates);
     g_array_unref(comparison->changes);
     g_array_unref(comparison->notes);
+    g_clear_pointer(&comparison->own_sides, sides_free);
     g_free(comparison);
+}
+
+int comparison_exit_status(const struct comparison *comparison)
+{
+    return comparison->passed ? 0 : EXIT_GAP;
 }

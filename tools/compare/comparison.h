@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/gates.h"
+#include "compare/sides.h"
 
 /* Of all the intervals together. */
 #define COMPARISON_CONFIDENCE 0.95
@@ -41,13 +42,15 @@ struct change {
 
 struct comparison {
     const struct report *base, *new;
+    enum method method;
     GArray *gates;   /* of struct gate */
     GArray *changes; /* of struct change, the worst first */
     size_t counts[VERDICT_COUNT];
     size_t shown_count; /* the first changes, which are to be shown */
     GArray *notes;      /* of struct note; here, `is_gap` marks a warning */
     bool passed;
-    const char *flaw; /* what fails it whatever the changes are, or NULL */
+    const char *flaw;        /* what fails it whatever the changes are, or NULL */
+    struct sides *own_sides; /* if compare_paths() made it */
 };
 
 struct comparison_choices {
@@ -61,6 +64,8 @@ struct comparison *comparison_build(const struct report *base, const struct repo
 void comparison_free(struct comparison *comparison);
 typedef struct comparison Comparison;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
+
+int comparison_exit_status(const struct comparison *comparison);
 
 /* What must be said beside the changes. Part of comparison_build(). */
 void comparison_add_notes(struct comparison *comparison, const struct gate_choices *choices);

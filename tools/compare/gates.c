@@ -26,6 +26,16 @@ static const struct steadiness {
     {"cpu-clock", .tier = 3},         {NULL, .tier = 4},
 };
 
+/* What is judged beside the steadiest events when -e names none. A threshold for all events never
+ * takes one of these below its least. */
+static const struct time_gate {
+    const char *name;
+    enum { NEVER, WITHOUT_INSTRUCTIONS, ALWAYS } when;
+    double least_threshold;
+} time_gates[METHOD_COUNT][2] = {
+    [METHOD_SEPARATE] = {{"cpu_ns", NEVER, 0.5}, {"wall_ns", NEVER, 1}},
+};
+
 /* Whatever its modifiers. */
 static const struct steadiness *steadiness_of(const struct measure *measure)
 {
@@ -108,7 +118,7 @@ static struct gate *gate_for(GArray *gates, const struct report *new, const stru
     for (guint i = 0; i < gates->len; i++)
         if (g_array_index(gates, struct gate, i).base == measure)
             return &g_array_index(gates, struct gate, i);
-    struct gate gate = {measure, counterpart(new, measure), USUAL_THRESHOLD, false};
+    struct gate gate = {measure, counterpart(new, measure), USUAL_THRESHOLD, 0, false};
     g_array_append_val(gates, gate);
     return &g_array_index(gates, struct gate, gates->len - 1);
 }
@@ -142,7 +152,7 @@ static gboolean add_named(GArray *gates, const struct report *base, const struct
             return refuse_event(base, name, error);
         gate_for(gates, new, measure)->is_judged = true;
     }
-    return gates->len > 0 || refuse(error, "-e names no event; name one, or leave it out");
+    return TRUE;
 }
 
 static int compare_steadiness(gconstpointer left, gconstpointer right)
@@ -172,6 +182,32 @@ static void add_steadiest(GArray *gates, const struct report *base, const struct
         gate_for(gates, new, faults)->is_judged = true;
 }
 
+static bool judges_instructions(const GArray *gates)
+{
+    for (guint i = 0; i < gates->len; i++) {
+        const struct gate *gate = &g_array_index(gates, struct gate, i);
+        if (gate->is_judged && steadiness_of(gate->base) == steadiness)
+            return true;
+    }
+    return false;
+}
+
+static void add_times(GArray *gates, const struct report *base, const struct report *new,
+                      enum method method)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(time_gates[method]); i++) {
+        const struct time_gate *time = &time_gates[method][i];
+        const struct measure *measure = measures_find(base->measures, time->name);
+        if (time->when == NEVER || !has_value(base, measure) ||
+            (time->when == WITHOUT_INSTRUCTIONS && judges_instructions(gates)))
+            continue;
+        struct gate *gate = gate_for(gates, new, measure);
+        gate->is_judged = true;
+        gate->least_threshold = time->least_threshold;
+        gate->threshold = fmax(gate->threshold, gate->least_threshold);
+    }
+}
+
 /* An event that is given a threshold of its own is meant to be judged. */
 static void add_those_with_thresholds(GArray *gates, const struct report *base,
                                       const struct report *new, const char *lines)
@@ -184,6 +220,28 @@ static void add_those_with_thresholds(GArray *gates, const struct report *base,
     }
 }
 
+static gboolean parse_line(const char *name, struct span value, double *threshold, GError **error)
+{
+    g_autofree char *text = g_strndup(value.start, value.length);
+    if (threshold_parse(text, threshold, error))
+        return TRUE;
+    g_prefix_error(error, "[thresholds] %s: ", name);
+    return FALSE;
+}
+
+gboolean gates_check_choices(const struct gate_choices *choices, GError **error)
+{
+    if (choices->events && !choices->events[strspn(choices->events, ", \t")])
+        return refuse(error, "-e names no event; name one, or leave it out");
+    struct span rest = span_of(choices->config_thresholds), value;
+    for (char *next; (next = threshold_lines_next(&rest, &value));) {
+        g_autofree char *name = next;
+        if (!parse_line(name, value, &(double){0}, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 /* Applies either the lines for all events, or those that name one. */
 static gboolean apply_thresholds(GArray *gates, const struct report *base, const char *lines,
                                  bool named, GError **error)
@@ -191,30 +249,29 @@ static gboolean apply_thresholds(GArray *gates, const struct report *base, const
     struct span rest = span_of(lines), value;
     for (char *next; (next = threshold_lines_next(&rest, &value));) {
         g_autofree char *name = next;
-        g_autofree char *text = g_strndup(value.start, value.length);
         double threshold = 0;
-        if (!threshold_parse(text, &threshold, error)) {
-            g_prefix_error(error, "[thresholds] %s: ", name);
+        if (!parse_line(name, value, &threshold, error))
             return FALSE;
-        }
         const struct measure *measure = measures_find(base->measures, name);
         for (guint i = 0; i < gates->len; i++) {
             struct gate *gate = &g_array_index(gates, struct gate, i);
             if (named ? gate->base == measure : g_ascii_strcasecmp(name, ALL_OTHERS) == 0)
-                gate->threshold = threshold;
+                gate->threshold = named ? threshold : fmax(threshold, gate->least_threshold);
         }
     }
     return TRUE;
 }
 
-GArray *gates_choose(const struct report *base, const struct report *new,
+GArray *gates_choose(const struct report *base, const struct report *new, enum method method,
                      const struct gate_choices *choices, GError **error)
 {
     g_autoptr(GArray) gates = g_array_new(FALSE, FALSE, sizeof(struct gate));
-    if (!choices->events)
+    if (!choices->events) {
         add_steadiest(gates, base, new);
-    else if (!add_named(gates, base, new, choices->events, error))
+        add_times(gates, base, new, method);
+    } else if (!add_named(gates, base, new, choices->events, error)) {
         return NULL;
+    }
     const char *sources[] = {choices->config_thresholds, choices->flag_thresholds};
     for (size_t i = 0; !choices->events && i < G_N_ELEMENTS(sources); i++)
         add_those_with_thresholds(gates, base, new, sources[i]);

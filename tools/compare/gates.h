@@ -1,12 +1,14 @@
 /* Which events `compare` judges, and by how much each may rise. */
 #pragma once
 
+#include "compare/method.h"
 #include "core/text.h"
 #include "table/report.h"
 
 struct gate {
     const struct measure *base, *new; /* `new` is NULL where NEW has no value for it */
     double threshold;                 /* a fraction */
+    double least_threshold;           /* unless one is given for this event by name */
     bool is_judged;                   /* otherwise NEW only has to have it */
 };
 
@@ -17,8 +19,11 @@ struct gate_choices {
 };
 
 /* A new array of struct gate. */
-GArray *gates_choose(const struct report *base, const struct report *new,
+GArray *gates_choose(const struct report *base, const struct report *new, enum method method,
                      const struct gate_choices *choices, GError **error);
+
+/* Refuses what is wrong whatever the records hold. */
+gboolean gates_check_choices(const struct gate_choices *choices, GError **error);
 
 /* Takes the next of such lines. Returns a new string, its event, or NULL after the last. */
 char *threshold_lines_next(struct span *rest, struct span *amount);

@@ -11,8 +11,13 @@ static const double LEAST_VARIANCE = 0.25;
 
 struct series series_of(const double *values, size_t count)
 {
-    return (struct series){count, statistics_mean(values, count),
-                           .variance = statistics_variance(values, count)};
+    double known[count + 1];
+    size_t length = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(values[i]))
+            known[length++] = values[i];
+    return (struct series){length, statistics_mean(known, length),
+                           .variance = statistics_variance(known, length)};
 }
 
 struct noise {
@@ -64,4 +69,21 @@ double difference_margin(const struct series *base, const struct series *new, do
     double freedom = pow(of_base + of_new, 2) /
                      (of_base * of_base / base_noise.freedom + of_new * of_new / new_noise.freedom);
     return student_t_quantile(error_rate / 2, freedom) * sqrt(of_base + of_new);
+}
+
+static struct series series_from(const struct readings *readings)
+{
+    struct series series = series_of(readings->values, readings->count);
+    series.usual_deviation = readings->usual_deviation;
+    series.drift = readings->drift;
+    return series;
+}
+
+struct estimate estimate_separate(const struct readings *base, const struct readings *new,
+                                  double error_rate)
+{
+    struct series before = series_from(base), after = series_from(new);
+    double difference = after.mean - before.mean;
+    double margin = difference_margin(&before, &after, error_rate);
+    return (struct estimate){before.mean, after.mean, difference - margin, difference + margin};
 }

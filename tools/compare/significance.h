@@ -1,7 +1,7 @@
 /* Whether two sets of repeated measurements differ, and by how much. */
 #pragma once
 
-#include <stddef.h>
+#include "compare/method.h"
 
 /* One side's repeats of one measure. */
 struct series {
@@ -15,8 +15,12 @@ struct series {
     double drift;
 };
 
+/* A value that is NAN is left out. */
 struct series series_of(const double *values, size_t count);
 
 /* Half the width of the confidence interval for the difference of the means, by Welch's method.
  * `error_rate` is the chance that the interval misses. NAN if nothing tells how the values vary. */
 double difference_margin(const struct series *base, const struct series *new, double error_rate);
+
+/* For METHOD_SEPARATE. */
+estimator estimate_separate;

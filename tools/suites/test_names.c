@@ -2,8 +2,6 @@
 
 #include "suites/test_files.h"
 
-#define PARTNER "test names partner"
-
 /* A topmost recorded program, and all that it started. */
 struct tree {
     struct test around; /* that the top was already in */
@@ -215,7 +213,7 @@ static void survey(struct test_names *names, const struct program *program)
         test_files_add(names->files, program->run, tree->around);
 }
 
-static struct test_names *name_alone(const struct dataset *dataset, enum test_depth depth)
+struct test_names *test_names_new(const struct dataset *dataset, enum test_depth depth)
 {
     struct test_names *names = g_new(struct test_names, 1);
     *names = (struct test_names){dataset->pool,
@@ -233,22 +231,10 @@ static struct test_names *name_alone(const struct dataset *dataset, enum test_de
     return names;
 }
 
-void test_names_pair(const struct dataset *one, const struct dataset *other)
+void test_names_pair(struct test_names *one, struct test_names *other)
 {
-    g_dataset_set_data(one, PARTNER, (gpointer)other);
-    g_dataset_set_data(other, PARTNER, (gpointer)one);
-}
-
-struct test_names *test_names_new(const struct dataset *dataset, enum test_depth depth)
-{
-    struct test_names *names = name_alone(dataset, depth);
-    const struct dataset *partner = g_dataset_get_data(dataset, PARTNER);
-    if (partner) {
-        struct test_names *others = name_alone(partner, depth);
-        test_files_follow(names->files, others->files);
-        test_names_free(others);
-    }
-    return names;
+    test_files_follow(one->files, other->files);
+    test_files_follow(other->files, one->files);
 }
 
 void test_names_free(struct test_names *names)
@@ -291,9 +277,8 @@ const char *test_names_ended_before(struct test_names *names, const struct progr
     return is_late ? name : NULL;
 }
 
-bool dataset_has_tests(const struct dataset *dataset)
+bool test_names_tell_apart(struct test_names *names, const struct dataset *dataset)
 {
-    struct test_names *names = name_alone(dataset, TEST_OUTERMOST);
     g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
     for (guint i = 0; g_hash_table_size(found) < 2 && i < dataset->programs->len; i++) {
         const struct program *program = dataset->programs->pdata[i];
@@ -306,6 +291,5 @@ bool dataset_has_tests(const struct dataset *dataset)
             g_hash_table_add(found, (gpointer)name);
         }
     }
-    test_names_free(names);
     return g_hash_table_size(found) > 1;
 }

@@ -21,8 +21,8 @@ const char *test_names_find(struct test_names *names, const struct program *prog
 const char *test_names_ended_before(struct test_names *names, const struct program *program);
 
 /* From now on, a test has one name in both, though only one of them has a second file of its name.
- * Neither may be named once the other is freed. */
-void test_names_pair(const struct dataset *one, const struct dataset *other);
+ * Neither may be used once the other's dataset is freed. */
+void test_names_pair(struct test_names *one, struct test_names *other);
 
-/* Whether they tell apart any of the work: one name for all of it does not. */
-bool dataset_has_tests(const struct dataset *dataset);
+/* Whether they tell apart any of their dataset's work: one name for all of it does not. */
+bool test_names_tell_apart(struct test_names *names, const struct dataset *dataset);

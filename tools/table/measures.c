@@ -116,15 +116,20 @@ double measure_value(const struct measure *measure, const struct sums *sums)
     }
 }
 
+double measure_in_repeat(const struct measure *measure, const struct row *row, size_t repeat)
+{
+    const struct sums *sums = row->repeats ? &row->repeats[repeat] : &row->sums;
+    bool no_work = sums->processes == 0 && measure->kind != OF_METRIC &&
+                   !isnan(measure_value(measure, &row->sums));
+    return no_work ? 0 : measure_value(measure, sums);
+}
+
 size_t measure_repeats(const struct measure *measure, const struct table *table,
                        const struct row *row, double *values)
 {
     size_t count = 0;
     for (size_t i = 0; i < table->repeat_count; i++) {
-        const struct sums *sums = row->repeats ? &row->repeats[i] : &row->sums;
-        bool no_work = sums->processes == 0 && measure->kind != OF_METRIC &&
-                       !isnan(measure_value(measure, &row->sums));
-        values[count] = no_work ? 0 : measure_value(measure, sums);
+        values[count] = measure_in_repeat(measure, row, i);
         count += isnan(values[count]) ? 0 : 1;
     }
     return count;

@@ -39,6 +39,8 @@ struct spread {
     double mean_error; /* the standard error of their mean, as a fraction of it: perf's "+-" */
 };
 
+/* `repeat` counts from 0. One in which the row did no work gives 0. */
+double measure_in_repeat(const struct measure *measure, const struct row *row, size_t repeat);
 /* Stores the value in each repeat that has one, and returns their number. `values` has room for
  * the table's `repeat_count`. */
 size_t measure_repeats(const struct measure *measure, const struct table *table,

@@ -25,7 +25,7 @@ static const char *describe_late_starts(const struct dataset *dataset, struct te
     return pool_intern_string(dataset->pool, text);
 }
 
-static gboolean prepare(struct key_use *use, GError **error)
+static gboolean find_names(struct key_use *use, GError **error)
 {
     bool inner = g_strcmp0(use->argument, "inner") == 0;
     if (use->argument && !inner && strcmp(use->argument, "outer") != 0)
@@ -33,6 +33,13 @@ static gboolean prepare(struct key_use *use, GError **error)
                       use->argument);
     use->state = test_names_new(use->dataset, inner ? TEST_INNERMOST : TEST_OUTERMOST);
     use->free_state = (GDestroyNotify)test_names_free;
+    return TRUE;
+}
+
+static gboolean prepare(struct key_use *use, GError **error)
+{
+    if (!use->state && !find_names(use, error))
+        return FALSE;
     use->doubt = describe_late_starts(use->dataset, use->state);
     return TRUE;
 }
@@ -50,6 +57,30 @@ static const struct key test_key = {"test",
                                     .prepare = prepare,
                                     .find = find};
 REGISTER(key, test_key);
+
+gboolean test_key_prepare_pair(struct grouping *one, const struct dataset *of_one,
+                               struct grouping *other, const struct dataset *of_other,
+                               GError **error)
+{
+    for (size_t i = 0; i < one->count; i++) {
+        if (one->keys[i].key != &test_key)
+            continue;
+        one->keys[i].dataset = of_one;
+        other->keys[i].dataset = of_other;
+        if (!find_names(&one->keys[i], error) || !find_names(&other->keys[i], error))
+            return FALSE;
+        test_names_pair(one->keys[i].state, other->keys[i].state);
+    }
+    return TRUE;
+}
+
+bool test_key_tells_apart(const struct grouping *grouping)
+{
+    for (const struct key_use *use = grouping->keys; use < grouping->keys + grouping->count; use++)
+        if (use->key == &test_key)
+            return test_names_tell_apart(use->state, use->dataset);
+    return false;
+}
 
 bool key_is_harness(const struct table *table, const struct key_value *key)
 {

@@ -1,0 +1,30 @@
+/* The statistics of a comparison: from a row's repeats to its change and the change's interval. */
+#pragma once
+
+#include "records/dataset.h"
+
+enum method {
+    METHOD_SEPARATE, /* the sides ran at different times, so their repeats do not pair */
+    METHOD_COUNT
+};
+
+enum method method_choose(const struct dataset *base, const struct dataset *new);
+
+/* One side's readings of one measure in one row. */
+struct readings {
+    const double *values; /* in the order of the repeats; NAN where one has none */
+    size_t count;
+    double usual_deviation, drift; /* as in struct series */
+};
+
+/* All in the measure's unit. */
+struct estimate {
+    double base, new; /* the change is their difference */
+    double low, high; /* of that difference; NAN if nothing tells how the values vary */
+};
+
+/* `error_rate` is the chance that the interval misses. Each side has at least one value. */
+typedef struct estimate estimator(const struct readings *base, const struct readings *new,
+                                  double error_rate);
+
+estimator *method_estimator(enum method method);
