@@ -3,26 +3,31 @@
 #include "claim.h"
 #include "futex.h"
 
-#include <sched.h>
-
 /* The thread pointer lies in the middle of zeroes, for the stack protector and pthread_self(). That
  * of the creator would be unmapped when the creator ends. */
 enum { STACK_SIZE = 256 * 1024, LOCALS_SIZE = 128 * 1024, FIRST_PAUSE_US = 50 };
 
+static _Noreturn void run(void (*routine)(void))
+{
+    routine();
+    sys_call(SYS_exit, 0);
+    /* A seccomp filter has refused it. */
+    for (atomic_int never = 0;;)
+        futex_wait(&never, 0, UINT64_MAX);
+}
+
 static long clone_thread(void (*routine)(void), char *stack_top, void *locals, atomic_int *tid)
 {
-    const long flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
-                       CLONE_SYSVSEM | CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
+    const long flags = BARE_THREAD_FLAGS;
 #if defined(__x86_64__)
     long result = SYS_clone;
     register atomic_int *r10 __asm__("r10") = tid;
     register void *r8 __asm__("r8") = locals;
+    register void (*r9)(void) __asm__("r9") = routine;
     __asm__ volatile("syscall\n test %%rax, %%rax\n jnz 1f\n"
-                     "xor %%ebp, %%ebp\n call *%%rbx\n"
-                     "mov %[exit], %%eax\n xor %%edi, %%edi\n syscall\n1:"
+                     "xor %%ebp, %%ebp\n mov %%r9, %%rdi\n call *%%rbx\n1:"
                      : "+a"(result)
-                     : "D"(flags), "S"(stack_top), "d"(tid), "r"(r10), "r"(r8),
-                       "b"(routine), [exit] "i"(SYS_exit)
+                     : "D"(flags), "S"(stack_top), "d"(tid), "r"(r10), "r"(r8), "r"(r9), "b"(run)
                      : "rcx", "r11", "memory");
     return result;
 #else
@@ -33,11 +38,10 @@ static long clone_thread(void (*routine)(void), char *stack_top, void *locals, a
     register void *x3 __asm__("x3") = locals;
     register atomic_int *x4 __asm__("x4") = tid;
     register void (*x5)(void) __asm__("x5") = routine;
-    __asm__ volatile("svc 0\n cbnz x0, 1f\n"
-                     "mov x29, 0\n blr x5\n"
-                     "mov x8, %[exit]\n mov x0, 0\n svc 0\n1:"
+    register __typeof__(run) *x6 __asm__("x6") = run;
+    __asm__ volatile("svc 0\n cbnz x0, 1f\n mov x29, 0\n mov x0, x5\n blr x6\n1:"
                      : "+r"(x0)
-                     : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5), [exit] "i"(SYS_exit)
+                     : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5), "r"(x6)
                      : "memory");
     return x0;
 #endif
@@ -46,6 +50,9 @@ static long clone_thread(void (*routine)(void), char *stack_top, void *locals, a
 bool bare_thread_start(struct bare_thread *thread, void (*routine)(void))
 {
     thread->tid = 0;
+    /* Where a seccomp filter refuses futexes, the thread could not sleep. */
+    if (futex_wait(&thread->tid, 1, 0) != 0)
+        return false;
     if (!thread->memory && !(thread->memory = sys_map(STACK_SIZE + LOCALS_SIZE)))
         return false;
     void **locals = (void **)(thread->memory + STACK_SIZE + LOCALS_SIZE / 2);

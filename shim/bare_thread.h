@@ -3,8 +3,14 @@
  * takes no lock and no malloc. It must call nothing of libc's that has state. */
 #pragma once
 
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+
+enum {
+    BARE_THREAD_FLAGS = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
+                        CLONE_SYSVSEM | CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID
+};
 
 struct bare_thread {
     char *memory;   /* kept for the next start, as in the child of a fork */

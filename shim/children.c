@@ -175,7 +175,7 @@ const char *children_program_path(const char *path, char *const *argv)
 
 enum record_place children_record_place(const char *exe, char *const *envp)
 {
-    if (!self.loaded)
+    if (!self.loaded || (self.handoff.sandboxed && !self.pid))
         return RECORD_EXCLUDED;
     const char *dir = environment_get(envp, setting_definitions[SETTING_DIR].variable);
     bool another_folder = dir && dir[0] &&

@@ -119,7 +119,7 @@ static struct owned_fd *lowest_between(unsigned first, unsigned last)
 
 struct owned_fd *descriptors_find(unsigned first, unsigned last)
 {
-    while (first <= range.highest && last >= range.lowest) {
+    while (self.pid && first <= range.highest && last >= range.lowest) {
         struct owned_fd *fd = lowest_between(first, last);
         if (!fd || owned_fd_intact(fd))
             return fd;

@@ -154,14 +154,28 @@ void fatal_signals_arm(void)
 
 void fatal_signals_after_fork(void)
 {
-    if (!armed || sys_getpid() != 1)
+    if (armed && sys_getpid() == 1)
+        fatal_signals_disarm();
+}
+
+void fatal_signals_disarm(void)
+{
+    if (!armed)
         return;
+    armed = false;
     for (int number = 1; number <= LAST_SIGNAL; number++) {
         struct disposition now = {0};
         exchange(number, NULL, &now);
-        if (now.action == on_fatal)
+        if (now.action == on_fatal || now.action == before_hosts_handler)
             exchange(number, &shown[number], NULL);
     }
+}
+
+void fatal_signals_arm_again(void)
+{
+    armed = settings_on(&self.settings, SETTING_SIGNALS) && self.pid != 1;
+    for (int number = 1; number <= LAST_SIGNAL; number++)
+        fatal_signals_rearm(number);
 }
 
 /* Whether the signal, if it were raised now, would overflow the host's signal stack. */

@@ -9,6 +9,9 @@
 void fatal_signals_arm(void);
 /* The child may be the init of a new namespace, which is deaf to signals without a handler. */
 void fatal_signals_after_fork(void);
+/* Gives the host its own dispositions back, and takes them again. */
+void fatal_signals_disarm(void);
+void fatal_signals_arm_again(void);
 
 /* Whether a disposition is the default, or may return to it unseen. */
 bool fatal_signals_concern(int number, sighandler_t handler, unsigned long flags);

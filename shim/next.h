@@ -32,7 +32,7 @@
     X(setuid) X(setgid) X(seteuid) X(setegid) X(setreuid) X(setregid) X(setresuid) X(setresgid) \
     X(setgroups) X(initgroups) \
     X(setenv) X(putenv) X(unsetenv) X(clearenv) \
-    X(pthread_create) X(pthread_setname_np) X(prctl) X(unshare) X(setns)
+    X(pthread_create) X(pthread_setname_np) X(prctl) X(unshare) X(setns) X(syscall)
 // clang-format on
 
 /* A member is NULL where libc is too old to have the function. */

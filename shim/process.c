@@ -5,6 +5,7 @@
 #include "core/sys.h"
 #include "cpu_split.h"
 #include "descriptors.h"
+#include "fatal_signals.h"
 #include "futex.h"
 #include "host_threads.h"
 #include "record_file.h"
@@ -34,12 +35,13 @@ bool process_is_recorded(void)
 static struct start_line describe_start(struct line_owner owner, uint64_t parent, pid_t pid,
                                         bool forked)
 {
+    long ppid = sys_call(SYS_getppid); /* which a seccomp filter may refuse */
     return (struct start_line){.owner = owner,
                                .parent = parent,
                                .run = self.handoff.run,
                                .repeat = self.handoff.repeat,
                                .pid = pid,
-                               .ppid = (pid_t)sys_call(SYS_getppid),
+                               .ppid = ppid > 0 ? (pid_t)ppid : 0,
                                .origin = forked ? "fork" : "exec",
                                .program = self.program,
                                .variables = self.variables,
@@ -163,7 +165,10 @@ void process_restart(void)
     sampler_forget();
     threads_forget();
     counters_close(&self.counters);
-    process_start(false);
+    if (self.handoff.sandboxed)
+        process_fall_silent();
+    else
+        process_start(false);
     signal_mask_restore(mask);
 }
 
@@ -177,7 +182,7 @@ static void write_reading(struct reading_line *reading)
     sampler_drain();
     struct text lines = arena_text(&self.arena);
     bool is_last = reading->reason == REASON_EXIT || reading->reason == REASON_SIGNAL ||
-                   reading->reason == REASON_EXEC;
+                   reading->reason == REASON_EXEC || reading->reason == REASON_SANDBOX;
     reading->usage = usage_now(is_last ? &lines : NULL);
     /* Nothing is read after this, so the write below need not be measured. */
     if (reading->reason == REASON_EXIT)
@@ -275,6 +280,21 @@ void process_end(enum reading_reason reason, int code)
     /* Without us, the signal would have ended this thread before it could exit. */
     if (reason == REASON_EXIT && life.dying_of_signal)
         sleep_us(LONGEST_WAIT_US);
+}
+
+void process_fall_silent(void)
+{
+    fatal_signals_disarm();
+    self.admitted = false;
+    self.pid = 0;
+}
+
+void process_speak_again(pid_t pid)
+{
+    self.pid = pid;
+    self.admitted = true;
+    process_resume();
+    fatal_signals_arm_again();
 }
 
 void process_resume(void)

@@ -52,6 +52,10 @@ void process_read(struct reading_line reading);
 void process_end(enum reading_reason reason, int code);
 /* The process goes on after all. */
 void process_resume(void);
+/* After the last reading: from here on we make no system call, as in an excluded program. */
+void process_fall_silent(void);
+/* Undoes that, in the process that had this pid. */
+void process_speak_again(pid_t pid);
 
 /* From the child of a vfork whose exec failed; 0 for none. If it now exits, it has only looked for
  * a program, and leaves no record, just as when posix_spawn() fails. */

@@ -50,6 +50,8 @@ static void load_settings(char *const *envp, struct text *why)
     const char *handed = environment_get(envp, HANDOFF_VARIABLE);
     if (handed)
         handoff_decode(handed, &self.handoff, settings);
+    if (self.handoff.sandboxed)
+        return;
     const char *events = settings_get(settings, SETTING_EVENTS);
     const char *presets = settings_get(settings, SETTING_PRESETS);
     const char *dir = settings_get(settings, SETTING_DIR);
@@ -129,7 +131,8 @@ static void start(char **argv, char **envp)
         self.handoff.run = machine_new_id();
     int error = settings_anchor_dir(&self.settings, envp);
     const char *path = find_path(argv);
-    self.admitted = !error && settings_admit(&self.settings, path_base_name(path), envp);
+    self.admitted = !error && !self.handoff.sandboxed &&
+                    settings_admit(&self.settings, path_base_name(path), envp);
     if (self.admitted) {
         machine_recognise(&self.machine, self.handoff.cpu_model, self.handoff.machine);
         self.handoff.cpu_model = self.machine.cpu_model;

@@ -37,7 +37,7 @@ bool ticker_is_in_tick(void)
 
 pid_t ticker_tid(void)
 {
-    return ticker.owner && ticker.owner == sys_getpid() ? ticker.thread.tid : 0;
+    return self.pid && ticker.owner && ticker.owner == sys_getpid() ? ticker.thread.tid : 0;
 }
 
 bool ticker_is_wanted(void)
@@ -162,6 +162,20 @@ bool ticker_stop(void)
     bare_thread_join(&ticker.thread, tid);
     ticker.owner = 0;
     return true;
+}
+
+void ticker_before_unshare(int flags)
+{
+    const int needs_one_thread = CLONE_NEWUSER | CLONE_THREAD | CLONE_SIGHAND | CLONE_VM;
+    /* With the old table of descriptors, our thread would keep the host's files open. */
+    if (flags & (needs_one_thread | CLONE_FILES))
+        ticker_stop();
+}
+
+/* Whether it needs a process with one thread depends on the kind of namespace. */
+bool ticker_after_failed_setns(int error)
+{
+    return (error == EINVAL || error == EUSERS) && ticker_stop();
 }
 
 bool ticker_expect_new_identity(void)

@@ -21,3 +21,8 @@ void ticker_follow_identity(void);
 
 /* Returns once the kernel has forgotten the thread. False if there was none. */
 bool ticker_stop(void);
+
+/* Stops the thread if it is in the way of that call. */
+void ticker_before_unshare(int flags);
+/* The same. True if the call is then worth a second try. */
+bool ticker_after_failed_setns(int error);

@@ -23,6 +23,7 @@ static const struct {
     {"inode", offsetof(struct handoff, inode)},
     {"machine", offsetof(struct handoff, machine)},
     {"topology", offsetof(struct handoff, topology)},
+    {"sandboxed", offsetof(struct handoff, sandboxed)},
 };
 
 static void put_number(struct text *text, const char *prefix, const char *name, uint64_t number)

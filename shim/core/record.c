@@ -6,7 +6,7 @@ const char record_status_names[STATUS_COUNT][16] = {"counted",       "scaled",  
                                                     "not supported", "not permitted", "lost"};
 
 const char record_reason_names[REASON_COUNT][16] = {
-    "exit", "signal", "exec", "failed exec", "interval", "test change", "thread exit"};
+    "exit", "signal", "exec", "failed exec", "interval", "test change", "thread exit", "sandbox"};
 
 const char record_usage_names[USAGE_FIELD_COUNT][24] = {
     "user_us",           "system_us",          "minor_faults",

@@ -40,6 +40,7 @@ enum reading_reason {
     REASON_INTERVAL,
     REASON_TEST_CHANGE,
     REASON_THREAD_EXIT,
+    REASON_SANDBOX,
     REASON_COUNT
 };
 

@@ -3,6 +3,7 @@
 #include "host_threads.h"
 #include "next.h"
 #include "process.h"
+#include "sandbox.h"
 #include "ticker.h"
 
 #include <stdarg.h>
@@ -32,7 +33,11 @@ EXPORTED int prctl(int option, ...)
     /* The host may stay root and give up its capabilities, which our thread would keep. */
     if (option == PR_SET_SECUREBITS && arguments[0])
         ticker_stop();
+    struct sandbox_entry entry = {0};
+    if (option == PR_SET_SECCOMP)
+        entry = sandbox_prepare((uintptr_t)arguments[0], arguments[1], false);
     int result = next()->prctl(option, arguments[0], arguments[1], arguments[2], arguments[3]);
+    sandbox_finish(entry, result == 0);
     if (option == PR_SET_NAME && result == 0)
         threads_rename(pthread_self(), arguments[0]);
     /* The host means its own counters. */
@@ -43,19 +48,15 @@ EXPORTED int prctl(int option, ...)
 
 EXPORTED int unshare(int flags)
 {
-    const int needs_one_thread = CLONE_NEWUSER | CLONE_THREAD | CLONE_SIGHAND | CLONE_VM;
-    /* With the old table of descriptors, our thread would keep the host's files open. */
-    if (flags & (needs_one_thread | CLONE_FILES))
-        ticker_stop();
+    ticker_before_unshare(flags);
     return next()->unshare(flags);
 }
 
-/* Whether it needs a process with one thread depends on the kind of namespace. */
 EXPORTED int setns(int fd, int kind)
 {
     int host_errno = errno;
     int result = next()->setns(fd, kind);
-    if (result == 0 || (errno != EINVAL && errno != EUSERS) || !ticker_stop())
+    if (result == 0 || !ticker_after_failed_setns(errno))
         return result;
     errno = host_errno;
     return next()->setns(fd, kind);

@@ -150,15 +150,18 @@ print(subprocess.run(sys.argv[1:], stderr=writing).returncode)' \
     done
 }
 
-@test "exclude is the way out of a seccomp filter that kills" {
-    run -159 preloaded "$PROGRAMS/host_habits" allows_only_exit
+@test "exclude is the way out of a seccomp filter that kills, and that was there before the shim" {
+    WRAPPER=("$PROGRAMS/host_habits" kills_for_counters /usr/bin/env)
+    run -159 "${WRAPPER[@]}" LD_PRELOAD="$SHIM" /bin/echo alive
+    unchanged PRETALLY_EXCLUDE=echo /bin/echo alive
+    assert_equal "$observed" $'alive\nexit 0'
+}
+
+@test "an excluded program's filter kills neither it nor the program that it runs" {
     unchanged PRETALLY_EXCLUDE=host_habits "$PROGRAMS/host_habits" allows_only_exit
     assert_equal "$observed" "exit 0"
-
-    run -159 preloaded "$PROGRAMS/host_habits" kills_for_counters /bin/echo alive
-    unchanged PRETALLY_EXCLUDE=echo "$PROGRAMS/host_habits" kills_for_counters /bin/echo alive
+    unchanged PRETALLY_EXCLUDE=host_habits "$PROGRAMS/host_habits" kills_for_counters /bin/echo alive
     assert_equal "$observed" $'alive\nexit 0'
-    assert_processes "1, 0 incomplete"
 }
 
 @test "from main on, an excluded program makes the system calls that it would have made" {

@@ -60,6 +60,7 @@ struct program {
     uint32_t number;
     int pid, ppid;
     bool first_thread_only;
+    bool sandboxed; /* its last reading came as it installed a seccomp filter */
     bool unrecorded; /* known only from what others' lines say of it */
     bool elsewhere;  /* unrecorded here, since it was given another run or folder */
     const char *exe, *host, *test, *cwd;

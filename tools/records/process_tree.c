@@ -128,6 +128,7 @@ static void add_reading(struct program *program, const struct reading *const *re
     enum reading_reason reason = (*reading)->reason;
     if (!reading_is_total(*reading))
         return;
+    program->sandboxed = reason == REASON_SANDBOX;
     if (reason == REASON_EXIT || reason == REASON_SIGNAL || reason == REASON_EXEC)
         program->end = *reading;
     else if (reason == REASON_FAILED_EXEC ||

@@ -87,6 +87,8 @@ char *words_for_command(const struct program *program, size_t longest)
 char *words_for_ending(const struct program *program)
 {
     const struct reading *end = program->end;
+    if (!end && program->sandboxed)
+        return g_strdup("unknown, behind a seccomp filter");
     if (!end)
         return g_strdup(program->unrecorded ? "no record" : "killed or still running");
     if (end->reason == REASON_EXEC)

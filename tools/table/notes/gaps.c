@@ -42,6 +42,7 @@ static void note_incomplete(struct report *report)
 {
     g_autoptr(GTree) killed = tally_new();
     g_autoptr(GTree) unrecorded = tally_new();
+    g_autoptr(GTree) sandboxed = tally_new();
     g_autoptr(GTree) elsewhere = tally_new();
     const GPtrArray *programs = report->table->dataset->programs;
     for (guint i = 0; i < programs->len; i++) {
@@ -49,6 +50,7 @@ static void note_incomplete(struct report *report)
         if (program->unrecorded || !program->end)
             tally_add(program->elsewhere    ? elsewhere
                       : program->unrecorded ? unrecorded
+                      : program->sandboxed  ? sandboxed
                                             : killed,
                       program->exe ? program->exe : "(unknown)");
         if (program->wrapper)
@@ -56,6 +58,9 @@ static void note_incomplete(struct report *report)
     }
     note_names(report, "incomplete", true, killed,
                "incomplete, killed outright, still running, or unable to write");
+    note_names(
+        report, "incomplete", true, sandboxed,
+        "incomplete, counted only until it installed a seccomp filter that forbids our calls");
     note_names(report, "incomplete", true, unrecorded,
                "incomplete, started without leaving a record (static, setuid, without LD_PRELOAD, "
                "killed at once, or unable to write)");
