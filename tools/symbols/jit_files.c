@@ -140,7 +140,7 @@ void jit_files_read(struct jit_files *files, const struct dataset *dataset,
         /* A producer announces its dump by mapping it. One that came with a fork is the parent's.
          */
         const struct code_event *mapping = &g_array_index(mappings, struct code_event, i);
-        bool is_inherited = mapping->time_us == 0 && program_is_fork(program);
+        bool is_inherited = program_is_fork(program) && mapping->time_us < program->time_us;
         if (mapping->name && !is_inherited &&
             g_pattern_match_simple("jit-*.dump", path_base_name(mapping->name)) &&
             g_hash_table_add(seen, (gpointer)mapping->name))

@@ -61,20 +61,40 @@ const json_t *line_walk_next(struct line_walk *walk)
     }
 }
 
+/* Under `run`, the shim's line has what only it knows, and the event as the setting spells it. */
+static void merge_sampling_line(struct sampling *sampling, const json_t *line, struct pool *pool)
+{
+    const json_t *stale = json_object_get(line, "stale_map");
+    const char *event = TEXT(line, "event", pool), *why = TEXT(line, "why", pool);
+    bool is_by_run = json_is_true(json_object_get(line, "by_run"));
+    if (event && !(is_by_run && sampling->event))
+        sampling->event = event;
+    sampling->why = why ? why : sampling->why;
+    sampling->by_run |= is_by_run;
+    sampling->rate_hz = MAX(sampling->rate_hz, NUMBER(line, "rate_hz"));
+    sampling->until_us = MAX(sampling->until_us, NUMBER(line, "until_us"));
+    sampling->forked_from = MAX(sampling->forked_from, NUMBER(line, "forked_from"));
+    sampling->jit_number = MAX(sampling->jit_number, NUMBER(line, "jit_number"));
+    if (stale)
+        sampling->stale_map = (struct stale_map){NUMBER(stale, "size"), NUMBER(stale, "date_us"),
+                                                 ADDRESS(stale, "hash")};
+}
+
 struct sampling sampling_of(const struct dataset *dataset, const struct program *program)
 {
     struct sampling sampling = {0};
     struct line_walk walk = lines_of(dataset, program, LINE_SAMPLING);
-    for (const json_t *line; (line = line_walk_next(&walk));) {
-        const json_t *stale = json_object_get(line, "stale_map");
-        sampling = (struct sampling){
-            TEXT(line, "event", dataset->pool),
-            TEXT(line, "why", dataset->pool),
-            NUMBER(line, "forked_from"),
-            NUMBER(line, "jit_number"),
-            {NUMBER(stale, "size"), NUMBER(stale, "date_us"), ADDRESS(stale, "hash")}};
-    }
+    for (const json_t *line; (line = line_walk_next(&walk));)
+        merge_sampling_line(&sampling, line, dataset->pool);
+    if (sampling.by_run && !sampling.rate_hz && !sampling.why)
+        sampling.why = "its `run` had ended, or could not follow it";
     return sampling;
+}
+
+bool sampling_ended_early(const struct sampling *sampling, const struct program *program)
+{
+    return sampling->until_us && !sampling->why && program->reading_count > 0 &&
+           program->readings[program->reading_count - 1]->time_us > sampling->until_us;
 }
 
 struct sampling sampling_at_best(const struct dataset *dataset)

@@ -28,6 +28,9 @@ static inline int place_detail(const struct code_place *place)
 struct sampling {
     const char *event; /* NULL if it was not */
     const char *why;   /* NULL, or why it has no samples */
+    bool by_run;       /* the shim left it to `run` */
+    uint64_t rate_hz;
+    uint64_t until_us; /* when `run` ended, if the program was still there; else 0 */
     /* In the child of a fork: the parent's program, and the number of its next JIT event. */
     uint64_t forked_from, jit_number;
     struct stale_map {
@@ -35,7 +38,10 @@ struct sampling {
     } stale_map;
 };
 
+/* From all of the program's "sampling" lines. */
 struct sampling sampling_of(const struct dataset *dataset, const struct program *program);
+/* Whether the program worked on after its `run` had ended. */
+bool sampling_ended_early(const struct sampling *sampling, const struct program *program);
 /* That of a program that was sampled; else of one where it failed; else one without an event. */
 struct sampling sampling_at_best(const struct dataset *dataset);
 #define SAMPLING_REMEDY "`pretally doctor` says what is wrong; or try run --sample=cpu-clock"

@@ -45,14 +45,6 @@ static gboolean require_samples(struct key_use *use, GError **error)
                       use->key->name, best.event, best.why);
     if (best.event)
         return TRUE;
-    for (guint i = 0; i < use->dataset->programs->len; i++) {
-        const struct program *program = use->dataset->programs->pdata[i];
-        if (program_is_outside(program))
-            return refuse(error,
-                          "--by %s needs samples, and a command that takes no preload gives none\n"
-                          "link it dynamically, and record with run --sample",
-                          use->key->name);
-    }
     return refuse(error,
                   "--by %s needs samples, and these records have none\n"
                   "record with sample = on under [counters], PRETALLY_SAMPLE=on, or run --sample",
@@ -305,9 +297,11 @@ static void note_programs(struct report *report)
     const struct dataset *dataset = report->table->dataset;
     g_autoptr(GTree) reasons = g_tree_new((GCompareFunc)strcmp);
     g_autoptr(GTree) events = g_tree_new((GCompareFunc)strcmp);
+    size_t ended_early = 0;
     for (guint i = 0; i < dataset->programs->len; i++) {
         const struct program *program = dataset->programs->pdata[i];
         struct sampling sampling = sampling_of(dataset, program);
+        ended_early += sampling_ended_early(&sampling, program);
         /* The child of a vfork that never execs is recorded only as it ends. */
         bool has_run = !program->end || program->end->time_us > program->time_us;
         if (sampling.event)
@@ -318,6 +312,9 @@ static void note_programs(struct report *report)
             count_in(reasons, "sampling was off");
     }
     g_tree_foreach(reasons, note_unsampled, report);
+    if (ended_early)
+        report_add_note(report, "not sampled", true, "%zu program%s sampled only until `run` ended",
+                        ended_early, ended_early == 1 ? " was" : "s were");
     g_autoptr(GString) list = g_string_new(NULL);
     g_tree_foreach(events, list_event, list);
     report_add_note(report, "sampled", false, "sampled on %s; %s", list->str,
