@@ -69,11 +69,22 @@ struct key {
 
 DECLARE_REGISTRY(key);
 
+struct row;
+struct table;
+
+/* Sees each slice of counts that enters a row, for what a row does not add up. */
+struct slice_watcher {
+    void (*see)(void *context, const struct table *table, const struct row *row,
+                const struct slice *slice);
+    void *context;
+};
+
 struct grouping {
     size_t count;
     struct key_use keys[GROUPING_MOST_KEYS];
     unsigned needs;
     enum split split;
+    struct slice_watcher watcher; /* optional */
 };
 
 /* From a list like "exe,cache=L2". */

@@ -201,7 +201,11 @@ static void add_slice(struct builder *builder, struct row *row, const struct sli
 static void add_to_row(const struct slice *slice, void *context)
 {
     struct builder *builder = context;
-    add_slice(builder, row_for(builder, slice), slice, builder->lifetimes);
+    struct row *row = row_for(builder, slice);
+    add_slice(builder, row, slice, builder->lifetimes);
+    const struct slice_watcher *watcher = &builder->grouping->watcher;
+    if (watcher->see && !builder->table->of_samples)
+        watcher->see(watcher->context, builder->table, row, slice);
 }
 
 static void take_slice(const struct slice *slice, void *context)
