@@ -1,6 +1,5 @@
 #include "mappings.h"
 
-#include "core/json_text.h"
 #include "core/sample_record.h"
 #include "core/sys.h"
 #include "descriptors.h"
@@ -26,41 +25,6 @@ static struct {
     uint64_t start_address, start_inode;
     struct buffers *buffers;
 } maps;
-
-static void add_mapping(struct text *line, const struct mapping *mapping)
-{
-    static const char deleted[] = " (deleted)";
-    struct span path = mapping->path;
-    if (path.length > strlen(deleted) &&
-        span_is(span_from(path, path.length - strlen(deleted)), deleted))
-        path.length -= strlen(deleted);
-    line_begin(line, LINE_MAPPING, self.owner);
-    if (mapping->time_us)
-        json_put_number(line, "time_us", mapping->time_us);
-    json_put_id(line, "address", mapping->address);
-    json_put_number(line, "size", mapping->size);
-    if (path.length > 0 && !span_is(path, "//anon")) {
-        json_add_key(line, "path");
-        json_add_span(line, path);
-        json_put_id(line, "offset", mapping->offset);
-    }
-    if (mapping->build_id.length > 0) {
-        text_add(line, ",\"build_id\":\"");
-        for (size_t i = 0; i < mapping->build_id.length; i++)
-            text_add_hex(line, (unsigned char)mapping->build_id.start[i], 2);
-        text_add_char(line, '"');
-    } else {
-        json_put_id(line, "inode", mapping->inode);
-    }
-    line_end(line);
-}
-
-void mapping_write(const struct mapping *mapping)
-{
-    struct text line = arena_text(&self.arena);
-    add_mapping(&line, mapping);
-    record_file_append(&line);
-}
 
 static size_t padded(size_t size)
 {
@@ -106,19 +70,10 @@ static struct span build_id_at(uint64_t address)
     return found;
 }
 
-/* "START-END PERMISSIONS OFFSET DEVICE INODE PATH" */
 static void add_listed(struct text *lines, struct span line, uint64_t time_us)
 {
     struct mapping mapping = {.time_us = time_us};
-    uint64_t end = 0;
-    span_number(span_take(&line, '-'), 16, &mapping.address);
-    span_number(span_take(&line, ' '), 16, &end);
-    bool is_executable = span_has(span_take(&line, ' '), 'x');
-    span_number(span_take(&line, ' '), 16, &mapping.offset);
-    span_take(&line, ' ');
-    span_number(span_take(&line, ' '), 10, &mapping.inode);
-    mapping.size = end - mapping.address;
-    mapping.path = span_trim(line);
+    bool is_executable = mapping_parse(&mapping, line);
     bool may_be_binary = mapping.inode || span_is(mapping.path, "[vdso]");
     if (may_be_binary && mapping.offset == 0) {
         maps.start_address = mapping.address;
@@ -128,7 +83,7 @@ static void add_listed(struct text *lines, struct span line, uint64_t time_us)
         return;
     if (may_be_binary && mapping.inode == maps.start_inode)
         mapping.build_id = build_id_at(maps.start_address);
-    add_mapping(lines, &mapping);
+    line_add_mapping(lines, self.owner, &mapping);
 }
 
 void mappings_open(void)

@@ -1,15 +1,7 @@
-/* "mapping" lines: which file, or what else, is at each executable address. */
+/* The "mapping" lines of what is there already, of which the rings tell nothing. */
 #pragma once
 
-#include "core/text.h"
-
-struct mapping {
-    uint64_t time_us; /* 0 for one that was there when the program started */
-    uint64_t address, size, offset, inode;
-    struct span path, build_id;
-};
-
-void mapping_write(const struct mapping *mapping);
+#include <stdint.h>
 
 /* Between descriptors_begin() and descriptors_end(). It keeps one descriptor if there is room,
  * since our thread may open none. */

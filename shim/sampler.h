@@ -1,4 +1,4 @@
-/* Samples on counter overflow. With sampling off, each of these returns at once. */
+/* How this process is sampled: by `run`, by itself, or not at all. */
 #pragma once
 
 #include "core/text.h"
@@ -8,7 +8,7 @@ void sampler_prepare(struct text *why);
 
 /* How many descriptors sampler_open() will keep. */
 size_t sampler_descriptors(void);
-/* How often the buffers must be emptied; 0 when sampling is off. */
+/* How often the buffers must be emptied; 0 if we have none. */
 uint64_t sampler_period_us(void);
 
 /* Between descriptors_begin() and descriptors_end(), before the start line. */

@@ -10,6 +10,7 @@
 #include "next.h"
 #include "process.h"
 #include "record_file.h"
+#include "run_coverage.h"
 #include "sampler.h"
 #include "sanitizers.h"
 
@@ -43,6 +44,11 @@ static const char *find_path(char *const *argv)
     return children_program_path((const char *)getauxval(AT_EXECFN), argv);
 }
 
+static bool has_changed(const struct settings *before, enum setting setting)
+{
+    return strcmp(settings_get(before, setting), settings_get(&self.settings, setting)) != 0;
+}
+
 static void load_settings(char *const *envp, struct text *why)
 {
     struct settings *settings = &self.settings;
@@ -52,15 +58,15 @@ static void load_settings(char *const *envp, struct text *why)
         handoff_decode(handed, &self.handoff, settings);
     if (self.handoff.sandboxed)
         return;
-    const char *events = settings_get(settings, SETTING_EVENTS);
-    const char *presets = settings_get(settings, SETTING_PRESETS);
-    const char *dir = settings_get(settings, SETTING_DIR);
+    const struct settings handed_down = *settings;
     settings_load(settings, &(struct settings_sources){envp, .installation = self.library}, why);
-    if (strcmp(events, settings_get(settings, SETTING_EVENTS)) != 0 ||
-        presets != settings_get(settings, SETTING_PRESETS))
+    if (has_changed(&handed_down, SETTING_EVENTS) ||
+        handed_down.values[SETTING_PRESETS] != settings->values[SETTING_PRESETS])
         self.handoff.plan = NULL;
-    if (strcmp(dir, settings_get(settings, SETTING_DIR)) != 0)
-        self.handoff.topology = 0;
+    if (has_changed(&handed_down, SETTING_DIR))
+        self.handoff.topology = self.handoff.sampler = 0;
+    if (has_changed(&handed_down, SETTING_SAMPLE) || has_changed(&handed_down, SETTING_SAMPLE_RATE))
+        self.handoff.sampler = 0;
 }
 
 static void plan_events(struct text *why)
@@ -136,6 +142,7 @@ static void start(char **argv, char **envp)
     if (self.admitted) {
         machine_recognise(&self.machine, self.handoff.cpu_model, self.handoff.machine);
         self.handoff.cpu_model = self.machine.cpu_model;
+        run_coverage_check();
         plan_events(&why);
         sampler_prepare(&why);
         describe_program(path, argv, envp);

@@ -24,6 +24,7 @@ static const struct {
     {"machine", offsetof(struct handoff, machine)},
     {"topology", offsetof(struct handoff, topology)},
     {"sandboxed", offsetof(struct handoff, sandboxed)},
+    {"sampler", offsetof(struct handoff, sampler)},
 };
 
 static void put_number(struct text *text, const char *prefix, const char *name, uint64_t number)

@@ -22,6 +22,7 @@ struct handoff {
     uint64_t topology;        /* the fingerprint of a machine whose topology is in the folder */
     uint64_t machine;         /* the fingerprint of the machine that `plan` was made on */
     uint64_t sandboxed;       /* a seccomp filter would kill a process for starting to count */
+    uint64_t sampler;         /* the pid of a `run` that samples this process from outside */
     const char *cpu_model;    /* of that machine; not from `env`, whose output may travel */
     const char *record;       /* the name of the process's record in the folder */
     const char *plan;         /* the events' codes, when finding them took a lookup */

@@ -14,6 +14,9 @@
 #define LINE_MERGED "merged"
 #define LINE_DAMAGE "damage"
 
+/* Of a start line that `run` wrote only so that the program's samples have an owner. */
+#define ORIGIN_SAMPLED "sampled"
+
 /* Between the arguments that a cut left out, where they are hashed. */
 #define ARGUMENT_SEPARATOR "\x1f"
 /* The endings of PYTEST_CURRENT_TEST, which survive a cut. */

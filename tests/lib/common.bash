@@ -71,3 +71,11 @@ not_installed() {
 require_program() {
     command -v "$1" >/dev/null || not_installed "$1"
 }
+
+build_static() {
+    gcc -static -D_GNU_SOURCE -pthread -o "$1" "$ROOT/tests/programs/$1.c"
+}
+
+require_namespaces() {
+    unshare --user --map-root-user --mount --pid --fork true || skip "namespaces are not allowed here"
+}

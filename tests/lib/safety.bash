@@ -75,10 +75,6 @@ require_root() {
     ((EUID == 0)) || skip "it needs root"
 }
 
-require_namespaces() {
-    unshare --user --map-root-user --mount --pid --fork true || skip "namespaces are not allowed here"
-}
-
 # A copy of the shim and a folder that any user can reach, removed after the test.
 open_to_all() {
     OPEN=$(mktemp -d /tmp/pretally-test.XXXXXX)

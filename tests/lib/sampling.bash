@@ -52,3 +52,7 @@ notes_of() {
 line_with() {
     echo "$2:$(grep -nF "$1" "$ROOT/tests/programs/$2" | cut -d: -f1)"
 }
+
+last_cpu() {
+    awk -F '[\t,-]' '/^Cpus_allowed_list/ { print $NF }' /proc/self/status
+}

@@ -5,10 +5,6 @@ source "$BATS_TEST_DIRNAME/../lib/safety.bash"
 
 CHILDREN=$PROGRAMS/host_children
 
-build_static() {
-    gcc -static -D_GNU_SOURCE -pthread -o "$1" "$ROOT/tests/programs/$1.c"
-}
-
 unattributed_percent() {
     pretally report "$@" | sed -En 's/^unattributed: ([0-9]+).*/\1/p'
 }
@@ -208,12 +204,6 @@ resource.setrlimit(resource.RLIMIT_FSIZE, limits)'
     # No CPU time is in two records.
     assert_equal "$(record_value 'def cpu: .usage | .user_us + .system_us;
         (map(select(.reason == "exit") | cpu) | add) <= (.[] | select(.type == "run") | cpu) + 4')" true
-}
-
-@test "a static command cannot be sampled, and the summary says so" {
-    build_static pages
-    run -0 pretally run --sample --by symbol -- ./pages 100
-    assert_contains "$output" "a command that takes no preload gives none"
 }
 
 @test "run ends as its static command did, and keeps the counts of one that is killed outright" {

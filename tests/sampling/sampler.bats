@@ -7,10 +7,6 @@ total_samples() {
     report_value .total.samples --by symbol "$@"
 }
 
-last_cpu() {
-    awk -F '[\t,-]' '/^Cpus_allowed_list/ { print $NF }' /proc/self/status
-}
-
 @test "75% and 25% are reported so, by symbol and by line, under bare LD_PRELOAD" {
     sampled_bare "$PROGRAMS/hot" first=450 second=150
     assert_between "$(percent symbol first)" 70 80

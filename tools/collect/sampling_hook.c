@@ -1,4 +1,5 @@
 /* What `run` and `env` add when sampling is on. */
+#include "collect/outside/tree_sampler.h"
 #include "collect/run_hook.h"
 #include "core/sample_event.h"
 #include "support/messages.h"
@@ -36,6 +37,11 @@ static void add_variables(const struct setup *setup, GPtrArray *variables)
     add_unless_given(setup, variables, "INTEL_JIT_BACKWARD_COMPATIBILITY", "1");
 }
 
+static struct watcher *new_watcher(const struct setup *setup)
+{
+    return sampling_is_on(&setup->settings) ? tree_sampler_new(setup) : NULL;
+}
+
 /* The summary speaks of samples only if it is grouped by them. */
 static void warn_if_unsampled(const struct dataset *dataset)
 {
@@ -56,6 +62,5 @@ static void add_names(const struct setup *setup, char *const *command, FILE *out
     names_store(dataset, output);
 }
 
-static const struct run_hook sampling_hook = {
-    .check = check_event, .add_variables = add_variables, .add_lines = add_names};
+static const struct run_hook sampling_hook = {check_event, add_variables, new_watcher, add_names};
 REGISTER(run_hook, sampling_hook);

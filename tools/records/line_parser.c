@@ -47,7 +47,9 @@ static struct program *make_program(struct line_parser *parser)
     program->id = fields->id;
     program->parent_id = fields->parent;
     program->run = fields->run;
-    program->unrecorded = program->elsewhere = fields->elsewhere;
+    program->elsewhere = fields->elsewhere;
+    program->unrecorded =
+        fields->elsewhere || g_strcmp0(fields->traits.origin, ORIGIN_SAMPLED) == 0;
     program->number = (uint32_t)small_number(fields->program);
     program->pid = small_number(fields->pid);
     program->ppid = small_number(fields->ppid);

@@ -12,12 +12,14 @@ static int compare_programs(const void *a, const void *b)
     return order ? order : COMPARE(left->number, right->number);
 }
 
+/* A program's own start line goes before one that stands in for it. */
 static int compare_starts(const void *a, const void *b)
 {
+    const struct program *left = *(struct program *const *)a, *right = *(struct program *const *)b;
     int order = compare_programs(a, b);
-    return order ? order
-                 : COMPARE((*(struct program *const *)a)->date_us,
-                           (*(struct program *const *)b)->date_us);
+    if (!order)
+        order = COMPARE(left->unrecorded, right->unrecorded);
+    return order ? order : COMPARE(left->date_us, right->date_us);
 }
 
 static int compare_readings(const void *a, const void *b)
@@ -160,9 +162,9 @@ static void attach_readings(struct dataset *dataset, guint sorted)
  * But the loader runs a program that it is given, and sh a script that has no "#!". */
 static void note_wrapper(struct program *recorded, const char *exe)
 {
-    if (exe && exe[0] && recorded->exe && strcmp(exe, recorded->exe) != 0 &&
-        !g_str_has_prefix(exe, "ld-") && !g_str_has_prefix(exe, "ld.so") &&
-        strcmp(recorded->exe, "sh") != 0)
+    if (exe && exe[0] && !recorded->unrecorded && recorded->exe &&
+        strcmp(exe, recorded->exe) != 0 && !g_str_has_prefix(exe, "ld-") &&
+        !g_str_has_prefix(exe, "ld.so") && strcmp(recorded->exe, "sh") != 0)
         recorded->wrapper = exe;
 }
 

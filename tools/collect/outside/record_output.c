@@ -6,7 +6,7 @@
 #include <errno.h>
 
 /* Holds a reading of every event on every CPU. Only what is used takes memory. */
-enum { LINES_SIZE = 64 * 1024 * 1024 };
+enum { LINES_SIZE = 64 * 1024 * 1024, USUAL_FLUSH_SIZE = 64 * 1024 };
 
 struct record_output record_output_over(FILE *stream)
 {
@@ -49,6 +49,13 @@ void record_output_flush(struct record_output *output)
                            fflush(output->stream) != 0))
         output->error = errno;
     *lines = text_over(lines->data, lines->size);
+}
+
+struct text *record_output_lines(struct record_output *output)
+{
+    if (output->lines.length > USUAL_FLUSH_SIZE)
+        record_output_flush(output);
+    return &output->lines;
 }
 
 void record_output_close(struct record_output *output)

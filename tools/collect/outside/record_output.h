@@ -19,6 +19,8 @@ struct record_output record_output_over(FILE *stream);
 struct record_output record_output_create(const struct launch *launch, const char *exe,
                                           uint64_t id);
 
+/* Where the next line is to be composed. Earlier ones are flushed, if there are many. */
+struct text *record_output_lines(struct record_output *output);
 void record_output_flush(struct record_output *output);
 /* Says so if anything could not be written. */
 void record_output_close(struct record_output *output);

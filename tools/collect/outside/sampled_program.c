@@ -1,0 +1,183 @@
+#include "collect/outside/sampled_program.h"
+
+#include "core/files.h"
+#include "records/model.h"
+
+/* The loader is done long before it has this many: the shim will not speak up any more. */
+enum { MOST_UNDECIDED_SAMPLES = 65536 };
+
+struct held_sample {
+    struct taken_sample sample;
+    int cpu;
+};
+
+struct held_mapping {
+    struct mapping mapping;
+    char *texts;
+};
+
+char *mapping_keep_texts(struct mapping *mapping)
+{
+    GString *texts = g_string_new_len(mapping->path.start, (gssize)mapping->path.length);
+    g_string_append_c(texts, '\0');
+    g_string_append_len(texts, mapping->build_id.start, (gssize)mapping->build_id.length);
+    mapping->path.start = texts->str;
+    mapping->build_id.start = texts->str + mapping->path.length + 1;
+    return g_string_free(texts, FALSE);
+}
+
+static int compare_addresses(gconstpointer left, gconstpointer right, gpointer unused)
+{
+    (void)unused;
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+static void free_mapping(gpointer held)
+{
+    g_free(((struct held_mapping *)held)->texts);
+    g_free(held);
+}
+
+struct sampled_program *sampled_program_new(uint32_t pid, uint64_t start_us,
+                                            struct record_output *output)
+{
+    struct sampled_program *program = g_rc_box_new(struct sampled_program);
+    *program = (struct sampled_program){
+        .pid = pid,
+        .start_us = start_us,
+        .mappings = g_tree_new_full(compare_addresses, NULL, NULL, free_mapping),
+        .samples = g_array_new(FALSE, FALSE, sizeof(struct held_sample)),
+        .output = output};
+    return program;
+}
+
+static void clear(gpointer data)
+{
+    struct sampled_program *program = data;
+    sampled_program_write(program);
+    g_tree_unref(program->mappings);
+    g_array_unref(program->samples);
+    g_free(program->name);
+}
+
+void sampled_program_release(struct sampled_program *program)
+{
+    g_rc_box_release_full(program, clear);
+}
+
+/* Each keeps its time, which tells the reader which of two that overlap holds. Only those that the
+ * new one hides are dropped, so that a JIT that flips its pages' rights takes no memory for it. */
+static void hold(struct sampled_program *program, const struct mapping *mapping)
+{
+    for (GTreeNode *node; (node = g_tree_lower_bound(program->mappings, &mapping->address));) {
+        struct mapping old = *(const struct mapping *)g_tree_node_value(node);
+        uint64_t end = mapping->address + mapping->size, hidden = end - old.address;
+        if (old.address >= end)
+            break;
+        struct held_mapping *held = g_tree_node_value(node);
+        g_tree_steal(program->mappings, &old.address);
+        if (hidden >= old.size || g_tree_lookup(program->mappings, &end)) {
+            free_mapping(held);
+            continue;
+        }
+        held->mapping.address = end;
+        held->mapping.offset += hidden;
+        held->mapping.size -= hidden;
+        g_tree_insert(program->mappings, &held->mapping.address, held);
+    }
+    struct held_mapping *held = g_new(struct held_mapping, 1);
+    held->mapping = *mapping;
+    held->texts = mapping_keep_texts(&held->mapping);
+    g_tree_insert(program->mappings, &held->mapping.address, held);
+}
+
+static void write_mappings(struct sampled_program *program)
+{
+    program->is_mapped = true;
+    for (GTreeNode *node = g_tree_node_first(program->mappings); node;
+         node = g_tree_node_next(node))
+        line_add_mapping(record_output_lines(program->output), program->owner,
+                         g_tree_node_value(node));
+}
+
+/* Most short programs get no sample, and then need no mappings either. But the child of a fork is
+ * named from its parent's jitdump. */
+void sampled_program_map(struct sampled_program *program, const struct mapping *mapping)
+{
+    if (program->state == PROGRAM_LEFT_OUT)
+        return;
+    bool is_needed = program->samples->len > 0 || g_str_has_suffix(mapping->path.start, ".dump");
+    if (program->state == PROGRAM_OWNED && !program->is_mapped && is_needed)
+        write_mappings(program);
+    if (program->is_mapped)
+        line_add_mapping(record_output_lines(program->output), program->owner, mapping);
+    hold(program, mapping);
+}
+
+void sampled_program_inherit(struct sampled_program *program, const struct sampled_program *parent)
+{
+    for (GTreeNode *node = g_tree_node_first(parent->mappings); node;
+         node = g_tree_node_next(node)) {
+        const struct mapping *mapping = g_tree_node_value(node);
+        if (mapping->time_us <= program->start_us)
+            hold(program, mapping);
+    }
+}
+
+void sampled_program_list_mappings(struct sampled_program *program, uint64_t time_us)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%u/maps", program->pid);
+    g_autofree char *listing = NULL;
+    g_file_get_contents(path, &listing, NULL, NULL);
+    for (struct span rest = span_of(listing); rest.length > 0;) {
+        struct mapping mapping = {.time_us = time_us};
+        if (!mapping_parse(&mapping, span_take(&rest, '\n')))
+            continue;
+        g_autofree char *texts = mapping_keep_texts(&mapping);
+        const struct mapping *known = sampled_program_find(program, mapping.address);
+        if (!known || strcmp(known->path.start, texts) != 0)
+            sampled_program_map(program, &mapping);
+    }
+}
+
+const struct mapping *sampled_program_find(const struct sampled_program *program, uint64_t address)
+{
+    GTreeNode *above = g_tree_upper_bound(program->mappings, &address);
+    GTreeNode *node = above ? g_tree_node_previous(above) : g_tree_node_last(program->mappings);
+    const struct mapping *mapping = node ? g_tree_node_value(node) : NULL;
+    return mapping && address - mapping->address < mapping->size ? mapping : NULL;
+}
+
+void sampled_program_add_sample(struct sampled_program *program, const struct taken_sample *sample,
+                                int cpu)
+{
+    if (program->state == PROGRAM_UNDECIDED && program->samples->len == MOST_UNDECIDED_SAMPLES)
+        program->state = PROGRAM_LEFT_OUT;
+    struct held_sample held = {*sample, cpu};
+    if (program->state != PROGRAM_LEFT_OUT)
+        g_array_append_val(program->samples, held);
+}
+
+static int compare_cpus(gconstpointer left, gconstpointer right)
+{
+    return COMPARE(((const struct held_sample *)left)->cpu,
+                   ((const struct held_sample *)right)->cpu);
+}
+
+void sampled_program_write(struct sampled_program *program)
+{
+    if (program->state != PROGRAM_OWNED || program->samples->len == 0)
+        return;
+    if (!program->is_mapped)
+        write_mappings(program);
+    g_array_sort(program->samples, compare_cpus);
+    const struct held_sample *next = (const struct held_sample *)program->samples->data;
+    for (const struct held_sample *end = next + program->samples->len; next < end;) {
+        struct taken_sample samples[MOST_SAMPLES_IN_LINE];
+        struct sample_batch batch = {next->cpu, .samples = samples};
+        while (next < end && next->cpu == batch.cpu && batch.count < MOST_SAMPLES_IN_LINE)
+            samples[batch.count++] = next++->sample;
+        line_add_samples(record_output_lines(program->output), program->owner, &batch);
+    }
+    g_array_set_size(program->samples, 0);
+}

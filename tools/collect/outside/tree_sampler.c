@@ -1,0 +1,137 @@
+#include "collect/outside/tree_sampler.h"
+
+#include "collect/outside/sampled_tree.h"
+#include "core/sample_event.h"
+#include "core/sample_source.h"
+#include "core/topology.h"
+#include "records/model.h"
+
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+/* An ordinary user may lock twice the smallest ring for each CPU. It holds half a second. */
+enum { SMALLEST_USUAL_RING = 256 * 1024, RINGS_FILLED_IN_SECOND = 2, DRAIN_PERIOD_US = 100000 };
+
+/* An event that waits for the earlier ones of other CPUs. */
+struct queued {
+    struct ring_event event;
+    int cpu;
+    char *texts; /* that the event points to */
+};
+
+struct tree_sampler {
+    struct watcher watcher;
+    struct event_plan plan;
+    int cpus[TOPOLOGY_MOST_CPUS];
+    struct sample_source source;
+    struct ring_scratch scratch;
+    GArray *queue;
+    int drained_cpu;
+    struct sampled_tree *tree; /* NULL unless the source is open */
+};
+
+static void enqueue(const struct ring_event *event, void *context)
+{
+    struct tree_sampler *sampler = context;
+    struct queued queued = {*event, sampler->drained_cpu, NULL};
+    if (event->kind == RING_RENAME || event->kind == RING_EXEC) {
+        queued.event.name = queued.texts = g_strdup(event->name);
+    } else if (event->kind == RING_MAPPING) {
+        queued.texts = mapping_keep_texts(&queued.event.mapping);
+    }
+    g_array_append_val(sampler->queue, queued);
+}
+
+static int compare_times(gconstpointer left, gconstpointer right)
+{
+    return COMPARE(((const struct queued *)left)->event.time_ns,
+                   ((const struct queued *)right)->event.time_ns);
+}
+
+/* What caused an event from before `until_ns` was in its ring by then, and so has been read too. */
+static void drain(struct tree_sampler *sampler, uint64_t until_ns)
+{
+    const struct sample_source *source = &sampler->source;
+    g_autofree uint64_t *lost = g_new(uint64_t, source->target.cpu_count);
+    for (size_t i = 0; i < source->target.cpu_count; i++) {
+        sampler->drained_cpu = sampler->cpus[i];
+        lost[i] = sample_ring_drain(&source->rings[i], &sampler->scratch, enqueue, sampler);
+    }
+    g_array_sort(sampler->queue, compare_times);
+    guint taken = 0;
+    for (; taken < sampler->queue->len; taken++) {
+        const struct queued *queued = &g_array_index(sampler->queue, struct queued, taken);
+        if (queued->event.time_ns >= until_ns)
+            break;
+        sampled_tree_take(sampler->tree, &queued->event, queued->cpu);
+        g_free(queued->texts);
+    }
+    g_array_remove_range(sampler->queue, 0, taken);
+    for (size_t i = 0; i < source->target.cpu_count; i++)
+        if (lost[i])
+            sampled_tree_note_loss(sampler->tree, lost[i], sampler->cpus[i]);
+    sampled_tree_flush(sampler->tree);
+}
+
+static void attach(struct watcher *watcher, struct launch *launch)
+{
+    struct tree_sampler *sampler = (struct tree_sampler *)watcher;
+    struct sample_source *source = &sampler->source;
+    source->target.pid = launch->pid;
+    if (!sample_source_open(source))
+        return;
+    watcher->descriptor = epoll_create1(EPOLL_CLOEXEC);
+    /* By edge, since an event that the kernel has detached stays readable for good. */
+    for (size_t i = 0; i < source->target.cpu_count; i++)
+        epoll_ctl(watcher->descriptor, EPOLL_CTL_ADD, source->rings[i].fd.number,
+                  &(struct epoll_event){.events = EPOLLIN | EPOLLET});
+    watcher->due_us = (uint64_t)g_get_monotonic_time() + DRAIN_PERIOD_US;
+    launch->handoff.sampler = (uint64_t)getpid();
+    launch->handoff.topology = launch->setup->machine.fingerprint;
+    sampler->tree = sampled_tree_new(launch, source);
+}
+
+static void wake(struct watcher *watcher)
+{
+    struct epoll_event ready[64];
+    epoll_wait(watcher->descriptor, ready, G_N_ELEMENTS(ready), 0);
+    uint64_t now_us = (uint64_t)g_get_monotonic_time();
+    watcher->due_us = now_us + DRAIN_PERIOD_US;
+    drain((struct tree_sampler *)watcher, now_us * 1000);
+}
+
+static void finish(struct watcher *watcher, const struct outcome *outcome)
+{
+    (void)outcome;
+    struct tree_sampler *sampler = (struct tree_sampler *)watcher;
+    if (!sampler->tree)
+        return;
+    for (size_t i = 0; i < sampler->source.target.cpu_count; i++)
+        ioctl(sampler->source.rings[i].fd.number, PERF_EVENT_IOC_DISABLE, 0);
+    drain(sampler, UINT64_MAX);
+    g_clear_pointer(&sampler->tree, sampled_tree_finish);
+    sample_source_close(&sampler->source);
+    close(watcher->descriptor);
+    watcher->descriptor = -1;
+    watcher->due_us = 0;
+}
+
+struct watcher *tree_sampler_new(const struct setup *setup)
+{
+    struct tree_sampler *sampler = g_new0(struct tree_sampler, 1);
+    sampler->watcher = (struct watcher){attach, .wake = wake, .finish = finish, .descriptor = -1};
+    TEXT_ON_STACK(unheard, 1);
+    sample_event_resolve(&sampler->plan, &setup->settings, &unheard);
+    size_t count = topology_list_cpus(sampler->cpus, "/sys");
+    uint64_t rate_hz = sample_source_allowed_rate(&setup->settings);
+    sampler->source = (struct sample_source){
+        &sampler->plan,
+        rate_hz,
+        {.scope = SCOPE_TREE, .enable_on_exec = true, .cpus = sampler->cpus, .cpu_count = count},
+        MAX(SMALLEST_USUAL_RING, rate_hz * RING_SAMPLE_BYTES / RINGS_FILLED_IN_SECOND),
+        .wakes = true,
+        .rings = g_new(struct sample_ring, count)};
+    sampler->queue = g_array_new(FALSE, FALSE, sizeof(struct queued));
+    return &sampler->watcher;
+}
