@@ -21,8 +21,8 @@ TOOL_FLAGS = -Itools -DPRETALLY_VERSION='"$(VERSION)"' \
 TOOL_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -l:libinih.a \
     -liberty -lm
 
-CORE_SOURCES := $(wildcard shim/core/*.c)
-SHIM_SOURCES := $(wildcard shim/*.c shim/hooks/*.c) shim/jit/listener.c $(CORE_SOURCES)
+CORE_SOURCES := $(wildcard shim/core/*/*.c)
+SHIM_SOURCES := $(filter-out shim/jit/%,$(wildcard shim/*/*.c)) shim/jit/listener.c $(CORE_SOURCES)
 LAYER_SOURCES := $(filter-out tools/commands/% tools/hpmcount/%, \
     $(wildcard tools/*/*.c tools/*/*/*.c)) $(CORE_SOURCES)
 COMMAND_SOURCES := $(wildcard tools/commands/*.c)
@@ -48,8 +48,9 @@ $(O)/tool-objects/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(O)/shim-objects/shim/strings.o: SHIM_FLAGS += -ffreestanding -fno-builtin -fno-lto
-$(O)/shim-objects/shim/core/presets.o $(O)/tool-objects/shim/core/presets.o: config/presets.ini
+$(O)/shim-objects/shim/primitives/strings.o: SHIM_FLAGS += -ffreestanding -fno-builtin -fno-lto
+$(O)/shim-objects/shim/core/events/presets.o $(O)/tool-objects/shim/core/events/presets.o: \
+    config/presets.ini
 
 # Each entry is MODE:FILE:PLACE, with the place below PREFIX.
 INSTALLED := 755:$(O)/pretally:bin/pretally 644:$(O)/libpretally.so:lib/libpretally.so

@@ -18,7 +18,7 @@ $(O)/unit-objects/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(TOOL_FLAGS) $(CPPFLAGS) $(SANITIZERS) -MMD -MP -c -o $@ $<
 
-$(O)/unit-objects/shim/core/presets.o: config/presets.ini
+$(O)/unit-objects/shim/core/events/presets.o: config/presets.ini
 
 $(UNIT_TESTS): $(O)/%: $(O)/unit-objects/%.o $(UNIT_OBJECTS)
 	@mkdir -p $(@D)

@@ -22,7 +22,7 @@ MILLIONS_OF_STEPS = 60
 TURNS = 60
 # Both take the same interrupts, so only noise lies between them.
 NOISE = 0.01
-SAMPLER_SOURCES = "shim/sample% shim/core/sample% shim/mappings.c"
+SAMPLER_SOURCES = "shim/sampling/% shim/jit/%"
 
 
 def preloaded(folder: Path, shim: str = SHIM, **settings: str) -> dict[str, str]:
@@ -103,7 +103,7 @@ def measure_slowdown(scratch: Path, threads: int) -> None:
 
 def build_without_sampler() -> str:
     folder = BUILD / "without-sampler"
-    sources = (f"$(filter-out {SAMPLER_SOURCES},$(wildcard shim/*.c shim/hooks/*.c) "
+    sources = (f"$(filter-out {SAMPLER_SOURCES},$(wildcard shim/*/*.c) "
                "$(CORE_SOURCES)) scripts/bench/programs/no_sampler.c")
     subprocess.run(["make", "-s", "-C", ROOT, "shim", f"O={folder}", f"SHIM_SOURCES={sources}"],
                    check=True)

@@ -1,9 +1,9 @@
 /* To the host, our descriptors are not open: it cannot see or close them, and may have their
  * numbers. */
-#include "descriptors.h"
-#include "next.h"
+#include "primitives/next.h"
+#include "recording/descriptors.h"
 
-#include "core/sys.h"
+#include "core/base/sys.h"
 
 #include <limits.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 /* A program that changes a test variable through libc gets a reading at that moment. */
-#include "core/sys.h"
-#include "next.h"
-#include "process.h"
+#include "core/base/sys.h"
+#include "primitives/next.h"
+#include "process/process.h"
 
 #include <stdatomic.h>
 #include <string.h>

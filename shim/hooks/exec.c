@@ -1,10 +1,10 @@
 /* The ways to start a program. glibc's variants do not call the public execve(), so each has a
  * hook. vfork() has none: a wrapper would corrupt the stack that its child shares. */
-#include "children.h"
-#include "core/files.h"
-#include "core/sys.h"
-#include "next.h"
-#include "process.h"
+#include "core/base/files.h"
+#include "core/base/sys.h"
+#include "primitives/next.h"
+#include "process/process.h"
+#include "recording/children.h"
 
 #include <stdarg.h>
 #include <string.h>

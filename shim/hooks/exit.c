@@ -1,12 +1,12 @@
 /* The ways in which a process ends of its own will, and forks. */
 #include "hooks/exit.h"
 
-#include "children.h"
-#include "core/sys.h"
-#include "fatal_signals.h"
-#include "next.h"
-#include "process.h"
-#include "sanitizers.h"
+#include "core/base/sys.h"
+#include "primitives/next.h"
+#include "process/process.h"
+#include "process/sanitizers.h"
+#include "recording/children.h"
+#include "signals/fatal_signals.h"
 
 #include <dlfcn.h>
 

@@ -1,10 +1,10 @@
 /* What the host learns of itself from /proc's folders: neither our descriptors nor our thread.
  * Chromium aborts unless the links of /proc/self/task say that it has one thread. */
-#include "core/sys.h"
-#include "core/text.h"
-#include "descriptors.h"
-#include "next.h"
-#include "ticker.h"
+#include "core/base/sys.h"
+#include "core/base/text.h"
+#include "primitives/next.h"
+#include "recording/descriptors.h"
+#include "threads/ticker.h"
 
 #include <limits.h>
 

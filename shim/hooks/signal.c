@@ -1,6 +1,6 @@
 /* The host sets and sees its own dispositions, as if our handlers were not there. */
-#include "fatal_signals.h"
-#include "next.h"
+#include "primitives/next.h"
+#include "signals/fatal_signals.h"
 
 EXPORTED int sigaction(int number, const struct sigaction *wanted, struct sigaction *old)
 {

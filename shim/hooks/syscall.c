@@ -1,9 +1,9 @@
 /* libc's syscall(), by which sandboxes install filters and enter namespaces. Any other call jumps
  * straight on: a frame of ours would not survive a clone or a vfork. */
-#include "core/sys.h"
-#include "next.h"
-#include "sandbox.h"
-#include "ticker.h"
+#include "core/base/sys.h"
+#include "primitives/next.h"
+#include "sandbox/sandbox.h"
+#include "threads/ticker.h"
 
 #include <linux/seccomp.h>
 

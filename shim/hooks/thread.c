@@ -1,10 +1,10 @@
 /* What a host does to its threads, and the calls that a thread of ours would disturb. */
-#include "core/sys.h"
-#include "host_threads.h"
-#include "next.h"
-#include "process.h"
-#include "sandbox.h"
-#include "ticker.h"
+#include "core/base/sys.h"
+#include "primitives/next.h"
+#include "process/process.h"
+#include "sandbox/sandbox.h"
+#include "threads/host_threads.h"
+#include "threads/ticker.h"
 
 #include <stdarg.h>
 

@@ -1,13 +1,13 @@
 /* Each event goes straight to the record: we keep no table, however many methods there are. */
 #include "jit/listener.h"
 
-#include "claim.h"
-#include "core/json_text.h"
-#include "core/sample_record.h"
-#include "core/sys.h"
-#include "process.h"
-#include "record_file.h"
-#include "sampler.h"
+#include "core/base/json_text.h"
+#include "core/base/sys.h"
+#include "core/record/sample_record.h"
+#include "primitives/claim.h"
+#include "process/process.h"
+#include "recording/record_file.h"
+#include "sampling/sampler.h"
 
 #include <string.h>
 

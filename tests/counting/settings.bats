@@ -103,7 +103,7 @@ subprocess.run(["/bin/true"], cwd="elsewhere", env={"LD_PRELOAD": os.environ["LD
 }
 
 @test "the commented config and the manual have every setting of the code" {
-    in_code=$(grep -ho 'PRETALLY_[A-Z_]*' "$ROOT"/shim/core/settings.[ch] | sort -u)
+    in_code=$(grep -ho 'PRETALLY_[A-Z_]*' "$ROOT"/shim/core/config/settings.[ch] | sort -u)
     for file in config/pretally.ini docs/settings.md; do
         assert_equal "$(grep -o 'PRETALLY_[A-Z_]\+' "$ROOT/$file" | grep -v _RUN | sort -u)" \
             "$(grep -v '_$' <<<"$in_code" | grep -v _RUN)"

@@ -1,6 +1,6 @@
 /* pretally.ini, and what is done with the file pattern and the globs that it may set. */
-#include "core/config_file.h"
-#include "core/file_pattern.h"
+#include "core/config/config_file.h"
+#include "core/config/file_pattern.h"
 #include "fuzz.h"
 
 #include <limits.h>

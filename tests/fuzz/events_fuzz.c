@@ -1,5 +1,5 @@
 /* Lists of event names, and the plan as it is handed to other processes. */
-#include "core/events.h"
+#include "core/events/events.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

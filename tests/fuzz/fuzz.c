@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "core/settings.h"
+#include "core/config/settings.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

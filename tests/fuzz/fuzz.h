@@ -1,7 +1,7 @@
 /* What the libFuzzer targets share. */
 #pragma once
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <glib.h>
 

@@ -1,6 +1,6 @@
 /* PRETALLY_RUN: whatever is decoded is passed on unchanged. */
-#include "core/events.h"
-#include "core/handoff.h"
+#include "core/config/handoff.h"
+#include "core/events/events.h"
 #include "fuzz.h"
 
 static const char *pass_on(const char *value, struct arena *arena)

@@ -1,5 +1,5 @@
 /* Any bytes give a JSON string that Jansson takes, and from which the bytes can be had back. */
-#include "core/json_text.h"
+#include "core/base/json_text.h"
 #include "fuzz.h"
 
 #include <jansson.h>

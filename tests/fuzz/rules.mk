@@ -20,7 +20,7 @@ $(O)/fuzz-objects/%.o: %.c
 	$(FUZZ_CC) $(BASE_FLAGS) -w $(TOOL_FLAGS) $(CPPFLAGS) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link \
 	    -MMD -MP -c -o $@ $<
 
-$(O)/fuzz-objects/shim/core/presets.o: config/presets.ini
+$(O)/fuzz-objects/shim/core/events/presets.o: config/presets.ini
 
 $(FUZZERS): $(O)/%: $(O)/fuzz-objects/%.o $(FUZZ_OBJECTS)
 	@mkdir -p $(@D)

@@ -1,4 +1,4 @@
-#include "core/file_pattern.h"
+#include "core/config/file_pattern.h"
 #include "unit.h"
 
 #include <limits.h>

@@ -1,6 +1,6 @@
 /* CPUs with several types of core, as their sysfs trees describe them. */
-#include "core/event_hybrid.h"
-#include "core/record_lines.h"
+#include "core/events/event_hybrid.h"
+#include "core/record/record_lines.h"
 #include "made_up_sysfs.h"
 #include "table/report.h"
 #include "unit.h"

@@ -1,7 +1,7 @@
 #include "made_up_sysfs.h"
 
-#include "core/event_sysfs.h"
-#include "core/settings.h"
+#include "core/config/settings.h"
+#include "core/events/event_sysfs.h"
 #include "unit.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Event lists resolved against a sysfs tree that the test makes up. */
 #pragma once
 
-#include "core/events.h"
+#include "core/events/events.h"
 
 /* `files` holds "path=content" lines, with paths below the PMU's folder. */
 void sysfs_add_pmu(const char *tree, const char *pmu, const char *files);

@@ -1,6 +1,6 @@
 /* The ring's reader, on memory that stands in for the kernel's. */
-#include "core/name_tag.h"
-#include "core/ring.h"
+#include "core/ring/name_tag.h"
+#include "core/ring/ring.h"
 #include "unit.h"
 
 enum { DATA_OFFSET = 4096, DATA_SIZE = 128 * 1024, LONGEST_RECORD = UINT16_MAX & ~7 };

@@ -1,5 +1,5 @@
-#include "core/config_file.h"
-#include "core/handoff.h"
+#include "core/config/config_file.h"
+#include "core/config/handoff.h"
 #include "unit.h"
 
 static char message[8192];

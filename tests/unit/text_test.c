@@ -1,4 +1,4 @@
-#include "core/json_text.h"
+#include "core/base/json_text.h"
 #include "unit.h"
 
 TEST(what_does_not_fit_is_dropped_and_flagged)

@@ -3,7 +3,7 @@
 #include "collect/folder.h"
 #include "collect/outside/observer.h"
 #include "collect/run_hook.h"
-#include "core/files.h"
+#include "core/base/files.h"
 #include "machine/preloadable.h"
 
 #include <poll.h>

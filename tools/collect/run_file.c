@@ -1,9 +1,9 @@
 #include "collect/run_file.h"
 
 #include "collect/run_hook.h"
-#include "core/files.h"
-#include "core/json_text.h"
-#include "core/record_lines.h"
+#include "core/base/files.h"
+#include "core/base/json_text.h"
+#include "core/record/record_lines.h"
 #include "support/messages.h"
 #include "support/whole_file.h"
 

@@ -1,7 +1,7 @@
 /* What `run` and `env` add when sampling is on. */
 #include "collect/outside/tree_sampler.h"
 #include "collect/run_hook.h"
-#include "core/sample_event.h"
+#include "core/events/sample_event.h"
 #include "support/messages.h"
 #include "symbols/resolver.h"
 

@@ -1,7 +1,7 @@
 #include "collect/setup.h"
 
 #include "collect/run_hook.h"
-#include "core/files.h"
+#include "core/base/files.h"
 #include "support/messages.h"
 #include "table/metrics.h"
 

@@ -1,9 +1,9 @@
 /* The settings as the tool resolves them, and the environment that hands them to the shim. */
 #pragma once
 
-#include "core/events.h"
-#include "core/handoff.h"
-#include "core/machine.h"
+#include "core/config/handoff.h"
+#include "core/events/events.h"
+#include "core/record/machine.h"
 #include "support/options.h"
 
 /* The flags for the settings. A tag is an `enum setting`, or SETUP_CONFIG_TAG. */

@@ -1,6 +1,6 @@
 #include "collect/collector.h"
 #include "commands/command.h"
-#include "core/sample_event.h"
+#include "core/events/sample_event.h"
 #include "render/format.h"
 #include "table/repeats.h"
 

@@ -1,6 +1,6 @@
 #include "compare/gates.h"
 
-#include "core/events.h"
+#include "core/events/events.h"
 #include "support/messages.h"
 
 #include <math.h>

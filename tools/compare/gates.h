@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compare/method.h"
-#include "core/text.h"
+#include "core/base/text.h"
 #include "table/report.h"
 
 struct gate {

@@ -1,6 +1,6 @@
 #include "compare/request.h"
 
-#include "core/events.h"
+#include "core/events/events.h"
 #include "support/messages.h"
 
 enum { KEYS, EVENTS, THRESHOLD, FORMAT, TOP, CONFIG };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compare/comparison.h"
-#include "core/settings.h"
+#include "core/config/settings.h"
 #include "support/options.h"
 
 /* Starts as zeros. */

@@ -1,8 +1,8 @@
 #include "doctor/diagnosis.h"
 
-#include "core/event_native.h"
-#include "core/event_sysfs.h"
-#include "core/files.h"
+#include "core/base/files.h"
+#include "core/events/event_native.h"
+#include "core/events/event_sysfs.h"
 #include "machine/probe.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "doctor/diagnosis.h"
 
 #include "compare/gates.h"
-#include "core/files.h"
-#include "core/spelling.h"
+#include "core/base/files.h"
+#include "core/base/spelling.h"
 #include "machine/preloadable.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* AIX's hpmcount, for Linux. LLVM's test-suite runs it for `lit --param profile=hpmcount`. */
 #include "collect/collector.h"
-#include "core/files.h"
+#include "core/base/files.h"
 #include "hpmcount/sheet.h"
 #include "support/messages.h"
 #include "support/whole_file.h"

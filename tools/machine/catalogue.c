@@ -1,11 +1,11 @@
 #include "machine/catalogue.h"
 
-#include "core/event_generic.h"
-#include "core/event_native.h"
-#include "core/event_sysfs.h"
-#include "core/event_tracepoint.h"
-#include "core/files.h"
-#include "core/settings.h"
+#include "core/base/files.h"
+#include "core/config/settings.h"
+#include "core/events/event_generic.h"
+#include "core/events/event_native.h"
+#include "core/events/event_sysfs.h"
+#include "core/events/event_tracepoint.h"
 
 #include <linux/perf_event.h>
 

@@ -1,7 +1,7 @@
 #include "machine/pmus.h"
 
-#include "core/event_sysfs.h"
-#include "core/files.h"
+#include "core/base/files.h"
+#include "core/events/event_sysfs.h"
 
 static void free_pmu(gpointer data)
 {

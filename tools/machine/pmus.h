@@ -1,7 +1,7 @@
 /* What sysfs says of the PMUs, beyond how to open their events. */
 #pragma once
 
-#include "core/events.h"
+#include "core/events/events.h"
 
 #include <glib.h>
 

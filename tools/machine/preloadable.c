@@ -1,6 +1,6 @@
 #include "machine/preloadable.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 
 #include <fcntl.h>
 #include <gelf.h>

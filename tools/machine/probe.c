@@ -1,6 +1,6 @@
 #include "machine/probe.h"
 
-#include "core/settings.h"
+#include "core/config/settings.h"
 
 #include <errno.h>
 #include <signal.h>

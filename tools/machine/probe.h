@@ -1,7 +1,7 @@
 /* What the kernel lets this process count, found by trying. */
 #pragma once
 
-#include "core/counters.h"
+#include "core/events/counters.h"
 
 #include <glib.h>
 

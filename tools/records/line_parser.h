@@ -1,7 +1,7 @@
 /* One line of JSON to the model, without building a tree. */
 #pragma once
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "records/model.h"
 #include "support/pool.h"
 

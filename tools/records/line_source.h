@@ -1,7 +1,7 @@
 /* The lines of one file, or of a range of it, in bounded memory. */
 #pragma once
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <glib.h>
 #include <sys/types.h>

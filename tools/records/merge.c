@@ -1,6 +1,6 @@
 #include "records/merge.h"
 
-#include "core/sample_record.h"
+#include "core/record/sample_record.h"
 #include "records/dataset.h"
 #include "records/scan.h"
 

@@ -2,7 +2,7 @@
  * A string that the record lacks is NULL, and a number RECORD_UNKNOWN. */
 #pragma once
 
-#include "core/record.h"
+#include "core/record/record.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -60,7 +60,7 @@ struct program {
     uint32_t number;
     int pid, ppid;
     bool first_thread_only;
-    bool sandboxed; /* its last reading came as it installed a seccomp filter */
+    bool sandboxed;  /* its last reading came as it installed a seccomp filter */
     bool unrecorded; /* known only from what others' lines say of it */
     bool elsewhere;  /* unrecorded here, since it was given another run or folder */
     const char *exe, *host, *test, *cwd;

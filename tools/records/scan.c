@@ -1,7 +1,7 @@
 #include "records/scan.h"
 
-#include "core/files.h"
-#include "core/json_text.h"
+#include "core/base/files.h"
+#include "core/base/json_text.h"
 #include "records/inputs.h"
 #include "records/line_source.h"
 #include "support/file_kind.h"

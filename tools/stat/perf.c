@@ -1,6 +1,6 @@
 #include "stat/perf.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "records/runs.h"
 #include "render/format.h"
 #include "render/words.h"

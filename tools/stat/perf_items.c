@@ -1,6 +1,6 @@
 #include "stat/perf_items.h"
 
-#include "core/event_generic.h"
+#include "core/events/event_generic.h"
 
 #include <linux/perf_event.h>
 

@@ -1,8 +1,8 @@
 #include "stat/stat_events.h"
 
-#include "core/counters.h"
-#include "core/event_generic.h"
-#include "core/event_sysfs.h"
+#include "core/events/counters.h"
+#include "core/events/event_generic.h"
+#include "core/events/event_sysfs.h"
 #include "machine/pmus.h"
 
 #include <linux/perf_event.h>

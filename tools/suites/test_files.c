@@ -1,6 +1,6 @@
 #include "suites/test_files.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "suites/test_listing.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "support/messages.h"
 
 #include <glob.h>

@@ -1,6 +1,6 @@
 #include "suites/test_lists.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <inttypes.h>
 #include <string.h>

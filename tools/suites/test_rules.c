@@ -1,7 +1,7 @@
 #include "suites/test_rules.h"
 
-#include "core/files.h"
-#include "core/record_lines.h"
+#include "core/base/files.h"
+#include "core/record/record_lines.h"
 #include "support/messages.h"
 
 #include <string.h>

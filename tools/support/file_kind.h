@@ -1,7 +1,7 @@
 /* What a file holds, judged by how it starts and never by its name. */
 #pragma once
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* How every line that we write begins. */
 #define LINE_OPENING "{\"type\":"

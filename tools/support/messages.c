@@ -1,7 +1,7 @@
 #include "support/messages.h"
 
-#include "core/json_text.h"
-#include "core/spelling.h"
+#include "core/base/json_text.h"
+#include "core/base/spelling.h"
 
 #include <stdio.h>
 #include <stdlib.h>

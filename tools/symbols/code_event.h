@@ -1,7 +1,7 @@
 /* What happens to a program's code, in the one shape that every source is turned into. */
 #pragma once
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "support/pool.h"
 
 enum { LONGEST_CODE_NAME = 4096 };

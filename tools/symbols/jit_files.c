@@ -1,7 +1,7 @@
 #include "symbols/jit_files.h"
 
-#include "core/files.h"
-#include "core/sample_record.h"
+#include "core/base/files.h"
+#include "core/record/sample_record.h"
 #include "support/messages.h"
 #include "symbols/jitdump.h"
 #include "symbols/perf_map.h"

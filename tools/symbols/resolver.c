@@ -1,6 +1,6 @@
 #include "symbols/resolver.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 #include "support/messages.h"
 #include "symbols/code_space.h"
 #include "symbols/demangle.h"

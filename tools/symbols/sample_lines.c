@@ -1,6 +1,6 @@
 #include "symbols/sample_lines.h"
 
-#include "core/sample_record.h"
+#include "core/record/sample_record.h"
 #include "symbols/sorted.h"
 
 #include <string.h>

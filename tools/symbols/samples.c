@@ -1,6 +1,6 @@
 #include "symbols/samples.h"
 
-#include "core/sample_record.h"
+#include "core/record/sample_record.h"
 #include "support/json_stream.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "symbols/stored_names.h"
 
-#include "core/sample_record.h"
+#include "core/record/sample_record.h"
 #include "symbols/sorted.h"
 
 #include <inttypes.h>

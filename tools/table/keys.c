@@ -1,6 +1,6 @@
 #include "table/keys.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "support/messages.h"
 
 struct key_value value_of_text(const char *interned)

@@ -1,6 +1,6 @@
 #include "table/measures.h"
 
-#include "core/event_generic.h"
+#include "core/events/event_generic.h"
 #include "support/statistics.h"
 #include "table/metrics.h"
 

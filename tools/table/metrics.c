@@ -1,6 +1,6 @@
 #include "table/metrics.h"
 
-#include "core/settings.h"
+#include "core/config/settings.h"
 #include "records/runs.h"
 #include "support/messages.h"
 #include "table/expression.h"

@@ -1,6 +1,6 @@
 /* In place of the sampler, for a shim that shows what its mere presence costs. */
 #include "jit/listener.h"
-#include "sampler.h"
+#include "sampling/sampler.h"
 
 void sampler_prepare(struct text *why)
 {

@@ -2,10 +2,10 @@
 
 #include "collect/outside/own_usage.h"
 #include "collect/outside/record_output.h"
-#include "core/files.h"
-#include "core/json_text.h"
-#include "core/record_lines.h"
-#include "core/topology.h"
+#include "core/base/files.h"
+#include "core/base/json_text.h"
+#include "core/record/record_lines.h"
+#include "core/record/topology.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "collect/outside/own_usage.h"
 
-#include "core/record_lines.h"
-#include "core/sys.h"
+#include "core/base/sys.h"
+#include "core/record/record_lines.h"
 
 #include <glib.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* A process's own resource usage, seen from outside. wait4() gives only its whole tree's. */
 #pragma once
 
-#include "core/record.h"
+#include "core/record/record.h"
 
 #include <sys/resource.h>
 #include <sys/types.h>

@@ -1,6 +1,6 @@
 #include "collect/outside/record_output.h"
 
-#include "core/file_pattern.h"
+#include "core/config/file_pattern.h"
 #include "support/messages.h"
 
 #include <errno.h>

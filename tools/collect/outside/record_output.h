@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collect/watcher.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <stdio.h>
 

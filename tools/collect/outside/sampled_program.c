@@ -1,6 +1,6 @@
 #include "collect/outside/sampled_program.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 #include "records/model.h"
 
 /* The loader is done long before it has this many: the shim will not speak up any more. */

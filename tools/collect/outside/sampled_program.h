@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collect/outside/record_output.h"
-#include "core/sample_record.h"
+#include "core/record/sample_record.h"
 
 struct sampled_program {
     enum {

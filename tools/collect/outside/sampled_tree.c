@@ -1,10 +1,10 @@
 #include "collect/outside/sampled_tree.h"
 
 #include "collect/outside/shimless.h"
-#include "core/files.h"
-#include "core/json_text.h"
-#include "core/name_tag.h"
-#include "core/topology.h"
+#include "core/base/files.h"
+#include "core/base/json_text.h"
+#include "core/record/topology.h"
+#include "core/ring/name_tag.h"
 
 /* Fewer and longer lines are smaller. */
 enum { FLUSH_PERIOD_US = 500000 };

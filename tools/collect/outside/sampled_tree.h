@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collect/outside/sampled_program.h"
-#include "core/sample_source.h"
+#include "core/ring/sample_source.h"
 
 struct sampled_tree;
 

@@ -1,7 +1,7 @@
 #include "collect/outside/shimless.h"
 
-#include "core/files.h"
-#include "core/name_tag.h"
+#include "core/base/files.h"
+#include "core/ring/name_tag.h"
 
 enum { LINE_SIZE = 128 * 1024 };
 

@@ -1,6 +1,6 @@
 #include "collect/outside/targets.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 #include "machine/pmus.h"
 #include "machine/preloadable.h"
 #include "support/messages.h"

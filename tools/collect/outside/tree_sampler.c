@@ -1,9 +1,9 @@
 #include "collect/outside/tree_sampler.h"
 
 #include "collect/outside/sampled_tree.h"
-#include "core/sample_event.h"
-#include "core/sample_source.h"
-#include "core/topology.h"
+#include "core/events/sample_event.h"
+#include "core/record/topology.h"
+#include "core/ring/sample_source.h"
 #include "records/model.h"
 
 #include <sys/epoll.h>

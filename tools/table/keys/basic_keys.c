@@ -1,5 +1,5 @@
 /* The keys that a record states outright. */
-#include "core/text.h"
+#include "core/base/text.h"
 #include "table/keys.h"
 
 static void find_nothing(const struct key_use *use, const struct slice *slice,

@@ -1,5 +1,5 @@
 /* The keys for a CPU, and for the parts of a machine that it belongs to. */
-#include "core/text.h"
+#include "core/base/text.h"
 #include "support/messages.h"
 #include "table/keys/cpu_layout.h"
 #include "table/report.h"

@@ -1,6 +1,6 @@
 #include "table/keys/cpu_layout.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 
 #include <stdlib.h>
 

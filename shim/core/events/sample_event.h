@@ -1,0 +1,12 @@
+/* What the setting `sample` names. */
+#pragma once
+
+#include "core/config/settings.h"
+#include "core/events/events.h"
+
+bool sampling_is_on(const struct settings *settings);
+
+/* Fills the plan with the events to try, in order: one, or for "on" cycles and then cpu-clock. On
+ * a mistake, `why` explains and the result is false. */
+bool sample_event_resolve(struct event_plan *plan, const struct settings *settings,
+                          struct text *why);

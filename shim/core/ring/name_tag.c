@@ -1,0 +1,39 @@
+#include "core/ring/name_tag.h"
+
+#include <string.h>
+
+/* After a byte that starts no text, each has its high bit set and holds seven. */
+#define TAG_START '\x01'
+enum { BITS = 7, HIGH_BIT = 1 << BITS, ID_BYTES = 10, PROGRAM_BYTES = 2, RUN_BYTES = 2 };
+
+static char *put(char *next, uint64_t number, int bytes)
+{
+    for (; bytes > 0; bytes--, number >>= BITS)
+        *next++ = (char)(number | HIGH_BIT);
+    return next;
+}
+
+static uint64_t get(const char *start, int bytes)
+{
+    uint64_t number = 0;
+    while (bytes-- > 0)
+        number = number << BITS | ((unsigned char)start[bytes] & (HIGH_BIT - 1));
+    return number;
+}
+
+bool name_tag_encode(char name[NAME_TAG_SIZE], uint64_t run, struct line_owner owner)
+{
+    name[0] = TAG_START;
+    *put(put(put(name + 1, owner.id, ID_BYTES), owner.program, PROGRAM_BYTES), run, RUN_BYTES) = 0;
+    return owner.program >> (BITS * PROGRAM_BYTES) == 0;
+}
+
+enum name_kind name_tag_decode(const char *name, uint64_t run, struct line_owner *owner)
+{
+    if (name[0] != TAG_START || strlen(name) != NAME_TAG_SIZE - 1)
+        return NAME_PLAIN;
+    *owner = (struct line_owner){get(name + 1, ID_BYTES), get(name + 1 + ID_BYTES, PROGRAM_BYTES)};
+    char ours[NAME_TAG_SIZE];
+    name_tag_encode(ours, run, *owner);
+    return strcmp(name, ours) == 0 ? NAME_TAG_OF_RUN : NAME_TAG_OF_OTHER_RUN;
+}

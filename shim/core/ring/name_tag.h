@@ -1,0 +1,15 @@
+/* How a program tells `run` which record is its own. It takes a name that spells its id for an
+ * instant, and the kernel puts that into the ring with the pid as `run` sees it, in any namespace.
+ */
+#pragma once
+
+#include "core/record/record_lines.h"
+
+enum { NAME_TAG_SIZE = 16 };
+
+/* False if the program's number is too high for a name. */
+bool name_tag_encode(char name[NAME_TAG_SIZE], uint64_t run, struct line_owner owner);
+
+enum name_kind { NAME_PLAIN, NAME_TAG_OF_RUN, NAME_TAG_OF_OTHER_RUN };
+
+enum name_kind name_tag_decode(const char *name, uint64_t run, struct line_owner *owner);

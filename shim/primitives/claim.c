@@ -1,0 +1,69 @@
+#include "primitives/claim.h"
+
+#include "primitives/futex.h"
+
+#include <signal.h>
+
+enum { FREE, TAKEN, TAKEN_AND_AWAITED };
+
+static atomic_int state;
+static atomic_uint releases;
+
+uint64_t signal_mask_block_all(void)
+{
+    uint64_t all = UINT64_MAX;
+    uint64_t before = 0;
+    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
+    return before;
+}
+
+void signal_mask_restore(uint64_t mask)
+{
+    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}
+
+void sleep_us(uint64_t microseconds)
+{
+    struct timespec time = {(time_t)(microseconds / 1000000),
+                            (long)(microseconds % 1000000) * 1000};
+    sys_call(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &time, NULL);
+}
+
+/* However long the queue, it gives up only on a holder that does not let go. */
+static bool wait_for_turn(void)
+{
+    unsigned seen = releases;
+    uint64_t deadline_us = futex_deadline();
+    while (atomic_exchange(&state, TAKEN_AND_AWAITED) != FREE) {
+        int error = futex_wait(&state, TAKEN_AND_AWAITED, deadline_us);
+        if (!error)
+            continue;
+        if (error != -ETIMEDOUT || releases == seen)
+            return false;
+        seen = releases;
+        deadline_us = futex_deadline();
+    }
+    return true;
+}
+
+bool claim_take(struct claim *claim)
+{
+    claim->host_signal_mask = signal_mask_block_all();
+    if (atomic_compare_exchange_strong(&state, &(int){FREE}, TAKEN) || wait_for_turn())
+        return true;
+    signal_mask_restore(claim->host_signal_mask);
+    return false;
+}
+
+void claim_release(const struct claim *claim)
+{
+    releases++;
+    if (atomic_exchange(&state, FREE) == TAKEN_AND_AWAITED)
+        futex_wake(&state, 1);
+    signal_mask_restore(claim->host_signal_mask);
+}
+
+void claim_reset(void)
+{
+    state = FREE;
+}

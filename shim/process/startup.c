@@ -1,0 +1,188 @@
+/* The constructor: from the environment and the config to a process that is being counted. */
+#include "core/base/environment.h"
+#include "core/base/files.h"
+#include "core/base/sys.h"
+#include "core/config/file_pattern.h"
+#include "hooks/exit.h"
+#include "primitives/claim.h"
+#include "primitives/next.h"
+#include "process/process.h"
+#include "process/sanitizers.h"
+#include "recording/children.h"
+#include "recording/record_file.h"
+#include "sampling/run_coverage.h"
+#include "sampling/sampler.h"
+#include "signals/fatal_signals.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+/* musl lacks it, and passes its constructors no arguments. */
+extern const char *gnu_get_libc_version(void) __attribute__((weak));
+
+/* The linker's marks around our own image. */
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char _end[] __attribute__((visibility("hidden")));
+
+static const char *find_library(void)
+{
+    Dl_info info;
+    if (!dladdr(&self, &info) || !info.dli_fname)
+        return "libpretally.so";
+    struct text path = arena_text(&self.arena);
+    if (info.dli_fname[0] == '/' || path_add_absolute(&path, info.dli_fname) != 0)
+        return info.dli_fname;
+    return arena_keep(&self.arena, &path);
+}
+
+/* What exec was given: a script's own name, and not the interpreter's or a made-up argv[0]. */
+static const char *find_path(char *const *argv)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return children_program_path((const char *)getauxval(AT_EXECFN), argv);
+}
+
+static bool has_changed(const struct settings *before, enum setting setting)
+{
+    return strcmp(settings_get(before, setting), settings_get(&self.settings, setting)) != 0;
+}
+
+static void load_settings(char *const *envp, struct text *why)
+{
+    struct settings *settings = &self.settings;
+    settings->arena = &self.arena;
+    const char *handed = environment_get(envp, HANDOFF_VARIABLE);
+    if (handed)
+        handoff_decode(handed, &self.handoff, settings);
+    if (self.handoff.sandboxed)
+        return;
+    const struct settings handed_down = *settings;
+    settings_load(settings, &(struct settings_sources){envp, .installation = self.library}, why);
+    if (has_changed(&handed_down, SETTING_EVENTS) ||
+        handed_down.values[SETTING_PRESETS] != settings->values[SETTING_PRESETS])
+        self.handoff.plan = NULL;
+    if (has_changed(&handed_down, SETTING_DIR))
+        self.handoff.topology = self.handoff.sampler = 0;
+    if (has_changed(&handed_down, SETTING_SAMPLE) || has_changed(&handed_down, SETTING_SAMPLE_RATE))
+        self.handoff.sampler = 0;
+}
+
+static void plan_events(struct text *why)
+{
+    struct handoff *handoff = &self.handoff;
+    if (handoff->plan && handoff->machine == self.machine.fingerprint) {
+        event_plan_decode(&self.plan, handoff->plan, &self.arena);
+        return;
+    }
+    struct event_sources sources = {&self.arena, settings_get(&self.settings, SETTING_PRESETS),
+                                    "/sys"};
+    TEXT_ON_STACK(unheard, 1);
+    events_resolve(&self.plan, settings_get(&self.settings, SETTING_EVENTS), &sources,
+                   why->length ? &unheard : why);
+    handoff->plan = self.plan.looked_up ? event_plan_encode(&self.plan, &self.arena) : NULL;
+    handoff->machine = self.machine.fingerprint;
+}
+
+static void describe_program(const char *path, char *const *argv, char *const *envp)
+{
+    const char *exe = path_base_name(path);
+    struct text text = arena_text(&self.arena);
+    TEXT_ON_STACK(unheard, 1);
+    file_pattern_prepare(&text, settings_get(&self.settings, SETTING_FILE),
+                         &(struct pattern_facts){exe, self.machine.host, envp}, &unheard);
+    self.file_pattern = arena_keep(&self.arena, &text);
+
+    text = arena_text(&self.arena);
+    line_add_program(&text, &self.machine, exe, path, argv, &self.settings);
+    self.program = arena_keep(&self.arena, &text);
+
+    text = arena_text(&self.arena);
+    text.size = RECORD_MOST_VARIABLE_BYTES;
+    line_add_variables(&text, envp, &self.settings);
+    self.variables = arena_keep(&self.arena, &text);
+}
+
+/* Our line must not kill the host, whatever its stderr is. */
+static void warn(const char *message)
+{
+    struct text line = arena_text(&self.arena);
+    text_add(&line, "pretally: ");
+    for (; *message; message++)
+        text_add_char(&line, (char)((unsigned char)*message < ' ' ? '?' : *message));
+    text_add_char(&line, '\n');
+    uint64_t mask = signal_mask_block_all();
+    long result = sys_call(SYS_write, STDERR_FILENO, line.data, line.length);
+    if (result == -EPIPE || result == -EFBIG) {
+        uint64_t raised = 1UL << ((result == -EPIPE ? SIGPIPE : SIGXFSZ) - 1);
+        sys_call(SYS_rt_sigtimedwait, &raised, NULL, &(struct timespec){0}, sizeof raised);
+    }
+    signal_mask_restore(mask);
+}
+
+static void start(char **argv, char **envp)
+{
+    static char memory[SETTINGS_ARENA_SIZE];
+    sys_exempt_from_race_checks(__ehdr_start, (uintptr_t)_end - (uintptr_t)__ehdr_start);
+    exit_hooks_register();
+    sanitizers_start();
+    next();
+    self.arena = (struct arena){memory, memory + sizeof memory};
+    self.library = find_library();
+    TEXT_ON_STACK(why, 1024);
+    load_settings(envp, &why);
+    bool is_first = self.handoff.run == 0;
+    if (is_first)
+        self.handoff.run = machine_new_id();
+    int error = settings_anchor_dir(&self.settings, envp);
+    const char *path = find_path(argv);
+    self.admitted = !error && !self.handoff.sandboxed &&
+                    settings_admit(&self.settings, path_base_name(path), envp);
+    if (self.admitted) {
+        machine_recognise(&self.machine, self.handoff.cpu_model, self.handoff.machine);
+        self.handoff.cpu_model = self.machine.cpu_model;
+        run_coverage_check();
+        plan_events(&why);
+        sampler_prepare(&why);
+        describe_program(path, argv, envp);
+        record_file_prepare();
+    }
+    self.problem = why.length ? arena_copy(&self.arena, span_of(why.data)) : NULL;
+    children_prepare(envp);
+    self.loaded = true;
+
+    bool speaks = is_first && !settings_on(&self.settings, SETTING_QUIET);
+    if (speaks && self.problem)
+        warn(self.problem);
+    uint64_t pid = self.admitted ? (uint64_t)sys_getpid() : 0;
+    if (self.admitted) {
+        /* A signal waits until there is a record to end. */
+        uint64_t mask = signal_mask_block_all();
+        fatal_signals_arm();
+        if (pid != self.handoff.counted_outside)
+            error = process_start(pid == self.handoff.pid);
+        signal_mask_restore(mask);
+    }
+    bool is_a_limit = error == -EMFILE || error == -ENFILE || error == -ENOMEM;
+    if (speaks && !self.problem && error && !is_a_limit) {
+        text_add_all(&why, "cannot write records to ", settings_get(&self.settings, SETTING_DIR),
+                     ": ", error_words(error), "; set PRETALLY_DIR to a writable folder");
+        warn(why.data);
+    }
+}
+
+/* With -z initfirst this runs before libc has set `environ`, and before any other constructor. */
+__attribute__((constructor)) static void on_load(int argc, char **argv, char **envp)
+{
+    (void)argc;
+    int host_errno = errno;
+    /* Loading libpfm4 calls the host's malloc, which may read its settings. */
+    if (gnu_get_libc_version && !environ)
+        environ = envp;
+    if (getauxval(AT_SECURE))
+        next();
+    else
+        start(gnu_get_libc_version ? argv : NULL, environ);
+    errno = host_errno;
+}

@@ -1,0 +1,88 @@
+#include "recording/usage.h"
+
+#include "core/base/files.h"
+#include "core/base/sys.h"
+#include "core/record/record_lines.h"
+#include "process/process.h"
+
+/* ru_maxrss survives exec, so up to this much it may be the spawner's. */
+static uint64_t inherited_peak;
+
+static struct {
+    atomic_bool are_counted;
+    _Atomic uint64_t others; /* written before the start, or by us */
+    uint64_t programs;       /* at the last reading */
+} blocks;
+
+static struct usage read_usage(int whose)
+{
+    struct rusage raw = {0};
+    sys_call(SYS_getrusage, whose, &raw);
+    return usage_from_rusage(&raw);
+}
+
+void usage_count_blocks(bool counts)
+{
+    if (counts)
+        blocks.others = read_usage(RUSAGE_SELF).fields[USAGE_BLOCKS_OUT];
+    blocks.are_counted = counts;
+}
+
+uint64_t usage_before_own_write(void)
+{
+    return blocks.are_counted ? read_usage(RUSAGE_THREAD).fields[USAGE_BLOCKS_OUT] : RECORD_UNKNOWN;
+}
+
+void usage_after_own_write(uint64_t before)
+{
+    uint64_t after = before == RECORD_UNKNOWN ? 0 : usage_before_own_write();
+    /* The child of a vfork is charged for its write itself. */
+    if (after > before && after != RECORD_UNKNOWN && process_is_recorded())
+        blocks.others += after - before;
+}
+
+struct usage usage_of_child(void)
+{
+    struct usage usage = read_usage(RUSAGE_SELF);
+    usage.fields[USAGE_PEAK_RSS_BYTES] = RECORD_UNKNOWN;
+    return usage;
+}
+
+struct usage usage_at_start(bool forked)
+{
+    struct usage usage = read_usage(RUSAGE_SELF);
+    blocks.are_counted = false;
+    usage.fields[USAGE_PROGRAM_BLOCKS_OUT] = blocks.programs = 0;
+    inherited_peak = forked ? 0 : usage.fields[USAGE_PEAK_RSS_BYTES];
+    usage.fields[USAGE_PEAK_RSS_BYTES] = RECORD_UNKNOWN;
+    return usage;
+}
+
+/* The thread's, since /proc/self shows no memory once the first thread has ended. */
+static uint64_t peak_from_proc(struct text *scratch)
+{
+    if (file_read(scratch, "/proc/thread-self/status") != 0)
+        return RECORD_UNKNOWN;
+    for (struct span rest = {scratch->data, scratch->length}; rest.length > 0;) {
+        struct span line = span_take(&rest, '\n');
+        uint64_t kibibytes;
+        if (!span_skip(&line, "VmHWM:"))
+            continue;
+        line = span_trim(line);
+        return span_number(span_take(&line, ' '), 10, &kibibytes) ? kibibytes * 1024
+                                                                  : RECORD_UNKNOWN;
+    }
+    return RECORD_UNKNOWN;
+}
+
+struct usage usage_now(struct text *scratch)
+{
+    struct usage usage = read_usage(RUSAGE_SELF);
+    uint64_t others = blocks.others;
+    if (blocks.are_counted && usage.fields[USAGE_BLOCKS_OUT] >= others)
+        blocks.programs = usage.fields[USAGE_BLOCKS_OUT] - others;
+    usage.fields[USAGE_PROGRAM_BLOCKS_OUT] = blocks.programs;
+    if (usage.fields[USAGE_PEAK_RSS_BYTES] <= inherited_peak)
+        usage.fields[USAGE_PEAK_RSS_BYTES] = scratch ? peak_from_proc(scratch) : RECORD_UNKNOWN;
+    return usage;
+}

@@ -1,0 +1,213 @@
+#include "threads/host_threads.h"
+
+#include "primitives/claim.h"
+#include "primitives/futex.h"
+#include "primitives/next.h"
+#include "process/process.h"
+#include "recording/descriptors.h"
+#include "recording/record_file.h"
+
+enum { MOST_THREADS = 4096, THREAD_NAME_SIZE = 16 };
+
+struct thread {
+    bool in_use;
+    bool is_ending;
+    atomic_int tid; /* 0 until the thread has set itself up */
+    pthread_t handle;
+    uint64_t born_us; /* 0 for the first */
+    char name[THREAD_NAME_SIZE];
+    struct counter_set counters; /* no plan where it has none */
+    void *(*routine)(void *);
+    void *argument;
+};
+
+/* The claim guards it. A thread that finds no place is counted only in the totals. */
+static struct {
+    struct thread *places;
+    size_t used; /* no place from here on is in use */
+    struct counter *storage;
+    size_t counted_places; /* the first ones, which have storage */
+    pthread_key_t key;
+} threads;
+
+static struct thread *take_place(void)
+{
+    struct thread *thread = threads.places;
+    while (thread < threads.places + threads.used && thread->in_use)
+        thread++;
+    if (thread == threads.places + MOST_THREADS)
+        return NULL;
+    threads.used += thread == threads.places + threads.used;
+    *thread = (struct thread){.in_use = true};
+    return thread;
+}
+
+static bool has_storage(const struct thread *thread)
+{
+    return (size_t)(thread - threads.places) < threads.counted_places;
+}
+
+static void open_own_counters(struct thread *thread)
+{
+    size_t count = self.plan.count;
+    counters_open(&thread->counters, threads.storage + (size_t)(thread - threads.places) * count,
+                  &self.plan,
+                  &(struct counter_target){.scope = SCOPE_THREAD, .keep = descriptors_keep});
+    size_t places = threads.used < threads.counted_places ? threads.used : threads.counted_places;
+    descriptors_watch(&threads.storage->fd, sizeof *threads.storage, places * count);
+    /* With only some of its events, the others would show as lost. */
+    for (size_t i = 0; thread->counters.plan && i < count; i++)
+        if (thread->counters.counters[i].error && !self.counters.counters[i].error)
+            counters_close(&thread->counters);
+}
+
+static void introduce(struct thread *thread)
+{
+    thread->handle = pthread_self();
+    sys_call(SYS_prctl, PR_GET_NAME, thread->name);
+    pthread_setspecific(threads.key, thread);
+}
+
+static void add_reading(struct text *lines, const struct reading_line *reading,
+                        struct thread *thread)
+{
+    if (thread->handle == pthread_self())
+        sys_call(SYS_prctl, PR_GET_NAME, thread->name);
+    struct reading_line own = *reading;
+    own.born_us = thread->born_us;
+    line_add_thread_reading(lines, &own, thread->tid, thread->name, &thread->counters);
+}
+
+static void release(struct thread *thread)
+{
+    struct claim claim;
+    if (!claim_take(&claim))
+        return;
+    if (thread->counters.plan && process_may_write()) {
+        counters_read(&thread->counters);
+        struct reading_line reading = {self.owner, REASON_THREAD_EXIT,
+                                       .time_us = sys_clock_us(CLOCK_MONOTONIC)};
+        struct text lines = arena_text(&self.arena);
+        add_reading(&lines, &reading, thread);
+        record_file_append(&lines);
+    }
+    counters_close(&thread->counters);
+    thread->in_use = false;
+    claim_release(&claim);
+}
+
+static void on_thread_end(void *context)
+{
+    struct thread *thread = context;
+    /* Setting it again puts us after the destructors of the host's keys. */
+    if (!thread->is_ending) {
+        thread->is_ending = true;
+        pthread_setspecific(threads.key, thread);
+    } else if (process_is_recorded()) {
+        release(thread);
+    }
+}
+
+void threads_start(void)
+{
+    if (!threads.places && pthread_key_create(&threads.key, on_thread_end) == 0)
+        threads.places = sys_map(MOST_THREADS * sizeof *threads.places +
+                                 DESCRIPTORS_MOST * sizeof *threads.storage);
+    if (!threads.places)
+        return;
+    threads.storage = (struct counter *)(threads.places + MOST_THREADS);
+    size_t sets = self.plan.count ? descriptors_budget() / self.plan.count : 0;
+    threads.counted_places = sets > 0 ? sets - 1 : 0; /* one set holds the totals */
+    struct thread *thread = take_place();
+    introduce(thread);
+    thread->tid = self.pid;
+    if (has_storage(thread))
+        open_own_counters(thread);
+}
+
+void threads_forget(void)
+{
+    for (; threads.used > 0; threads.used--)
+        counters_close(&threads.places[threads.used - 1].counters);
+    if (threads.places)
+        pthread_setspecific(threads.key, NULL);
+}
+
+static void *run_thread(void *context)
+{
+    struct thread *thread = context;
+    introduce(thread);
+    pid_t tid = (pid_t)sys_call(SYS_gettid);
+    struct claim claim;
+    bool claimed = has_storage(thread) && claim_take(&claim);
+    if (claimed) {
+        if (descriptors_begin((threads.used + 1) * self.plan.count + 2))
+            open_own_counters(thread);
+        descriptors_end();
+    }
+    futex_set(&thread->tid, tid);
+    if (claimed) {
+        thread->born_us = sys_clock_us(CLOCK_MONOTONIC);
+        counters_enable(&thread->counters);
+        claim_release(&claim);
+    }
+    return thread->routine(thread->argument);
+}
+
+int threads_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
+                   void *argument)
+{
+    struct thread *thread = NULL;
+    struct claim claim;
+    if (threads.places && process_is_recorded() && claim_take(&claim)) {
+        thread = take_place();
+        claim_release(&claim);
+    }
+    if (!thread)
+        return next()->pthread_create(handle, attributes, routine, argument);
+    thread->routine = routine;
+    thread->argument = argument;
+    int error = next()->pthread_create(handle, attributes, run_thread, thread);
+    if (error) {
+        release(thread);
+        return error;
+    }
+    /* For a moment each new counter has a low number, which the creator may be counting on. */
+    if (has_storage(thread))
+        futex_await_change(&thread->tid, 0);
+    return 0;
+}
+
+void threads_rename(pthread_t handle, const char *name)
+{
+    for (struct thread *thread = threads.places; thread < threads.places + threads.used; thread++)
+        if (thread->in_use && thread->handle == handle)
+            for (size_t i = 0; i < THREAD_NAME_SIZE - 1 && (thread->name[i] = name[i]); i++)
+                continue;
+}
+
+void threads_enable_own(void)
+{
+    const struct thread *thread = threads.places ? pthread_getspecific(threads.key) : NULL;
+    if (thread)
+        counters_enable(&thread->counters);
+}
+
+void threads_add_readings(struct text *lines, const struct reading_line *reading)
+{
+    for (struct thread *thread = threads.places; thread < threads.places + threads.used; thread++) {
+        if (!thread->counters.plan)
+            continue;
+        add_reading(lines, reading, thread);
+        if (lines->length > lines->size / 2) {
+            record_file_append(lines);
+            text_truncate(lines, 0);
+        }
+    }
+}
+
+void threads_read(void)
+{
+    for (size_t i = 0; i < threads.used; i++)
+        counters_read(&threads.places[i].counters);
+}
