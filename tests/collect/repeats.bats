@@ -61,7 +61,7 @@ PAGES_ROW='.rows[] | select(.key.exe == "pages")'
 @test "stat repeats as run does, in each of its ways to count" {
     local mode
     seq 7 >file
-    for mode in --no-aggr --per-thread -x,; do
+    for mode in --no-aggr --per-thread '-x,'; do
         assert_equal "$(pretally stat "$mode" -r 3 -o counts wc -l <file)" $'7\n7\n7'
     done
     run -143 pretally stat -x, -e page-faults -r 5 -o counts \

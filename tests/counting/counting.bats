@@ -110,7 +110,8 @@ os.waitpid(os.posix_spawn(sys.argv[1], ["pages", "5000"], os.environ), 0)' "$PRO
 
 @test "arguments are capped, and a setting leaves them out" {
     preloaded /bin/true "$(printf 'x%.0s' {1..9000})" more
-    assert_equal "$(record_value '.[0] | [(.args | add | length), .args_cut]')" '[4094,true]'
+    assert_equal "$(record_value '.[0] | [(.args | add | match("[.]{3}[0-9a-f]{16}$").offset),
+        .args_cut]')" '[4094,true]'
     preloaded PRETALLY_DIR=none PRETALLY_ARGS=off /bin/true password
     assert_lacks "$(cat none/*)" password
 }

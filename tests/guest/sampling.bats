@@ -61,6 +61,6 @@ setup() {
 }
 
 @test "the rate drops to the kernel's limit" {
-    assert_equal "$(record_value 'map(select(.type == "sampling").rate_hz)' limited)" "[200]"
+    assert_equal "$(record_value 'map(select(.type == "sampling" and (.by_run | not)).rate_hz)' limited)" "[200]"
     assert_equal "$(hot symbol limited)" first
 }

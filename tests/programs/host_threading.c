@@ -44,18 +44,19 @@ static void fork_and_wait(int number)
     if (child == 0)
         _exit(0);
     waitpid(child, NULL, 0);
-    if (++forks < FORKS)
-        ualarm(500, 0);
+    forks++;
 }
 
 /* The blocks are too large for the cache that malloc() uses without its lock. */
 static void forks_in_handler(void)
 {
     signal(SIGALRM, fork_and_wait);
-    ualarm(500, 0);
-    while (forks < FORKS) {
-        void *volatile block = malloc(5000);
-        free(block);
+    for (sig_atomic_t before; (before = forks) < FORKS;) {
+        ualarm(500, 0);
+        while (forks == before) {
+            void *volatile block = malloc(5000);
+            free(block);
+        }
     }
 }
 

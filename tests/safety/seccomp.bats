@@ -6,7 +6,7 @@ source "$BATS_TEST_DIRNAME/../lib/safety.bash"
 HOST=$BATS_FILE_TMPDIR/sandboxed
 
 setup_file() {
-    gcc -D_GNU_SOURCE -I"$ROOT/tests/programs" -o "$HOST" "$BATS_TEST_DIRNAME/hosts/sandboxed.c" -lseccomp
+    gcc -D_GNU_SOURCE -o "$HOST" "$BATS_TEST_DIRNAME/hosts/sandboxed.c" -lseccomp
 }
 
 # The work before the filter is counted, and the report says why the rest is not.

@@ -58,9 +58,8 @@ HOST=$PROGRAMS/host_threading
     gcc -g -pthread -o racy "$BATS_TEST_DIRNAME/hosts/sanitized.c"
     for tool in helgrind drd; do
         local valgrind=(valgrind -q --tool="$tool" --error-exitcode=9)
-        run -0 preloaded PRETALLY_DIR="$tool" PRETALLY_SAMPLE=on PRETALLY_INTERVAL=5 PRETALLY_SPLIT=thread \
-            "${valgrind[@]}" "$HOST" ends_threads_together 3
-        assert_equal "$output" ""
+        assert_silent preloaded PRETALLY_DIR="$tool" PRETALLY_SAMPLE=on PRETALLY_INTERVAL=5 \
+            PRETALLY_SPLIT=thread "${valgrind[@]}" --log-fd=1 "$HOST" ends_threads_together 3
         assert_contains "$(cat "$tool"/host_threading*)" '"reason":"interval"'
         run -9 preloaded PRETALLY_INTERVAL=5 "${valgrind[@]}" ./racy race
     done

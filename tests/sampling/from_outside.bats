@@ -29,8 +29,9 @@ milliseconds() {
 
 @test "samples combine with tests, phases, ranks, CPUs and repeats" {
     pretally run -q --sample=cpu-clock:u -r 2 -- sh -c \
-        'PMI_RANK=0 PRETALLY_TEST=a "$HOT" first=60 test=b second=60; PMI_RANK=1 "$HOT" first=60'
-    assert_equal "$(hot rank,test,symbol)" "0 a first | 0 b second | 1 ? first"
+        'PMI_RANK=0 PRETALLY_TEST=a "$HOT" first=60 test=b second=60
+        PMI_RANK=1 PRETALLY_TEST=c "$HOT" first=60'
+    assert_equal "$(hot rank,test,symbol)" "0 a first | 0 b second | 1 c first"
     assert_equal "$(hot repeat,symbol)" "1 first | 1 second | 2 first | 2 second"
     assert_equal "$(report_value '[.rows[].key.socket != null] | unique' --by socket,symbol)" "[true]"
 }

@@ -15,9 +15,11 @@ static void put_record(struct made_ring *made, uint16_t size)
 {
     struct perf_event_header header = {made->written++, 0, size};
     char *data = (char *)made->control + DATA_OFFSET;
-    for (size_t i = 0; i < size; i++)
-        data[made->control->data_head++ % DATA_SIZE] =
-            i < sizeof header ? ((char *)&header)[i] : (char)(header.type + i % 251);
+    /* Records are whole words, so a header never wraps. */
+    memcpy(data + made->control->data_head % DATA_SIZE, &header, sizeof header);
+    for (size_t i = sizeof header; i < size; i++)
+        data[(made->control->data_head + i) % DATA_SIZE] = (char)(header.type + i % 251);
+    made->control->data_head += size;
 }
 
 static void check_record(const struct perf_event_header *record, void *context)

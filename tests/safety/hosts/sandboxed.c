@@ -1,6 +1,6 @@
 /* host_sandbox WAY POLICY ENDING...: installs a seccomp filter between two bouts of work, and then
  * does what programs do. */
-#include "scenarios.h"
+#include "../../programs/scenarios.h"
 
 #include <errno.h>
 #include <linux/filter.h>
