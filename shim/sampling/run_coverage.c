@@ -6,7 +6,6 @@
 #include "process/process.h"
 
 #include <string.h>
-#include <sys/prctl.h>
 
 enum { DEEPEST_ANCESTOR = 64 };
 
@@ -47,10 +46,5 @@ void run_coverage_check(void)
 
 void run_coverage_name_record(void)
 {
-    char own[NAME_TAG_SIZE], tag[NAME_TAG_SIZE];
-    if (!name_tag_encode(tag, self.handoff.run, self.owner) ||
-        sys_call(SYS_prctl, PR_GET_NAME, own) != 0)
-        return;
-    sys_call(SYS_prctl, PR_SET_NAME, tag);
-    sys_call(SYS_prctl, PR_SET_NAME, own);
+    name_tag_show(self.handoff.run, self.owner);
 }

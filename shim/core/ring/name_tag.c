@@ -1,6 +1,9 @@
 #include "core/ring/name_tag.h"
 
+#include "core/base/sys.h"
+
 #include <string.h>
+#include <sys/prctl.h>
 
 /* After a byte that starts no text, each has its high bit set and holds seven. */
 #define TAG_START '\x01'
@@ -26,6 +29,15 @@ bool name_tag_encode(char name[NAME_TAG_SIZE], uint64_t run, struct line_owner o
     name[0] = TAG_START;
     *put(put(put(name + 1, owner.id, ID_BYTES), owner.program, PROGRAM_BYTES), run, RUN_BYTES) = 0;
     return owner.program >> (BITS * PROGRAM_BYTES) == 0;
+}
+
+void name_tag_show(uint64_t run, struct line_owner owner)
+{
+    char own[NAME_TAG_SIZE], tag[NAME_TAG_SIZE];
+    if (!name_tag_encode(tag, run, owner) || sys_call(SYS_prctl, PR_GET_NAME, own) != 0)
+        return;
+    sys_call(SYS_prctl, PR_SET_NAME, tag);
+    sys_call(SYS_prctl, PR_SET_NAME, own);
 }
 
 enum name_kind name_tag_decode(const char *name, uint64_t run, struct line_owner *owner)

@@ -10,6 +10,12 @@ enum { NAME_TAG_SIZE = 16 };
 /* False if the program's number is too high for a name. */
 bool name_tag_encode(char name[NAME_TAG_SIZE], uint64_t run, struct line_owner owner);
 
+/* The calling thread takes the tag as its name, and then its own again. */
+void name_tag_show(uint64_t run, struct line_owner owner);
+
+/* No record has this id. A nested `run` shows it, to say that it samples its descendants itself. */
+enum { NAME_TAG_SAMPLER_ID = 0 };
+
 enum name_kind { NAME_PLAIN, NAME_TAG_OF_RUN, NAME_TAG_OF_OTHER_RUN };
 
 enum name_kind name_tag_decode(const char *name, uint64_t run, struct line_owner *owner);

@@ -15,6 +15,7 @@ struct process {
     uint64_t forked_us;
     unsigned threads;
     bool is_renaming_back; /* after a name tag */
+    bool is_in_nested_run; /* which samples it too, or is about to start those that it samples */
 };
 
 struct sampled_tree {
@@ -114,6 +115,7 @@ static void take_exec(struct sampled_tree *tree, struct process *process,
     }
     struct sampled_program *program =
         sampled_program_new(event->pid, event->time_ns / 1000, &tree->output);
+    program->state = process->is_in_nested_run ? PROGRAM_LEFT_OUT : PROGRAM_UNDECIDED;
     program->name = g_strdup(event->name);
     program->parent_id = is_same_process ? before->parent_id : nearest_id(before);
     program->owner = is_same_process
@@ -137,7 +139,6 @@ static void take_tag(struct sampled_tree *tree, struct process *process, uint32_
         own(tree, process->program, *owner);
     else
         process->program->state = PROGRAM_LEFT_OUT;
-    process->is_renaming_back = true;
 }
 
 static void take_rename(struct sampled_tree *tree, struct process *process,
@@ -145,13 +146,14 @@ static void take_rename(struct sampled_tree *tree, struct process *process,
 {
     struct line_owner owner;
     enum name_kind kind = name_tag_decode(event->name, tree->handoff.run, &owner);
-    if (kind != NAME_PLAIN)
+    if (kind != NAME_PLAIN && owner.id == NAME_TAG_SAMPLER_ID)
+        process->is_in_nested_run = true;
+    else if (kind != NAME_PLAIN)
         take_tag(tree, process, event->pid, kind == NAME_TAG_OF_RUN ? &owner : NULL);
-    else if (process->is_renaming_back)
-        process->is_renaming_back = false;
-    else if (process->program->state == PROGRAM_OWNED)
+    else if (!process->is_renaming_back && process->program->state == PROGRAM_OWNED)
         line_add_thread_name(record_output_lines(&tree->output), process->program->owner,
                              event->time_ns / 1000, event->tid, event->name);
+    process->is_renaming_back = kind != NAME_PLAIN;
 }
 
 static void take_mapping(const struct sampled_tree *tree, struct sampled_program *program,
@@ -185,7 +187,8 @@ static void take_fork(struct sampled_tree *tree, const struct ring_event *event)
     if (parent && event->pid == event->parent_pid)
         parent->threads++;
     else if (parent)
-        add_process(tree, event->pid, event->time_ns / 1000, g_rc_box_acquire(parent->program));
+        add_process(tree, event->pid, event->time_ns / 1000, g_rc_box_acquire(parent->program))
+            ->is_in_nested_run = parent->is_in_nested_run;
 }
 
 /* The command itself, or a process whose fork was among the notices that were lost. */

@@ -3,6 +3,7 @@
 #include "collect/outside/sampled_tree.h"
 #include "core/events/sample_event.h"
 #include "core/record/topology.h"
+#include "core/ring/name_tag.h"
 #include "core/ring/sample_source.h"
 #include "records/model.h"
 
@@ -11,7 +12,9 @@
 #include <unistd.h>
 
 /* An ordinary user may lock twice the smallest ring for each CPU. It holds half a second. */
-enum { SMALLEST_USUAL_RING = 256 * 1024, RINGS_FILLED_IN_SECOND = 2, DRAIN_PERIOD_US = 100000 };
+enum { SMALLEST_USUAL_RING = 256 * 1024, RINGS_FILLED_IN_SECOND = 2 };
+/* A static program's test and rank are in /proc, and only while it runs. */
+enum { DRAIN_PERIOD_US = 10000 };
 
 /* An event that waits for the earlier ones of other CPUs. */
 struct queued {
@@ -133,5 +136,6 @@ struct watcher *tree_sampler_new(const struct setup *setup)
         .wakes = true,
         .rings = g_new(struct sample_ring, count)};
     sampler->queue = g_array_new(FALSE, FALSE, sizeof(struct queued));
+    name_tag_show(0, (struct line_owner){NAME_TAG_SAMPLER_ID, 0});
     return &sampler->watcher;
 }
