@@ -67,7 +67,8 @@ static void run_library(const char *path)
 int main(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {
-        char *value = argv[i];
+        /* `run` reads a static program's arguments while it runs. */
+        char *value = strdupa(argv[i]);
         const char *step = strsep(&value, "=");
         long number = value ? strtol(value, NULL, 10) : 0;
         if (strcmp(step, "first") == 0) {

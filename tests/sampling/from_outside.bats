@@ -55,6 +55,19 @@ milliseconds() {
     assert_equal "$(report_value '[.processes.total, .processes.incomplete]')" "[3,2]"
 }
 
+@test "a static program has its rank, and its name in a runner's list" {
+    require_program ctest
+    export -n BATS_TEST_FILENAME BATS_TEST_NAME
+    build_static hot
+    printf 'add_test(%s "%s" %s=200)\n' one "$PWD/hot" first two "$PWD/hot" second >CTestTestfile.cmake
+    echo 'set_tests_properties(two PROPERTIES ENVIRONMENT PMI_RANK=3)' >>CTestTestfile.cmake
+    sampled ctest
+    assert_equal "$(hot test,rank,symbol)" "one ? first | two 3 second"
+    PRETALLY_ARGS=off sampled sh -c './hot first=200 test=hunter2; true'
+    assert_equal "$(record_value 'map(select(.origin == "sampled") | [.exe, .args, .cwd])')" \
+        '[["hot",null,null]]'
+}
+
 @test "a Go program is sampled" {
     sampled gojq -n 'reduce range(1000000) as $i (0; . + $i)'
     assert_between "$(report_value '[.rows[] | select(.key.module == "gojq").samples] | add' \
@@ -89,6 +102,14 @@ milliseconds() {
         printenv PRETALLY_RUN >variable; cat finished'
     assert_between "$(milliseconds first pretally.out inner)" 170 300
     assert_between "$(milliseconds second)" 170 300
+}
+
+@test "a static program in a nested run is sampled by that run alone" {
+    build_static hot
+    sampled sh -c 'pretally run -q -o inner --sample=cpu-clock:u -- sh -c "./hot first=200; true"
+        ./hot second=200; true'
+    assert_between "$(milliseconds first pretally.out inner)" 170 300
+    assert_between "$(milliseconds second pretally.out inner)" 170 300
 }
 
 @test "what goes on after the run has ended is a gap" {

@@ -30,7 +30,7 @@ static uint64_t hash_of_rest(const char *rest, char *const *later)
     return hash;
 }
 
-static void add_arguments(struct text *text, char *const *argv)
+void line_add_arguments(struct text *text, char *const *argv)
 {
     size_t room = RECORD_MOST_ARGUMENT_BYTES;
     bool cut = false;
@@ -67,7 +67,7 @@ void line_add_program(struct text *text, const struct machine *machine, const ch
     json_put_string(text, "path", path);
     if (argv && settings_on(settings, SETTING_ARGS)) {
         add_working_folder(text);
-        add_arguments(text, argv);
+        line_add_arguments(text, argv);
     }
     json_put_string(text, "host", machine->host);
     json_put_string(text, "cpu_model", machine->cpu_model);

@@ -1,6 +1,7 @@
 #include "collect/outside/shimless.h"
 
 #include "core/base/files.h"
+#include "core/base/json_text.h"
 #include "core/ring/name_tag.h"
 
 enum { LINE_SIZE = 128 * 1024 };
@@ -38,18 +39,51 @@ static bool still_runs(const struct sampled_program *program)
     return file_read(&name, path) == 0 && strcmp(name.data, program->name) == 0;
 }
 
+/* What names its test and its rank. All are NULL for one that has ended. */
+typedef struct {
+    char **environment, **arguments;
+    char *cwd;
+} LiveProgram;
+
+static void live_program_clear(LiveProgram *live)
+{
+    g_strfreev(live->environment);
+    g_strfreev(live->arguments);
+    g_free(live->cwd);
+    *live = (LiveProgram){0};
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LiveProgram, live_program_clear)
+
+/* A zombie keeps its name, but has no arguments. */
+static LiveProgram read_live_program(const struct sampled_program *program)
+{
+    g_autofree char *cwd_link = g_strdup_printf("/proc/%u/cwd", program->pid);
+    LiveProgram live = {.cwd = g_file_read_link(cwd_link, NULL)};
+    live.environment = read_words(program->pid, "environ");
+    live.arguments = read_words(program->pid, "cmdline");
+    if (!live.arguments[0] || !still_runs(program))
+        live_program_clear(&live);
+    return live;
+}
+
 bool shimless_add_start(struct text *text, const struct setup *setup, const struct handoff *handoff,
                         const struct sampled_program *program)
 {
     const char *exe = exe_of(program);
-    g_auto(GStrv) environment = still_runs(program) ? read_words(program->pid, "environ") : NULL;
-    if (!settings_admit(&setup->settings, exe, environment ? environment : setup->environment))
+    g_auto(LiveProgram) live = read_live_program(program);
+    if (!settings_admit(&setup->settings, exe,
+                        live.environment ? live.environment : setup->environment))
         return false;
     g_autofree char *buffer = g_malloc(LINE_SIZE);
     struct text description = text_over(buffer, LINE_SIZE);
     line_add_program(&description, &setup->machine, exe, NULL, NULL, &setup->settings);
+    if (live.arguments && settings_on(&setup->settings, SETTING_ARGS)) {
+        json_put_string(&description, "cwd", live.cwd);
+        line_add_arguments(&description, live.arguments);
+    }
     TEXT_ON_STACK(variables, RECORD_MOST_VARIABLE_BYTES);
-    line_add_variables(&variables, environment, &setup->settings);
+    line_add_variables(&variables, live.environment, &setup->settings);
     gint64 age_us = g_get_monotonic_time() - (gint64)program->start_us;
     struct start_line start = {program->owner,
                                program->parent_id,
