@@ -14,11 +14,12 @@ static const struct option_spec own_options[] = {
 
 static const struct usage_spec usage = {
     "pretally compare [OPTION]... BASE NEW",
-    "Shows each change from BASE to NEW with its confidence interval, the worst first. Ends with\n"
-    "status 1 if something is significantly worse by more than the threshold, or if a row or an\n"
-    "event of BASE is missing or newly incomplete in NEW. Record both with `run -r 5`.",
+    "Shows what changed from BASE to NEW with its confidence interval, the worst first. Ends with\n"
+    "status 1 if something is significantly worse by more than the threshold, if a row or an\n"
+    "event of BASE is missing or newly incomplete in NEW, or if nothing could be judged. Record\n"
+    "both with `run -r 5`.",
     "  pretally compare base new\n"
-    "  pretally compare -e task-clock --threshold 10% base new\n"
+    "  pretally compare --threshold cpu_ns=10% base new\n"
     "  pretally compare --format markdown -o comment.md base.jsonl new.jsonl\n",
     (const struct option_spec *const[]){compare_options, own_options, NULL},
     .stops_at_operand = false,

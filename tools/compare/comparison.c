@@ -1,9 +1,9 @@
 #include "compare/comparison.h"
 
-#include "compare/phase_work.h"
+#include "compare/harness.h"
+#include "compare/readings.h"
 #include "compare/significance.h"
 #include "support/messages.h"
-#include "support/statistics.h"
 #include "table/keys/test_key.h"
 
 #include <math.h>
@@ -13,21 +13,18 @@ const char *const verdict_names[VERDICT_COUNT] = {"worse", "missing", "incomplet
 
 static const double UNUSUAL_DEVIATIONS = 8;
 
-/* One measure of one report. */
-struct side {
-    const struct table *table;
-    const struct phase_work *phases;
-    const struct measure *measure;
-    double drift;
+/* One gate's readings on both sides. */
+struct gate_sides {
+    const struct gate *gate;
+    struct side base, new;
+    double unrest; /* of all its pending changes */
 };
 
 /* A change whose interval waits until we know how many there are. */
 struct pending {
     guint change;
-    const struct gate *gate;
-    double base_drift, new_drift;
+    const struct gate_sides *sides;
     const struct row *base, *new;
-    double base_in_phases, new_in_phases;
     double unrest;
 };
 
@@ -35,78 +32,27 @@ struct matcher {
     struct comparison *comparison;
     GArray *pending;
     bool has_harness; /* the rows are by test, and some test was named */
-    const struct gate *gate;
-    struct side base, new;
+    bool has_same_tests;
 };
-
-static bool are_positive(const double *values, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (values[i] <= 0)
-            return false;
-    return true;
-}
-
-/* The repeats move the typical row up and down by this much. A whole run may be as far off, since
- * whatever slows a machine down outlasts a repeat. */
-static double drift_of(const struct table *table, const struct measure *measure)
-{
-    size_t repeats = table->repeat_count, rows = 0;
-    if (repeats < 2)
-        return 0;
-    g_autofree double *shares = g_new(double, repeats * table->rows->len);
-    for (guint i = 0; i < table->rows->len; i++) {
-        double *values = shares + rows * repeats;
-        if (measure_repeats(measure, table, table->rows->pdata[i], values) < repeats ||
-            !are_positive(values, repeats))
-            continue;
-        double mean = statistics_mean(values, repeats);
-        for (size_t j = 0; j < repeats; j++)
-            values[j] /= mean;
-        rows++;
-    }
-    double typical[repeats];
-    g_autofree double *of_repeat = g_new(double, rows);
-    for (size_t j = 0; j < repeats; j++) {
-        for (size_t i = 0; i < rows; i++)
-            of_repeat[i] = shares[i * repeats + j];
-        typical[j] = rows ? statistics_median(of_repeat, rows) : 1;
-    }
-    return sqrt(statistics_variance(typical, repeats));
-}
-
-/* `values` has room for the table's repeats. */
-static struct readings readings_in(const struct side *side, const struct row *row, double *values)
-{
-    size_t count = row ? side->table->repeat_count : 0, known = 0;
-    for (size_t i = 0; i < count; i++) {
-        values[i] = measure_in_repeat(side->measure, row, i);
-        known += isnan(values[i]) ? 0 : 1;
-    }
-    double usual = row ? usual_deviation(side->measure, side->table, row) : 0;
-    if (usual > 0 && known == 1)
-        usual = hypot(usual, heap_deviation(side->measure,
-                                            phase_work_value(side->phases, row, side->measure)));
-    return (struct readings){values, count, usual, usual > 0 ? 0 : side->drift};
-}
 
 static struct series series_in(const struct side *side, const struct row *row)
 {
     double values[side->table->repeat_count];
-    struct readings readings = readings_in(side, row, values);
+    struct readings readings = side_readings(side, row, values);
     struct series series = series_of(values, readings.count);
     series.usual_deviation = readings.usual_deviation;
     return series;
 }
 
-static struct estimate estimate_rows(const struct matcher *matcher, const struct row *base,
-                                     const struct row *new, double error_rate)
+static struct estimate estimate_rows(enum method method, const struct pending *rows,
+                                     double error_rate)
 {
-    double base_values[matcher->base.table->repeat_count];
-    double new_values[matcher->new.table->repeat_count];
-    struct readings before = readings_in(&matcher->base, base, base_values);
-    struct readings after = readings_in(&matcher->new, new, new_values);
-    return method_estimator(matcher->comparison->method)(&before, &after, error_rate);
+    const struct gate_sides *sides = rows->sides;
+    double base_values[sides->base.table->repeat_count];
+    double new_values[sides->new.table->repeat_count];
+    struct readings before = side_readings(&sides->base, rows->base, base_values);
+    struct readings after = side_readings(&sides->new, rows->new, new_values);
+    return method_estimator(method)(&before, &after, error_rate);
 }
 
 /* What a test in a shared process lost, or swings by in its repeats, if that is beyond the usual.
@@ -115,9 +61,9 @@ static double heap_unrest(const struct pending *pending, const struct series *ba
                           const struct series *new)
 {
     double swing = 2 * sqrt(fmax(base->variance, new->variance));
-    double unrest =
-        fmax(pending->base_in_phases - pending->new_in_phases,
-             fmin(fmax(swing, 0), fmax(pending->base_in_phases, pending->new_in_phases)));
+    double before = side_on_shared_heap(&pending->sides->base, pending->base);
+    double after = side_on_shared_heap(&pending->sides->new, pending->new);
+    double unrest = fmax(before - after, fmin(fmax(swing, 0), fmax(before, after)));
     double usual = fmin(base->usual_deviation, new->usual_deviation);
     return unrest > UNUSUAL_DEVIATIONS * usual ? unrest : 0;
 }
@@ -149,29 +95,34 @@ static bool settle(struct change *change, enum verdict verdict, const char *why)
 }
 
 /* False if both numbers are whole, so that it takes statistics to judge them. */
-static bool settle_absence(const struct matcher *matcher, struct change *change,
-                           const struct row *base, const struct row *new)
+static bool settle_absence(const struct matcher *matcher, const struct pending *rows,
+                           struct change *change)
 {
+    const struct gate_sides *sides = rows->sides;
+    const struct row *base = rows->base, *new = rows->new;
     if (!base)
         return settle(change, VERDICT_NEW, NULL);
-    /* Every new test makes more work for the harness. */
-    if (matcher->has_harness && key_is_harness(matcher->base.table, base->key))
-        return settle(change, VERDICT_NOT_JUDGED, "not a test");
+    if (matcher->has_harness && key_is_harness(sides->base.table, base->key)) {
+        if (!matcher->has_same_tests)
+            return settle(change, VERDICT_NOT_JUDGED, "the tests differ");
+        if (!new)
+            return settle(change, VERDICT_NOT_JUDGED, "not a test");
+    }
     if (isnan(change->base))
         return settle(change, VERDICT_NOT_JUDGED, "BASE has no count");
-    struct holes before = holes_in(&matcher->base, base);
-    if (!new && (before.repeats > 0 || matcher->base.table->of_samples))
+    struct holes before = holes_in(&sides->base, base);
+    if (!new && (before.repeats > 0 || sides->base.table->of_samples))
         return settle(change, VERDICT_NOT_JUDGED, "not in every run");
     if (!new)
         return settle(change, VERDICT_MISSING, "not in NEW");
-    struct holes after = holes_in(&matcher->new, new);
+    struct holes after = holes_in(&sides->new, new);
     if (after.processes > before.processes)
         return settle(change, VERDICT_INCOMPLETE, "a process left no counts");
     if (isnan(change->new))
         return settle(change, VERDICT_MISSING, "NEW has no count");
     if (after.counts > before.counts)
         return settle(change, VERDICT_INCOMPLETE, "a count was lost");
-    bool always_ran = before.repeats == 0 && !matcher->base.table->of_samples;
+    bool always_ran = before.repeats == 0 && !sides->base.table->of_samples;
     if (after.repeats > 0 && always_ran)
         return settle(change, VERDICT_INCOMPLETE, "not in every repeat");
     return false;
@@ -198,38 +149,35 @@ static bool lacks_counts_alone(const struct side *side, const struct row *row)
 }
 
 /* Either row may be NULL. */
-static void compare_rows(struct matcher *matcher, const struct key_value *key,
-                         const struct row *base, const struct row *new)
+static void compare_rows(struct matcher *matcher, struct gate_sides *sides,
+                         const struct key_value *key, const struct row *base, const struct row *new)
 {
     GArray *changes = matcher->comparison->changes;
-    struct pending pending = {changes->len,
-                              matcher->gate,
-                              matcher->base.drift,
-                              matcher->new.drift,
-                              base,
-                              new,
-                              phase_work_value(matcher->base.phases, base, matcher->base.measure),
-                              .new_in_phases =
-                                  phase_work_value(matcher->new.phases, new, matcher->new.measure)};
-    struct series before = series_in(&matcher->base, base), after = series_in(&matcher->new, new);
-    pending.unrest = heap_unrest(&pending, &before, &after);
-    struct change change = change_for(matcher->gate, key, before.mean, after.mean);
-    bool settled = settle_absence(matcher, &change, base, new);
+    struct pending pending = {changes->len, sides, base, .new = new};
+    struct series before = series_in(&sides->base, base), after = series_in(&sides->new, new);
+    struct change change = change_for(sides->gate, key, before.mean, after.mean);
+    bool settled = settle_absence(matcher, &pending, &change);
     /* Of an event that is not judged, we tell only what the judged ones do not show. */
-    if (!matcher->gate->is_judged &&
-        !(settled && verdict_fails(change.verdict) && lacks_counts_alone(&matcher->new, new)))
+    if (!sides->gate->is_judged &&
+        !(settled && verdict_fails(change.verdict) && lacks_counts_alone(&sides->new, new)))
         return;
-    if (!settled && isnan(estimate_rows(matcher, base, new, 0.5).low))
+    /* A row that came or went, or lost a process, is listed once, and not again for each time. */
+    if (sides->gate->is_extra && (!base || !new || change.verdict == VERDICT_INCOMPLETE))
+        return;
+    if (!settled && isnan(estimate_rows(matcher->comparison->method, &pending, 0.5).low)) {
         settle(&change, VERDICT_NOT_JUDGED, "needs repeats");
-    else if (!settled)
+    } else if (!settled) {
+        pending.unrest = heap_unrest(&pending, &before, &after);
+        sides->unrest += pending.unrest;
         g_array_append_val(matcher->pending, pending);
+    }
     g_array_append_val(changes, change);
 }
 
-static void compare_gate(struct matcher *matcher, const struct gate *gate)
+static void compare_gate(struct matcher *matcher, struct gate_sides *sides)
 {
-    const struct table *base = matcher->comparison->base->table;
-    const struct table *new = matcher->comparison->new->table;
+    const struct table *base = sides->base.table, *new = sides->new.table;
+    const struct gate *gate = sides->gate;
     if (!gate->new) {
         struct change change =
             change_for(gate, NULL, measure_value(gate->base, &base->total.sums), NAN);
@@ -237,64 +185,80 @@ static void compare_gate(struct matcher *matcher, const struct gate *gate)
         g_array_append_val(matcher->comparison->changes, change);
         return;
     }
-    matcher->gate = gate;
-    matcher->base =
-        (struct side){base, matcher->base.phases, gate->base, drift_of(base, gate->base)};
-    matcher->new = (struct side){new, matcher->new.phases, gate->new, drift_of(new, gate->new)};
     struct row **left = (struct row **)base->rows->pdata, **right = (struct row **)new->rows->pdata;
     for (guint i = 0, j = 0; i < base->rows->len || j < new->rows->len;) {
         int order = i == base->rows->len  ? 1
                     : j == new->rows->len ? -1
                                           : table_compare_keys(base, left[i]->key, right[j]->key);
-        compare_rows(matcher, order <= 0 ? left[i]->key : right[j]->key,
+        compare_rows(matcher, sides, order <= 0 ? left[i]->key : right[j]->key,
                      order <= 0 ? left[i] : NULL, order >= 0 ? right[j] : NULL);
         i += order <= 0;
         j += order >= 0;
     }
 }
 
-static void judge(struct change *change, struct estimate estimate)
+static void judge(struct change *change, const struct gate *gate, struct estimate estimate)
 {
-    double allowed = change->threshold * estimate.base;
+    double allowed = fmax(change->threshold * estimate.base, gate->least_rise);
+    double notable = fmax(allowed, tiny_change(gate->base));
     change->base = estimate.base;
     change->new = estimate.new;
+    change->spikes = estimate.left_out;
     change->fraction = fraction_of(estimate.new - estimate.base, estimate.base);
     change->low = fmax(fraction_of(estimate.low, estimate.base), -1);
     change->high = fraction_of(estimate.high, estimate.base);
+    /* The fall that a rise of the threshold would undo: -100% could never be reached. */
+    double fall =
+        fmax(change->threshold * estimate.base / (1 + change->threshold), gate->least_rise);
     change->verdict = estimate.low > allowed                   ? VERDICT_WORSE
-                      : estimate.new - estimate.base > allowed ? VERDICT_UNCERTAIN
-                      : estimate.high < -allowed               ? VERDICT_BETTER
+                      : estimate.new - estimate.base > notable ? VERDICT_UNCERTAIN
+                      : estimate.high < -fall                  ? VERDICT_BETTER
                                                                : VERDICT_SAME;
 }
 
 /* Tests that share a heap hand faults to each other, often alike in every repeat, when as little as
  * the length of a path changes. Where they are seen to, a rise among them is that much less sure.
  */
-static void judge_pending(struct matcher *matcher)
+static double moved_by_heap(const struct pending *pending)
+{
+    const struct gate_sides *sides = pending->sides;
+    double of_others = sides->unrest - pending->unrest;
+    return fmin(fmin(of_others, heap_most_moved(sides->gate->base)),
+                fabs(side_on_shared_heap(&sides->new, pending->new) -
+                     side_on_shared_heap(&sides->base, pending->base)));
+}
+
+static void judge_pending(const struct matcher *matcher)
 {
     const struct comparison *comparison = matcher->comparison;
-    const struct gate *gates = (const struct gate *)comparison->gates->data;
-    const struct pending *all = (const struct pending *)matcher->pending->data;
-    guint count = matcher->pending->len;
-    g_autofree double *unrest = g_new0(double, comparison->gates->len);
-    for (guint i = 0; i < count; i++)
-        unrest[all[i].gate - gates] += all[i].unrest;
-    for (guint i = 0; i < count; i++) {
-        const struct pending *pending = &all[i];
-        double of_others = unrest[pending->gate - gates] - pending->unrest;
-        double moved = fmin(fmin(of_others, heap_most_moved(pending->gate->base)),
-                            fabs(pending->new_in_phases - pending->base_in_phases));
-        /* Bonferroni's correction holds however the rows depend on each other. */
-        double error_rate = (1 - COMPARISON_CONFIDENCE) / count;
-        matcher->base.measure = pending->gate->base;
-        matcher->base.drift = pending->base_drift;
-        matcher->new.measure = pending->gate->new;
-        matcher->new.drift = pending->new_drift;
-        struct estimate estimate = estimate_rows(matcher, pending->base, pending->new, error_rate);
+    /* Bonferroni's correction holds however the rows depend on each other. */
+    double error_rate = (1 - COMPARISON_CONFIDENCE) / matcher->pending->len;
+    for (guint i = 0; i < matcher->pending->len; i++) {
+        const struct pending *pending = &g_array_index(matcher->pending, struct pending, i);
+        struct estimate estimate = estimate_rows(comparison->method, pending, error_rate);
+        double moved = moved_by_heap(pending);
         estimate.low -= moved;
         estimate.high += moved;
-        judge(&g_array_index(comparison->changes, struct change, pending->change), estimate);
+        judge(&g_array_index(comparison->changes, struct change, pending->change),
+              pending->sides->gate, estimate);
     }
+}
+
+static void find_changes(struct comparison *comparison, const struct comparison_choices *choices)
+{
+    const struct table *base = comparison->base->table, *new = comparison->new->table;
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(struct pending));
+    bool has_harness = table_names_a_test(base);
+    struct matcher matcher = {comparison, pending, has_harness,
+                              has_harness && harness_ran_same_tests(base, new)};
+    g_autofree struct gate_sides *sides = g_new(struct gate_sides, comparison->gates->len);
+    for (guint i = 0; i < comparison->gates->len; i++) {
+        const struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
+        sides[i] = (struct gate_sides){gate, side_of(base, choices->base_phases, gate->base),
+                                       .new = side_of(new, choices->new_phases, gate->new)};
+        compare_gate(&matcher, &sides[i]);
+    }
+    judge_pending(&matcher);
 }
 
 static int compare_changes(gconstpointer a, gconstpointer b)
@@ -325,15 +289,7 @@ struct comparison *comparison_build(const struct report *base, const struct repo
     struct comparison *comparison = g_new(struct comparison, 1);
     *comparison = (struct comparison){
         base, new, method, gates, g_array_new(FALSE, FALSE, sizeof(struct change)), .passed = true};
-    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(struct pending));
-    bool by_test = grouping_has(base->table->grouping, "test");
-    g_autoptr(PhaseWork) base_phases = by_test ? phase_work_new(base->table) : NULL;
-    g_autoptr(PhaseWork) new_phases = by_test ? phase_work_new(new->table) : NULL;
-    struct matcher matcher = {comparison, pending, table_names_a_test(base->table),
-                              .base.phases = base_phases, .new.phases = new_phases};
-    for (guint i = 0; i < gates->len; i++)
-        compare_gate(&matcher, &g_array_index(gates, struct gate, i));
-    judge_pending(&matcher);
+    find_changes(comparison, choices);
 
     GArray *changes = comparison->changes;
     g_array_sort(changes, compare_changes);
@@ -343,6 +299,8 @@ struct comparison *comparison_build(const struct report *base, const struct repo
         comparison->passed &= !verdict_fails(verdict);
     }
     comparison->shown_count = choices->top ? MIN(choices->top, changes->len) : changes->len;
+    comparison->folds = !choices->top && !choices->lists_all;
+    comparison->passed &= comparison_count_judged(comparison) > 0;
     comparison_add_notes(comparison, &choices->gates);
     return comparison;
 }
@@ -352,8 +310,30 @@ void comparison_free(struct comparison *comparison)
     g_array_unref(comparison->gates);
     g_array_unref(comparison->changes);
     g_array_unref(comparison->notes);
+    g_free(comparison->caution);
     g_clear_pointer(&comparison->own_sides, sides_free);
     g_free(comparison);
+}
+
+size_t comparison_count_judged(const struct comparison *comparison)
+{
+    const size_t *counts = comparison->counts;
+    return counts[VERDICT_WORSE] + counts[VERDICT_UNCERTAIN] + counts[VERDICT_SAME] +
+           counts[VERDICT_BETTER];
+}
+
+double comparison_geometric_mean(const struct comparison *comparison, const struct gate *gate)
+{
+    double sum = 0, count = 0;
+    for (guint i = 0; i < comparison->changes->len; i++) {
+        const struct change *change = &g_array_index(comparison->changes, struct change, i);
+        if (change->event == gate->base->name && !isnan(change->low) && change->base > 0 &&
+            change->new > 0) {
+            sum += log(change->new / change->base);
+            count++;
+        }
+    }
+    return count > 0 ? expm1(sum / count) : NAN;
 }
 
 int comparison_exit_status(const struct comparison *comparison)

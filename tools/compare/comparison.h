@@ -27,6 +27,11 @@ static inline bool verdict_fails(enum verdict verdict)
     return verdict <= VERDICT_INCOMPLETE;
 }
 
+static inline bool verdict_is_notable(enum verdict verdict)
+{
+    return verdict != VERDICT_SAME && verdict != VERDICT_NOT_JUDGED;
+}
+
 /* One event of one row. Any number that cannot be had is NAN. */
 struct change {
     const struct key_value *key; /* for the fields of either table; NULL for all the rows */
@@ -34,10 +39,11 @@ struct change {
     enum unit unit;
     enum verdict verdict;
     const char *why;  /* for missing, incomplete and not judged; otherwise NULL */
-    double base, new; /* the means */
+    double base, new; /* the means, without spikes */
     /* The change and its interval, as fractions of `base`: 0.05 is 5% more. Infinite from 0. */
     double fraction, low, high;
     double threshold;
+    size_t spikes; /* readings that were left out */
 };
 
 struct comparison {
@@ -47,15 +53,19 @@ struct comparison {
     GArray *changes; /* of struct change, the worst first */
     size_t counts[VERDICT_COUNT];
     size_t shown_count; /* the first changes, which are to be shown */
+    bool folds;         /* a list for people may leave out those that are not notable */
     GArray *notes;      /* of struct note; here, `is_gap` marks a warning */
     bool passed;
     const char *flaw;        /* what fails it whatever the changes are, or NULL */
+    char *caution;           /* a warning that belongs on the first line, or NULL */
     struct sides *own_sides; /* if compare_paths() made it */
 };
 
 struct comparison_choices {
     struct gate_choices gates;
     size_t top; /* 0 for all changes */
+    bool lists_all;
+    const struct phase_work *base_phases, *new_phases; /* may be NULL */
 };
 
 /* The reports must be sorted by key, and outlast the result. */
@@ -64,6 +74,11 @@ struct comparison *comparison_build(const struct report *base, const struct repo
 void comparison_free(struct comparison *comparison);
 typedef struct comparison Comparison;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
+
+/* The changes that have an interval. */
+size_t comparison_count_judged(const struct comparison *comparison);
+/* Of the gate's judged changes, as a fraction. Those from 0 or to 0 take no part. NAN for none. */
+double comparison_geometric_mean(const struct comparison *comparison, const struct gate *gate);
 
 int comparison_exit_status(const struct comparison *comparison);
 

@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* Of a total time, from one run a side: as a fraction, and as a number of tiny changes. */
+static const double LARGE_CPU_RISE = 0.5, LARGE_WALL_RISE = 1, LEAST_TINY_CHANGES = 10;
+
 static void add_note(struct comparison *comparison, const char *kind, bool is_warning, char *text)
 {
     struct note note = {kind, text, is_warning};
@@ -129,12 +132,50 @@ static void note_unjudged(struct comparison *comparison)
     }
     if (single->len)
         add_note(comparison, "not_judged", false,
-                 g_strdup_printf("cannot be judged from one run a side: %s; record with run -r 5, "
-                                 "and name them with -e",
+                 g_strdup_printf("cannot be judged from one run a side: %s; record with run -r 5",
                                  single->str));
     if (noisy->len)
         add_note(comparison, "not_judged", false,
                  g_strdup_printf("noisier, and judged only if named with -e: %s", noisy->str));
+}
+
+static double total_of(const struct report *report, const char *name)
+{
+    const struct measure *measure = measures_find(report->measures, name);
+    return measure ? measure_value(measure, &report->table->total.sums) : NAN;
+}
+
+static void note_large_rise(struct comparison *comparison, const char *name, double large)
+{
+    const struct measure *measure = measures_find(comparison->base->measures, name);
+    double base = total_of(comparison->base, name), rise = total_of(comparison->new, name) - base;
+    if (comparison->caution || !(base > 0 && rise > large * base) ||
+        rise <= LEAST_TINY_CHANGES * tiny_change(measure))
+        return;
+    comparison->caution = g_strdup_printf("%s rose by %.0f%% in all, which one run cannot judge",
+                                          measure->title, 100 * rise / base);
+    add_note(comparison, "unjudged_rise", true,
+             g_strdup_printf("%s; record both sides with run -r 5", comparison->caution));
+}
+
+static void note_single_runs(struct comparison *comparison)
+{
+    if (comparison->base->table->repeat_count > 1 || comparison->new->table->repeat_count > 1)
+        return;
+    bool has_usage = !isnan(total_of(comparison->base, "cpu_ns"));
+    note_large_rise(comparison, has_usage ? "cpu_ns" : "task-clock", LARGE_CPU_RISE);
+    note_large_rise(comparison, "wall_ns", LARGE_WALL_RISE);
+}
+
+static void note_spikes(struct comparison *comparison)
+{
+    size_t spikes = 0;
+    for (guint i = 0; i < comparison->changes->len; i++)
+        spikes += g_array_index(comparison->changes, struct change, i).spikes;
+    if (spikes > 0)
+        add_note(comparison, "spikes", false,
+                 g_strdup_printf("readings left out as spikes, far from their other repeats: %zu",
+                                 spikes));
 }
 
 static void note_idle_thresholds(struct comparison *comparison, const char *lines)
@@ -168,7 +209,9 @@ void comparison_add_notes(struct comparison *comparison, const struct gate_choic
     comparison->passed &= !comparison->flaw;
     note_idle_thresholds(comparison, choices->config_thresholds);
     note_idle_thresholds(comparison, choices->flag_thresholds);
+    note_single_runs(comparison);
     note_unjudged(comparison);
+    note_spikes(comparison);
     if (comparison->counts[VERDICT_UNCERTAIN] > 0)
         add_note(comparison, "uncertain", false,
                  g_strdup("an uncertain rise may be noise, and passes; more repeats (run -r) "

@@ -13,6 +13,7 @@ static const double VARYING_SHARE = 0.001;
 /* An allocator takes and returns memory a megabyte or so at a time, in whichever test is running.
  */
 static const double HEAP_FAULTS = 100, MOST_MOVED_FAULTS = 512;
+static const double TINY_FAULTS = 16, TINY_BYTES = 65536, TINY_CPU_NS = 1e6, TINY_WALL_NS = 1e7;
 
 /* The steadiest first. A tier is judged only if the two sides share nothing from an earlier one. */
 static const struct steadiness {
@@ -31,9 +32,11 @@ static const struct steadiness {
 static const struct time_gate {
     const char *name;
     enum { NEVER, WITHOUT_INSTRUCTIONS, ALWAYS } when;
-    double least_threshold;
+    double least_threshold, least_rise_ns;
+    const char *stand_in; /* for records that lack it */
 } time_gates[METHOD_COUNT][2] = {
-    [METHOD_SEPARATE] = {{"cpu_ns", NEVER, 0.5}, {"wall_ns", NEVER, 1}},
+    [METHOD_SEPARATE] = {{"cpu_ns", WITHOUT_INSTRUCTIONS, 0.3, 1e6, "task-clock"},
+                         {"wall_ns", ALWAYS, 1, .least_rise_ns = 5e7}},
 };
 
 /* Whatever its modifiers. */
@@ -57,6 +60,15 @@ double usual_deviation(const struct measure *measure, const struct table *table,
         return 0;
     double processes = fmax((double)row->sums.processes / (double)table->repeat_count, 1);
     return hypot(per_process * sqrt(processes), VARYING_SHARE * measure_value(measure, &row->sums));
+}
+
+double tiny_change(const struct measure *measure)
+{
+    if (measure->unit == UNIT_NANOSECONDS)
+        return measure->kind == OF_WALL ? TINY_WALL_NS : TINY_CPU_NS;
+    if (measure->unit == UNIT_BYTES)
+        return TINY_BYTES;
+    return TINY_FAULTS * fmax(steadiness_of(measure)->per_fault, 1);
 }
 
 double heap_deviation(const struct measure *measure, double count_in_phases)
@@ -118,7 +130,7 @@ static struct gate *gate_for(GArray *gates, const struct report *new, const stru
     for (guint i = 0; i < gates->len; i++)
         if (g_array_index(gates, struct gate, i).base == measure)
             return &g_array_index(gates, struct gate, i);
-    struct gate gate = {measure, counterpart(new, measure), USUAL_THRESHOLD, 0, false};
+    struct gate gate = {measure, counterpart(new, measure), .threshold = USUAL_THRESHOLD};
     g_array_append_val(gates, gate);
     return &g_array_index(gates, struct gate, gates->len - 1);
 }
@@ -192,17 +204,41 @@ static bool judges_instructions(const GArray *gates)
     return false;
 }
 
+static bool judges_any(const GArray *gates)
+{
+    for (guint i = 0; i < gates->len; i++)
+        if (g_array_index(gates, struct gate, i).is_judged)
+            return true;
+    return false;
+}
+
+/* NULL if BASE has no value for it. */
+static const struct measure *measure_of_time(const struct report *base,
+                                             const struct time_gate *time)
+{
+    const struct measure *measure = measures_find(base->measures, time->name);
+    if (!has_value(base, measure) && time->stand_in)
+        measure = measures_find(base->measures, time->stand_in);
+    return has_value(base, measure) ? measure : NULL;
+}
+
 static void add_times(GArray *gates, const struct report *base, const struct report *new,
                       enum method method)
 {
+    if (base->table->repeat_count == 1 && new->table->repeat_count == 1)
+        return;
+    bool is_extra = judges_any(gates);
     for (size_t i = 0; i < G_N_ELEMENTS(time_gates[method]); i++) {
         const struct time_gate *time = &time_gates[method][i];
-        const struct measure *measure = measures_find(base->measures, time->name);
-        if (time->when == NEVER || !has_value(base, measure) ||
-            (time->when == WITHOUT_INSTRUCTIONS && judges_instructions(gates)))
+        const struct measure *measure = time->when == NEVER ? NULL : measure_of_time(base, time);
+        if (!measure || (time->when == WITHOUT_INSTRUCTIONS && judges_instructions(gates)))
             continue;
         struct gate *gate = gate_for(gates, new, measure);
+        if (gate->is_judged)
+            continue;
         gate->is_judged = true;
+        gate->is_extra = is_extra;
+        gate->least_rise = time->least_rise_ns;
         gate->least_threshold = time->least_threshold;
         gate->threshold = fmax(gate->threshold, gate->least_threshold);
     }
@@ -255,8 +291,12 @@ static gboolean apply_thresholds(GArray *gates, const struct report *base, const
         const struct measure *measure = measures_find(base->measures, name);
         for (guint i = 0; i < gates->len; i++) {
             struct gate *gate = &g_array_index(gates, struct gate, i);
-            if (named ? gate->base == measure : g_ascii_strcasecmp(name, ALL_OTHERS) == 0)
-                gate->threshold = named ? threshold : fmax(threshold, gate->least_threshold);
+            if (named && gate->base == measure) {
+                gate->threshold = threshold;
+                gate->least_rise = 0;
+            } else if (!named && g_ascii_strcasecmp(name, ALL_OTHERS) == 0) {
+                gate->threshold = fmax(threshold, gate->least_threshold);
+            }
         }
     }
     return TRUE;

@@ -8,8 +8,10 @@
 struct gate {
     const struct measure *base, *new; /* `new` is NULL where NEW has no value for it */
     double threshold;                 /* a fraction */
-    double least_threshold;           /* unless one is given for this event by name */
-    bool is_judged;                   /* otherwise NEW only has to have it */
+    /* A fraction, and an amount in its unit. A threshold that names the event lifts both. */
+    double least_threshold, least_rise;
+    bool is_judged; /* otherwise NEW only has to have it */
+    bool is_extra;  /* a time that is judged beside some event */
 };
 
 struct gate_choices {
@@ -30,6 +32,9 @@ char *threshold_lines_next(struct span *rest, struct span *amount);
 
 /* "2%" or "2" gives 0.02. */
 gboolean threshold_parse(const char *text, double *fraction, GError **error);
+
+/* In the measure's unit: a rise that is too small to be called uncertain. */
+double tiny_change(const struct measure *measure);
 
 /* How much a near-deterministic count usually differs between runs of the same work. 0 for any
  * other measure, and for a count that was scaled. */

@@ -1,55 +1,53 @@
 #include "compare/phase_work.h"
 
-#include <math.h>
-
 struct phase_work {
-    struct grouping grouping; /* the original's, and one key more */
-    struct table *table;
-    GTree *rows; /* those of phases, by the original's key */
+    GHashTable *amounts; /* by row: the sum of each of the table's events, then the minor faults */
 };
 
-static void find(const struct key_use *use, const struct slice *slice, struct key_value *values)
+struct phase_work *phase_work_new(void)
 {
-    (void)use;
-    if (slice->variables != slice->program->variables)
-        values[0] = value_of_number(1);
-}
-
-static const struct key in_phase = {"in_phase", {{.name = "in_phase"}}, .find = find};
-
-static int compare_keys(gconstpointer left, gconstpointer right, gpointer table)
-{
-    return table_compare_keys(table, left, right);
-}
-
-struct phase_work *phase_work_new(const struct table *table)
-{
-    if (table->of_samples || table->grouping->count == GROUPING_MOST_KEYS)
-        return NULL;
     struct phase_work *work = g_new(struct phase_work, 1);
-    work->grouping = *table->grouping;
-    work->grouping.keys[work->grouping.count++] =
-        (struct key_use){&in_phase, .place = table->grouping->count};
-    work->table = table_build(table->dataset, &work->grouping, NULL);
-    work->rows = g_tree_new_with_data(compare_keys, (gpointer)table);
-    for (guint i = 0; i < work->table->rows->len; i++) {
-        struct row *row = work->table->rows->pdata[i];
-        if (row->key[table->field_count].kind != VALUE_NULL)
-            g_tree_insert(work->rows, (gpointer)row->key, row);
-    }
+    work->amounts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     return work;
 }
 
 void phase_work_free(struct phase_work *work)
 {
-    g_tree_unref(work->rows);
-    table_free(work->table);
+    g_hash_table_unref(work->amounts);
     g_free(work);
 }
 
-double phase_work_value(const struct phase_work *work, const struct row *row,
-                        const struct measure *measure)
+void phase_work_add(struct phase_work *work, const struct table *table, const struct row *row,
+                    const struct slice *slice)
 {
-    const struct row *part = work && row ? g_tree_lookup(work->rows, row->key) : NULL;
-    return part ? fmax(measure_value(measure, &part->sums), 0) : 0;
+    if (slice->variables == slice->program->variables)
+        return;
+    double *amounts = g_hash_table_lookup(work->amounts, row);
+    if (!amounts) {
+        amounts = g_new0(double, table->events->len + 1);
+        g_hash_table_insert(work->amounts, (gpointer)row, amounts);
+    }
+    const struct event *events = slice->program->events;
+    guint index;
+    for (size_t i = 0; events[i].name; i++)
+        if (status_has_value(slice->amounts[i].status) &&
+            g_ptr_array_find(table->events, events[i].name, &index))
+            amounts[index] += (double)slice->amounts[i].value;
+    if (slice->usage && slice->usage->fields[USAGE_MINOR_FAULTS] != RECORD_UNKNOWN)
+        amounts[table->events->len] += (double)slice->usage->fields[USAGE_MINOR_FAULTS];
+}
+
+double phase_work_value(const struct phase_work *work, const struct table *table,
+                        const struct row *row, const struct measure *measure)
+{
+    const double *amounts = work ? g_hash_table_lookup(work->amounts, row) : NULL;
+    bool is_faults = measure->kind == OF_USAGE && measure->index == USAGE_MINOR_FAULTS;
+    if (!amounts || (measure->kind != OF_EVENT && !is_faults))
+        return 0;
+    return amounts[is_faults ? table->events->len : measure->index] / (double)table->repeat_count;
+}
+
+bool phase_work_exists(const struct phase_work *work)
+{
+    return work && g_hash_table_size(work->amounts) > 0;
 }

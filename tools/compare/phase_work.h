@@ -5,12 +5,15 @@
 
 struct phase_work;
 
-/* NULL where the table cannot be divided further. */
-struct phase_work *phase_work_new(const struct table *table);
+struct phase_work *phase_work_new(void);
 void phase_work_free(struct phase_work *work);
-typedef struct phase_work PhaseWork;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhaseWork, phase_work_free)
 
-/* For a row and a measure of that table. 0 if there is none, or if `work` or `row` is NULL. */
-double phase_work_value(const struct phase_work *work, const struct row *row,
-                        const struct measure *measure);
+/* For each slice that enters a row, as the table is built. */
+void phase_work_add(struct phase_work *work, const struct table *table, const struct row *row,
+                    const struct slice *slice);
+
+/* The mean over the repeats, for an event or the minor faults. 0 for any other measure, and if
+ * `work` or `row` is NULL. */
+double phase_work_value(const struct phase_work *work, const struct table *table,
+                        const struct row *row, const struct measure *measure);
+bool phase_work_exists(const struct phase_work *work);

@@ -3,19 +3,22 @@
 #include "core/events/events.h"
 #include "support/messages.h"
 
-enum { KEYS, EVENTS, THRESHOLD, FORMAT, TOP, CONFIG };
+enum { KEYS, EVENTS, THRESHOLD, FORMAT, TOP, ALL, CONFIG };
 G_STATIC_ASSERT(CONFIG < (int)COMPARE_FIRST_FREE_TAG);
 
 const struct option_spec compare_options[] = {
     {"by", 0, "KEY,...", "match rows by these keys: test if BASE has tests, or else exe", KEYS},
     {"events", 'e', "EVENTS",
      "judge these events or usage fields; by default the steadiest\n"
-     "that both sides have, and those with a threshold of their own",
+     "that both sides have, the times, and those with a threshold",
      EVENTS},
-    {"threshold", 0, "N%", "the rise that is allowed (2%); EVENT=N% sets it for one event",
+    {"threshold", 0, "N%",
+     "the rise that is allowed (2%, and more for the default times);\n"
+     "EVENT=N% sets it for one event",
      THRESHOLD},
     {"format", 0, "FORMAT", "text (the default), json, markdown, html", FORMAT},
     {"top", 0, "N", "show only the N worst changes", TOP},
+    {"all", 0, NULL, "in text, also list the rows that did not change", ALL},
     {"config", 'c', "FILE", "take [thresholds] from this config", CONFIG},
     {0},
 };
@@ -64,6 +67,9 @@ void compare_take_option(const struct option_spec *option, const char *value, vo
     case TOP:
         asked->top = option_number(option, value, 1, UINT32_MAX);
         break;
+    case ALL:
+        asked->lists_all = true;
+        break;
     default:
         asked->config = value;
     }
@@ -90,7 +96,8 @@ struct comparison *compare_paths(const struct compare_request *request, const ch
     g_autoptr(Sides) sides = sides_read(base, new, request->keys, error);
     if (!sides)
         return NULL;
-    struct comparison_choices choices = {gate_choices_of(request), request->top};
+    struct comparison_choices choices = {gate_choices_of(request), request->top, request->lists_all,
+                                         sides->base.phases, sides->new.phases};
     struct comparison *comparison =
         comparison_build(sides->base.report, sides->new.report, &choices, error);
     if (comparison)

@@ -11,6 +11,7 @@ struct compare_request {
     GString *thresholds; /* lines, as in struct gate_choices */
     const char *format;  /* NULL if none was named */
     size_t top;
+    bool lists_all;
     const char *config;            /* for the command to load */
     const char *config_thresholds; /* from compare_request_check() */
 };
@@ -19,9 +20,9 @@ void compare_request_clear(struct compare_request *request);
 typedef struct compare_request CompareRequest;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CompareRequest, compare_request_clear)
 
-/* --by, -e, --threshold, --format, --top and -c. Their tags are below the first free one. */
+/* --by, -e, --threshold, --format, --top, --all and -c. Their tags are below the first free one. */
 extern const struct option_spec compare_options[];
-enum { COMPARE_FIRST_FREE_TAG = 6 };
+enum { COMPARE_FIRST_FREE_TAG = 7 };
 
 /* Takes one of `compare_options`. `request` is a struct compare_request. */
 void compare_take_option(const struct option_spec *option, const char *value, void *request);

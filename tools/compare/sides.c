@@ -1,5 +1,8 @@
 #include "compare/sides.h"
 
+#include "compare/build_hashes.h"
+#include "compare/harness.h"
+#include "compare/separate_runs.h"
 #include "support/messages.h"
 #include "table/keys/test_key.h"
 
@@ -35,10 +38,30 @@ static gboolean read_side(struct side_records *side, const char *path, const cha
     return side->dataset && dataset_require_processes(side->dataset, paths, error);
 }
 
+struct test_watch {
+    struct phase_work *phases;
+    GArray *times;
+};
+
+static void see_slice(void *context, const struct table *table, const struct row *row,
+                      const struct slice *slice)
+{
+    const struct test_watch *watch = context;
+    phase_work_add(watch->phases, table, row, slice);
+    test_times_add(watch->times, table, row, slice);
+}
+
 static gboolean group_side(struct side_records *side, GError **error)
 {
+    g_autoptr(GArray) times = test_times_new();
+    side->phases = grouping_has(&side->grouping, "test") ? phase_work_new() : NULL;
+    struct test_watch watch = {side->phases, times};
+    side->grouping.watcher = (struct slice_watcher){side->phases ? see_slice : NULL, &watch};
     const struct report_choices by_key = {.sort = "key"};
     side->report = report_build(side->dataset, &side->grouping, &by_key, error);
+    side->grouping.watcher = (struct slice_watcher){0};
+    if (side->report && times->len > 0)
+        harness_keep_own_wall_time(side->report->table, times);
     return side->report != NULL;
 }
 
@@ -47,6 +70,8 @@ struct sides *sides_read(const char *base, const char *new, const char *keys, GE
     g_autoptr(Sides) sides = g_new0(struct sides, 1);
     if (!read_side(&sides->base, base, keys, error) || !read_side(&sides->new, new, keys, error))
         return NULL;
+    separate_runs_make_repeats(sides->base.dataset, sides->new.dataset);
+    build_hashes_match(sides->base.dataset, sides->new.dataset);
     if (!test_key_prepare_pair(&sides->base.grouping, sides->base.dataset, &sides->new.grouping,
                                sides->new.dataset, error))
         return NULL;
@@ -64,6 +89,7 @@ struct sides *sides_read(const char *base, const char *new, const char *keys, GE
 static void clear_side(struct side_records *side)
 {
     g_clear_pointer(&side->report, report_free);
+    g_clear_pointer(&side->phases, phase_work_free);
     grouping_release(&side->grouping);
     grouping_clear(&side->grouping);
     g_clear_pointer(&side->dataset, dataset_free);

@@ -1,13 +1,15 @@
 /* BASE and NEW, read from their paths and grouped by the same keys. */
 #pragma once
 
+#include "compare/phase_work.h"
 #include "table/report.h"
 
 struct sides {
     struct side_records {
         struct dataset *dataset;
         struct grouping grouping;
-        struct report *report; /* sorted by key */
+        struct report *report;     /* sorted by key */
+        struct phase_work *phases; /* NULL unless it is by test */
     } base, new;
 };
 

@@ -8,6 +8,11 @@
 static const double USUAL_FREEDOM = 4;
 /* Counts are whole numbers, so equal repeats do not show that there is no noise. */
 static const double LEAST_VARIANCE = 0.25;
+/* A spike is this many times as far from the median as half of the values are: five deviations of
+ * a normal distribution. In a noisy measure it is also a good part of the median away. */
+static const double SPIKE_DISTANCES = 7.4, LEAST_NOISY_SPIKE = 0.25;
+/* Drift moves all the rows at once, so its chance is not divided among them. */
+static const double DRIFT_TAIL = 0.0125;
 
 struct series series_of(const double *values, size_t count)
 {
@@ -18,6 +23,36 @@ struct series series_of(const double *values, size_t count)
             known[length++] = values[i];
     return (struct series){length, statistics_mean(known, length),
                            .variance = statistics_variance(known, length)};
+}
+
+struct series series_without_spikes(const struct readings *readings)
+{
+    double sorted[readings->count + 1], distances[readings->count + 1];
+    size_t count = 0;
+    for (size_t i = 0; i < readings->count; i++)
+        if (!isnan(readings->values[i]))
+            sorted[count++] = readings->values[i];
+    double median = statistics_median(sorted, count);
+    for (size_t i = 0; i < count; i++)
+        distances[i] = fabs(sorted[i] - median);
+    double reach =
+        fmax(SPIKE_DISTANCES * statistics_median(distances, count),
+             readings->usual_deviation > 0 ? readings->least_spike : LEAST_NOISY_SPIKE * median);
+    /* In a row that mostly does no work, the rare value is all that there is to judge. */
+    size_t most = count < 3 || median == 0 ? 0 : MAX(count / 5, 1), first = 0, end = count;
+    while (first + count - end < most) {
+        double below = median - sorted[first], above = sorted[end - 1] - median;
+        if (fmax(below, above) <= reach)
+            break;
+        first += below > above;
+        end -= below <= above;
+    }
+    struct series series = series_of(sorted + first, end - first);
+    series.spikes = count - series.count;
+    series.drift = readings->drift;
+    series.usual_deviation =
+        fmax(readings->usual_deviation, readings->typical_spread * series.mean);
+    return series;
 }
 
 struct noise {
@@ -40,50 +75,66 @@ static struct noise noise_of(const struct series *series)
                           freedom + USUAL_FREEDOM};
 }
 
-static double variance_of_mean(const struct series *series, struct noise noise, double drift)
-{
-    return noise.variance / (double)series->count + pow(drift * series->mean, 2);
-}
-
 /* A single run is taken to vary as the other side's repeats do. */
-static double margin_from_one_side(const struct series *repeated, const struct series *single,
-                                   double error_rate)
+static double margin_from_one_side(const struct series *repeated, double error_rate)
 {
     struct noise noise = noise_of(repeated);
-    double variance = variance_of_mean(repeated, noise, repeated->drift) +
-                      variance_of_mean(single, noise, repeated->drift);
-    return student_t_quantile(error_rate / 2, noise.freedom) * sqrt(variance);
+    return student_t_quantile(error_rate / 2, noise.freedom) *
+           sqrt(noise.variance / (double)repeated->count + noise.variance);
 }
 
-double difference_margin(const struct series *base, const struct series *new, double error_rate)
+static double noise_margin(const struct series *base, const struct series *new, double error_rate)
 {
     struct noise base_noise = noise_of(base), new_noise = noise_of(new);
     if (base_noise.freedom <= 0 && new_noise.freedom <= 0)
         return NAN;
     if (base->count == 1 && (new->count > 1 || base_noise.freedom <= 0))
-        return margin_from_one_side(new, base, error_rate);
+        return margin_from_one_side(new, error_rate);
     if (new->count == 1 && (base->count > 1 || new_noise.freedom <= 0))
-        return margin_from_one_side(base, new, error_rate);
-    double of_base = variance_of_mean(base, base_noise, base->drift);
-    double of_new = variance_of_mean(new, new_noise, new->drift);
+        return margin_from_one_side(base, error_rate);
+    double of_base = base_noise.variance / (double)base->count;
+    double of_new = new_noise.variance / (double)new->count;
     double freedom = pow(of_base + of_new, 2) /
                      (of_base * of_base / base_noise.freedom + of_new * of_new / new_noise.freedom);
     return student_t_quantile(error_rate / 2, freedom) * sqrt(of_base + of_new);
 }
 
-static struct series series_from(const struct readings *readings)
+static double drift_margin(const struct series *base, const struct series *new)
 {
-    struct series series = series_of(readings->values, readings->count);
-    series.usual_deviation = readings->usual_deviation;
-    series.drift = readings->drift;
-    return series;
+    double drift = hypot((base->count > 1 ? base : new)->drift * base->mean,
+                         (new->count > 1 ? new : base)->drift * new->mean);
+    double freedom = fmax((double)(base->count + new->count) - 2, 1);
+    return drift > 0 ? student_t_quantile(DRIFT_TAIL, freedom) * drift : 0;
 }
 
+double difference_margin(const struct series *base, const struct series *new, double error_rate)
+{
+    return hypot(noise_margin(base, new, error_rate), drift_margin(base, new));
+}
+
+/* The margin of the logarithm of the ratio of the means, which are positive. */
+static double ratio_margin(const struct series *base, struct series new, double error_rate)
+{
+    double scale = base->mean / new.mean;
+    new.mean *= scale;
+    new.variance *= pow(scale, 2);
+    new.usual_deviation *= scale;
+    return difference_margin(base, &new, error_rate) / base->mean;
+}
+
+/* A time's noise grows with it, so a threefold rise would bury itself in the interval of the
+ * difference. That of the ratio is as wide where nothing changed, and narrower then. */
 struct estimate estimate_separate(const struct readings *base, const struct readings *new,
                                   double error_rate)
 {
-    struct series before = series_from(base), after = series_from(new);
+    struct series before = series_without_spikes(base), after = series_without_spikes(new);
     double difference = after.mean - before.mean;
     double margin = difference_margin(&before, &after, error_rate);
-    return (struct estimate){before.mean, after.mean, difference - margin, difference + margin};
+    struct estimate estimate = {before.mean, after.mean, difference - margin, difference + margin,
+                                before.spikes + after.spikes};
+    if (base->usual_deviation == 0 && before.mean > 0 && after.mean > 0) {
+        double factor = exp(ratio_margin(&before, after, error_rate));
+        estimate.low = fmax(estimate.low, after.mean / factor - before.mean);
+    }
+    return estimate;
 }

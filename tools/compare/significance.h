@@ -13,10 +13,13 @@ struct series {
     /* For a measure that follows the machine's state: by what fraction a whole run may be off.
      * More repeats do not average this out. */
     double drift;
+    size_t spikes; /* left out */
 };
 
 /* A value that is NAN is left out. */
 struct series series_of(const double *values, size_t count);
+/* Also leaves out values that are far from all the others: one in five at most, or one of three. */
+struct series series_without_spikes(const struct readings *readings);
 
 /* Half the width of the confidence interval for the difference of the means, by Welch's method.
  * `error_rate` is the chance that the interval misses. NAN if nothing tells how the values vary. */

@@ -45,6 +45,11 @@ static int compare_runs(const void *a, const void *b)
     return order ? order : COMPARE(left->repeat, right->repeat);
 }
 
+void runs_sort(GArray *runs)
+{
+    g_array_sort(runs, compare_runs);
+}
+
 GArray *runs_read(const struct dataset *dataset)
 {
     GArray *runs = g_array_new(FALSE, FALSE, sizeof(struct run));
@@ -54,7 +59,7 @@ GArray *runs_read(const struct dataset *dataset)
         if (!dataset->run || run.id == dataset->run)
             g_array_append_val(runs, run);
     }
-    g_array_sort(runs, compare_runs);
+    runs_sort(runs);
     return runs;
 }
 

@@ -17,6 +17,8 @@ struct run {
 
 /* A new array of struct run, by id and repeat. The dataset keeps it as `runs`. */
 GArray *runs_read(const struct dataset *dataset);
+/* After their ids or repeats have changed. */
+void runs_sort(GArray *runs);
 
 /* NULL if it is not recorded. */
 const struct run *runs_find(const struct dataset *dataset, uint64_t id, uint32_t repeat);

@@ -97,24 +97,51 @@ void change_grid_init(struct change_grid *shown, const struct comparison *compar
                                 .context = shown};
 }
 
+GArray *changes_select(const struct comparison *comparison, bool (*accepts)(enum verdict))
+{
+    GArray *selected = g_array_new(FALSE, FALSE, sizeof(struct change));
+    for (size_t i = 0; i < comparison->shown_count; i++) {
+        const struct change *change = &g_array_index(comparison->changes, struct change, i);
+        if (accepts(change->verdict))
+            g_array_append_vals(selected, change, 1);
+    }
+    return selected;
+}
+
 char *comparison_headline(const struct comparison *comparison)
 {
     const size_t *counts = comparison->counts;
-    bool judged = counts[VERDICT_UNCERTAIN] + counts[VERDICT_SAME] + counts[VERDICT_BETTER] > 0;
-    GString *line = g_string_new(!comparison->passed ? "Failed"
-                                 : judged            ? "Passed"
-                                                     : "Nothing could be judged");
+    GString *line = g_string_new(comparison->passed ? "Passed" : "Failed");
+    if (counts[VERDICT_WORSE] + counts[VERDICT_MISSING] + counts[VERDICT_INCOMPLETE] == 0) {
+        if (comparison->flaw)
+            g_string_append_printf(line, ", since %s", comparison->flaw);
+        else if (comparison_count_judged(comparison) == 0)
+            g_string_assign(line, "Nothing could be judged");
+    }
     const char *separator = ": ";
-    if (comparison->flaw &&
-        counts[VERDICT_WORSE] + counts[VERDICT_MISSING] + counts[VERDICT_INCOMPLETE] == 0)
-        g_string_append_printf(line, ", since %s", comparison->flaw);
     for (size_t i = 0; i < VERDICT_COUNT; i++) {
         if (counts[i] == 0)
             continue;
         g_string_append_printf(line, "%s%zu %s", separator, counts[i], verdict_names[i]);
         separator = ", ";
     }
+    if (comparison->caution)
+        g_string_append_printf(line, "; warning: %s", comparison->caution);
     return g_string_free(line, FALSE);
+}
+
+char *comparison_means(const struct comparison *comparison)
+{
+    GString *line = g_string_new(NULL);
+    for (guint i = 0; i < comparison->gates->len; i++) {
+        const struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
+        double mean = comparison_geometric_mean(comparison, gate);
+        if (!isnan(mean))
+            g_string_append_printf(line, "%s%s %+.1f%%",
+                                   line->len ? ", " : "geometric mean: ", gate->base->name,
+                                   100 * mean);
+    }
+    return g_string_free(line, line->len == 0);
 }
 
 char *comparison_method(const struct comparison *comparison)

@@ -24,9 +24,14 @@ struct change_grid {
 void change_grid_init(struct change_grid *shown, const struct comparison *comparison, size_t first,
                       size_t end);
 
+/* A new array of struct change: those of the shown ones whose verdict `accepts` takes. */
+GArray *changes_select(const struct comparison *comparison, bool (*accepts)(enum verdict));
+
 /* Each returns a new string. */
 /* "Failed: 1 worse, 39 same" */
 char *comparison_headline(const struct comparison *comparison);
+/* "geometric mean: page-faults +0.1%, cpu_ns +4.7%"; NULL if nothing has one. */
+char *comparison_means(const struct comparison *comparison);
 /* What was judged, against which thresholds, and from how many runs. */
 char *comparison_method(const struct comparison *comparison);
 /* "+5.02%"; "" for NAN. */

@@ -10,12 +10,24 @@ static json_t *real(double value)
 
 static json_t *json_of_change(const struct comparison *comparison, const struct change *change)
 {
-    return json_pack("{s:o, s:s, s:s, s:s*, s:o, s:o, s:o, s:o, s:o, s:o}", "key",
+    return json_pack("{s:o, s:s, s:s, s:s*, s:o, s:o, s:o, s:o, s:o, s:o, s:I}", "key",
                      change->key ? json_of_key(comparison->base->table, change->key) : json_null(),
                      "event", change->event, "verdict", verdict_names[change->verdict], "why",
                      change->why, "base", real(change->base), "new", real(change->new), "change",
                      real(change->fraction), "low", real(change->low), "high", real(change->high),
-                     "threshold", real(change->threshold));
+                     "threshold", real(change->threshold), "spikes", (json_int_t)change->spikes);
+}
+
+static json_t *json_of_means(const struct comparison *comparison)
+{
+    json_t *means = json_object();
+    for (guint i = 0; i < comparison->gates->len; i++) {
+        const struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
+        if (gate->is_judged)
+            json_object_set_new(means, gate->base->name,
+                                real(comparison_geometric_mean(comparison, gate)));
+    }
+    return means;
 }
 
 static json_t *json_of_summary(const struct comparison *comparison)
@@ -29,11 +41,11 @@ static json_t *json_of_summary(const struct comparison *comparison)
         json_array_append_new(notes, json_pack("{s:s, s:b, s:s}", "kind", note->kind, "warning",
                                                note->is_gap, "text", note->text));
     }
-    return json_pack("{s:b, s:f, s:{s:I, s:I}, s:o, s:o}", "passed", comparison->passed,
+    return json_pack("{s:b, s:f, s:{s:I, s:I}, s:o, s:o, s:o}", "passed", comparison->passed,
                      "confidence", COMPARISON_CONFIDENCE, "repeats", "base",
                      (json_int_t)comparison->base->table->repeat_count, "new",
-                     (json_int_t)comparison->new->table->repeat_count, "verdicts", counts, "notes",
-                     notes);
+                     (json_int_t)comparison->new->table->repeat_count, "verdicts", counts,
+                     "geometric_means", json_of_means(comparison), "notes", notes);
 }
 
 static void write_json(FILE *output, const struct comparison *comparison)

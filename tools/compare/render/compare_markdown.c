@@ -21,25 +21,25 @@ static void write_table(FILE *output, const struct comparison *comparison)
     grid_write_markdown(output, &shown.grid);
 }
 
-/* Either the changes that call for a look, or the others. */
-static GArray *select_changes(const struct comparison *comparison, size_t count, bool notable)
+static bool is_clear_change(enum verdict verdict)
 {
-    GArray *selected = g_array_new(FALSE, FALSE, sizeof(struct change));
-    for (size_t i = 0; i < count; i++) {
-        const struct change *change = &g_array_index(comparison->changes, struct change, i);
-        if (notable == (verdict_fails(change->verdict) || change->verdict == VERDICT_BETTER ||
-                        change->verdict == VERDICT_NEW))
-            g_array_append_vals(selected, change, 1);
-    }
-    return selected;
+    return verdict_is_notable(verdict) && verdict != VERDICT_UNCERTAIN;
+}
+
+static bool is_no_clear_change(enum verdict verdict)
+{
+    return !is_clear_change(verdict);
 }
 
 static void write_comment(FILE *output, const struct comparison *comparison, size_t most)
 {
     g_autofree char *headline = comparison_headline(comparison);
     write_escaped(output, "### ", headline);
+    g_autofree char *means = comparison_means(comparison);
+    if (means)
+        write_escaped(output, "\n", means);
     struct comparison part = *comparison;
-    g_autoptr(GArray) notable = select_changes(comparison, comparison->shown_count, true);
+    g_autoptr(GArray) notable = changes_select(comparison, is_clear_change);
     part.changes = g_array_set_size(notable, MIN(notable->len, (guint)most));
     if (notable->len > 0)
         write_table(output, &part);
@@ -51,7 +51,7 @@ static void write_comment(FILE *output, const struct comparison *comparison, siz
         write_escaped(output, note->is_gap ? "- **Warning:** " : "- ", note->text);
     }
 
-    g_autoptr(GArray) others = select_changes(comparison, comparison->shown_count, false);
+    g_autoptr(GArray) others = changes_select(comparison, is_no_clear_change);
     part.changes = g_array_set_size(others, MIN(others->len, (guint)most - notable->len));
     if (others->len > 0) {
         fprintf(output, "\n<details><summary>%u without a clear change</summary>\n", others->len);

@@ -1,15 +1,34 @@
 #include "compare/render/compare_format.h"
 
+static void write_changes(FILE *output, const struct comparison *comparison)
+{
+    struct comparison part = *comparison;
+    g_autoptr(GArray) notable = NULL;
+    /* Where nothing was judged, the rows say why. */
+    if (comparison->folds && comparison_count_judged(comparison) > 0) {
+        part.changes = notable = changes_select(comparison, verdict_is_notable);
+        part.shown_count = notable->len;
+    }
+    struct change_grid shown;
+    change_grid_init(&shown, &part, 0, part.shown_count);
+    if (part.shown_count == 0)
+        return;
+    fputc('\n', output);
+    grid_write_text(output, &shown.grid);
+    size_t rest = comparison->changes->len - part.shown_count;
+    if (rest > 0)
+        fprintf(output, "(and %zu more%s)\n", rest, notable ? ", which --all lists" : "");
+}
+
 static void write_text(FILE *output, const struct comparison *comparison)
 {
     g_autofree char *headline = comparison_headline(comparison);
-    write_styled_line(output, headline, comparison->passed ? STYLE_GOOD : STYLE_BAD);
-    fputc('\n', output);
-    struct change_grid shown;
-    change_grid_init(&shown, comparison, 0, comparison->shown_count);
-    grid_write_text(output, &shown.grid);
-    if (comparison->shown_count < comparison->changes->len)
-        fprintf(output, "(and %zu more)\n", comparison->changes->len - comparison->shown_count);
+    write_styled_line(output, headline,
+                      comparison->passed && !comparison->caution ? STYLE_GOOD : STYLE_BAD);
+    g_autofree char *means = comparison_means(comparison);
+    if (means)
+        write_styled_line(output, means, STYLE_PLAIN);
+    write_changes(output, comparison);
     fputc('\n', output);
     g_autofree char *method = comparison_method(comparison);
     write_styled_line(output, method, STYLE_PLAIN);
