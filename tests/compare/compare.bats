@@ -5,11 +5,12 @@ source "$BATS_TEST_DIRNAME/../lib/suites.bash"
 STEADY='page-faults=1000,1001,999'
 RISEN='page-faults=1100,1101,1099'
 
-# assert_verdicts STATUS EXPECTED [OPTION]...: of base and new, in the order shown.
+# assert_verdicts STATUS EXPECTED [OPTION]...: of base and new, in the order shown. The wall
+# time is left out where it is the same, as it is in every written run.
 assert_verdicts() {
     run "-$1" pretally compare --format json "${@:3}" base new
-    assert_equal "$(jq -r '[.changes[] | "\(.key.test) \(.event) \(.verdict)"] | join(", ")' \
-        <<<"$output")" "$2"
+    assert_equal "$(jq -r '[.changes[] | "\(.key.test) \(.event) \(.verdict)"
+        | select(endswith("wall_ns same") | not)] | join(", ")' <<<"$output")" "$2"
     assert_equal "$(jq .passed <<<"$output")" "$( (($1)) && echo false || echo true)"
 }
 
@@ -22,7 +23,7 @@ assert_verdicts() {
     run -0 pretally compare base.jsonl twin
     run -1 pretally compare base.jsonl new
     assert_contains "${lines[0]}" "Failed: 1 worse"
-    [[ ${lines[2]} == b\ *page-faults*%\ to\ *worse ]]
+    [[ ${lines[3]} == b\ *page-faults*%\ to\ *worse ]]
 }
 
 @test "a BASE that was recorded twice hides no regression" {
@@ -57,10 +58,13 @@ d page-faults same, a page-faults better"
     assert_verdicts 1 "b page-faults missing, a page-faults same"
 }
 
-@test "the harness is shown and not judged" {
+@test "the harness is judged when both sides have the same tests" {
     write_run base "a $STEADY" "- $STEADY"
     write_run new "a $STEADY" "- $RISEN"
-    assert_verdicts 0 "a page-faults same, null page-faults not judged"
+    assert_verdicts 1 "null page-faults worse, a page-faults same"
+    write_run new "a $STEADY" "b $STEADY" "- $RISEN"
+    assert_verdicts 0 "a page-faults same, b page-faults new, null page-faults not judged" -e faults
+    assert_contains "$output" "the tests differ"
 }
 
 @test "newly incomplete fails, in each of its ways; as incomplete as before does not" {
@@ -110,7 +114,7 @@ d page-faults same, a page-faults better"
     write_run new "a page-faults=10500 task-clock=900"
     assert_verdicts 1 "a page-faults worse" --by test
     assert_contains "$output" "cannot be judged from one run a side: task-clock"
-    run -0 pretally compare -e task-clock base new
+    run -1 pretally compare -e task-clock base new
     assert_contains "${lines[0]}" "Nothing could be judged"
 }
 
@@ -120,10 +124,10 @@ d page-faults same, a page-faults better"
     counted -o new -- sh -c "$suite" "$PHASES" 1256 1256
     run -1 pretally compare base new
     assert_contains "${lines[0]}" "1 worse, 1 uncertain"
-    [[ ${lines[2]} == child\ *worse ]]
+    [[ ${lines[3]} == child\ *worse ]]
     counted -o new -- sh -c "$suite" "$PHASES" 2000 1000
     run -1 pretally compare base new
-    [[ ${lines[2]} == inside\ *worse ]]
+    [[ ${lines[3]} == inside\ *worse ]]
 }
 
 @test "with repeats, a small rise inside a process is caught" {
@@ -137,10 +141,10 @@ d page-faults same, a page-faults better"
     local suite='$0 setenv PRETALLY_TEST=a pages $1 setenv PRETALLY_TEST=b pages $2'
     counted -r 3 -o base -- sh -c "$suite" "$PHASES" 2000 2000
     counted -r 3 -o new -- sh -c "$suite" "$PHASES" 2256 1744
-    assert_contains "$(pretally compare base new)" "Passed: 1 uncertain, 1 better"
+    assert_contains "$(pretally compare -e faults base new)" "Passed: 1 uncertain, 1 same, 1 better"
     counted -r 3 -o new -- sh -c "$suite" "$PHASES" 3000 1000
-    run -1 pretally compare base new
-    assert_contains "${lines[0]}" "1 worse, 1 better"
+    run -1 pretally compare -e faults base new
+    assert_contains "${lines[0]}" "1 worse, 1 same, 1 better"
 }
 
 @test "thresholds: the config sets one for each event, and a flag beats it" {
@@ -180,7 +184,7 @@ d page-faults same, a page-faults better"
     write_run base "- $STEADY"
     write_run new "- $RISEN"
     run -1 pretally compare --format json base new
-    assert_equal "$(jq -c '.changes[].key' <<<"$output")" '{"exe":"prog"}'
+    assert_equal "$(jq -c '[.changes[].key] | unique' <<<"$output")" '[{"exe":"prog"}]'
 }
 
 @test "a rise from 0 is worse, and still valid JSON" {
