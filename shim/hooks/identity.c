@@ -1,6 +1,6 @@
 /* The calls by which libc changes the user or the groups of all threads. Ours must follow. */
 #include "primitives/next.h"
-#include "threads/ticker.h"
+#include "ticker/ticker.h"
 
 #define IDENTITY_HOOK(name, parameters, ...)             \
     EXPORTED int name parameters                         \

@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "primitives/next.h"
 #include "recording/descriptors.h"
-#include "threads/ticker.h"
+#include "ticker/ticker.h"
 
 #include <limits.h>
 

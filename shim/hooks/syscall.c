@@ -3,7 +3,7 @@
 #include "core/base/sys.h"
 #include "primitives/next.h"
 #include "sandbox/sandbox.h"
-#include "threads/ticker.h"
+#include "ticker/ticker.h"
 
 #include <linux/seccomp.h>
 

@@ -1,10 +1,10 @@
 /* What a host does to its threads, and the calls that a thread of ours would disturb. */
 #include "core/base/sys.h"
+#include "counting/host_threads.h"
 #include "primitives/next.h"
 #include "process/process.h"
 #include "sandbox/sandbox.h"
-#include "threads/host_threads.h"
-#include "threads/ticker.h"
+#include "ticker/ticker.h"
 
 #include <stdarg.h>
 

@@ -1,18 +1,18 @@
 #include "process/process.h"
 
 #include "core/base/sys.h"
+#include "counting/cpu_split.h"
+#include "counting/host_threads.h"
+#include "counting/stopped_counters.h"
 #include "primitives/claim.h"
 #include "primitives/futex.h"
-#include "process/cpu_split.h"
-#include "process/stopped_counters.h"
 #include "recording/children.h"
 #include "recording/descriptors.h"
 #include "recording/record_file.h"
 #include "recording/usage.h"
 #include "sampling/sampler.h"
 #include "signals/fatal_signals.h"
-#include "threads/host_threads.h"
-#include "threads/ticker.h"
+#include "ticker/ticker.h"
 
 #include <string.h>
 

@@ -7,7 +7,7 @@
 #include "process/process.h"
 #include "recording/descriptors.h"
 #include "recording/usage.h"
-#include "threads/ticker.h"
+#include "ticker/ticker.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
 #include "core/events/sample_event.h"
 #include "core/record/topology.h"
 #include "core/ring/sample_source.h"
-#include "process/cpu_split.h"
+#include "counting/cpu_split.h"
 #include "process/process.h"
 #include "recording/descriptors.h"
 #include "recording/record_file.h"

@@ -2,11 +2,11 @@
 
 #include "core/base/sys.h"
 #include "core/events/sample_event.h"
+#include "primitives/bare_thread.h"
 #include "process/process.h"
 #include "recording/children.h"
 #include "sandbox/seccomp_filter.h"
-#include "threads/bare_thread.h"
-#include "threads/ticker.h"
+#include "ticker/ticker.h"
 
 #include <linux/futex.h>
 #include <linux/seccomp.h>

@@ -1,4 +1,4 @@
-#include "threads/identity.h"
+#include "ticker/identity.h"
 
 #include "core/base/sys.h"
 

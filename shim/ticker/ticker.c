@@ -1,12 +1,12 @@
-#include "threads/ticker.h"
+#include "ticker/ticker.h"
 
 #include "core/base/files.h"
+#include "primitives/bare_thread.h"
 #include "primitives/claim.h"
 #include "primitives/futex.h"
 #include "process/process.h"
 #include "sampling/sampler.h"
-#include "threads/bare_thread.h"
-#include "threads/identity.h"
+#include "ticker/identity.h"
 
 #include <string.h>
 #include <sys/prctl.h>

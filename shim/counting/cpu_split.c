@@ -1,4 +1,4 @@
-#include "process/cpu_split.h"
+#include "counting/cpu_split.h"
 
 #include "core/record/topology.h"
 #include "process/process.h"

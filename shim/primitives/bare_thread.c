@@ -1,4 +1,4 @@
-#include "threads/bare_thread.h"
+#include "primitives/bare_thread.h"
 
 #include "primitives/claim.h"
 #include "primitives/futex.h"

@@ -1,4 +1,4 @@
-#include "process/stopped_counters.h"
+#include "counting/stopped_counters.h"
 
 #include "core/base/sys.h"
 #include "process/process.h"

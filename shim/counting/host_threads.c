@@ -1,4 +1,4 @@
-#include "threads/host_threads.h"
+#include "counting/host_threads.h"
 
 #include "primitives/claim.h"
 #include "primitives/futex.h"
