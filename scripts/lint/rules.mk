@@ -10,6 +10,7 @@ lint: lint-format lint-tidy lint-shell lint-python lint-layers
 
 lint-layers:
 	scripts/lint/layers
+	scripts/lint/cycles shim
 
 lint-format:
 	clang-format --dry-run --Werror $(LINTED_C)

@@ -1,10 +1,8 @@
 #include "counting/cpu_split.h"
 
 #include "core/record/topology.h"
-#include "process/process.h"
-#include "recording/children.h"
 #include "recording/descriptors.h"
-#include "recording/record_file.h"
+#include "recording/self.h"
 
 const char *cpu_split_plan(struct counter_target *target, size_t other_descriptors)
 {
@@ -32,17 +30,4 @@ const char *cpu_split_plan(struct counter_target *target, size_t other_descripto
     text_add_decimal(&why, DESCRIPTORS_MOST);
     text_add(&why, "; count fewer events, or raise `ulimit -n`");
     return message;
-}
-
-void cpu_split_write_topology(const int *cpus, size_t count)
-{
-    if (self.handoff.topology == self.machine.fingerprint)
-        return;
-    for (size_t i = 0; i < count; i++) {
-        struct text line = arena_text(&self.arena);
-        topology_add_line(&line, self.machine.host, cpus[i], "/sys");
-        record_file_append(&line);
-    }
-    self.handoff.topology = self.machine.fingerprint;
-    children_update();
 }

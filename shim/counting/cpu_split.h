@@ -1,4 +1,4 @@
-/* `split = cpu`: a set of counters for each CPU, and the topology that a report needs. */
+/* `split = cpu`: a set of counters for each CPU. */
 #pragma once
 
 #include "core/events/counters.h"
@@ -6,6 +6,3 @@
 /* Adds the CPUs to the target, unless that takes more descriptors than we may hold beside
  * `other_descriptors`. Returns NULL, or why the counts stay whole. */
 const char *cpu_split_plan(struct counter_target *target, size_t other_descriptors);
-
-/* Into the record, unless an ancestor on this machine has put it into the same folder. */
-void cpu_split_write_topology(const int *cpus, size_t count);

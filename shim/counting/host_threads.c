@@ -3,9 +3,9 @@
 #include "primitives/claim.h"
 #include "primitives/futex.h"
 #include "primitives/next.h"
-#include "process/process.h"
 #include "recording/descriptors.h"
 #include "recording/record_file.h"
+#include "recording/self.h"
 
 enum { MOST_THREADS = 4096, THREAD_NAME_SIZE = 16 };
 
@@ -83,7 +83,7 @@ static void release(struct thread *thread)
     struct claim claim;
     if (!claim_take(&claim))
         return;
-    if (thread->counters.plan && process_may_write()) {
+    if (thread->counters.plan && self_may_write()) {
         counters_read(&thread->counters);
         struct reading_line reading = {self.owner, REASON_THREAD_EXIT,
                                        .time_us = sys_clock_us(CLOCK_MONOTONIC)};
@@ -103,7 +103,7 @@ static void on_thread_end(void *context)
     if (!thread->is_ending) {
         thread->is_ending = true;
         pthread_setspecific(threads.key, thread);
-    } else if (process_is_recorded()) {
+    } else if (self_is_recorded()) {
         release(thread);
     }
 }
@@ -159,7 +159,7 @@ int threads_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*
 {
     struct thread *thread = NULL;
     struct claim claim;
-    if (threads.places && process_is_recorded() && claim_take(&claim)) {
+    if (threads.places && self_is_recorded() && claim_take(&claim)) {
         thread = take_place();
         claim_release(&claim);
     }

@@ -1,7 +1,7 @@
 #include "counting/stopped_counters.h"
 
 #include "core/base/sys.h"
-#include "process/process.h"
+#include "recording/self.h"
 
 /* Longer than a step of the coarsest scheduler clock. */
 enum { LONGEST_TICK_US = 20000 };

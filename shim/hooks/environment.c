@@ -1,7 +1,8 @@
 /* A program that changes a test variable through libc gets a reading at that moment. */
 #include "core/base/sys.h"
+#include "counting/readings.h"
 #include "primitives/next.h"
-#include "process/process.h"
+#include "recording/self.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -13,11 +14,11 @@ static void note_variables(void)
     char *unused = snapshots[self.variables == snapshots[0]];
     struct text variables = text_over(unused, sizeof snapshots[0]);
     line_add_variables(&variables, environ, &self.settings);
-    if (strcmp(variables.data, self.variables) == 0 || !process_is_recorded())
+    if (strcmp(variables.data, self.variables) == 0 || !self_is_recorded())
         return;
     atomic_thread_fence(memory_order_release);
     self.variables = variables.data;
-    process_read((struct reading_line){.reason = REASON_TEST_CHANGE, .variables = variables.data});
+    readings_take((struct reading_line){.reason = REASON_TEST_CHANGE, .variables = variables.data});
 }
 
 /* `entry` is a name, with or without a value; NULL stands for all. */

@@ -2,9 +2,10 @@
  * hook. vfork() has none: a wrapper would corrupt the stack that its child shares. */
 #include "core/base/files.h"
 #include "core/base/sys.h"
+#include "counting/readings.h"
 #include "primitives/next.h"
-#include "process/process.h"
 #include "recording/children.h"
+#include "recording/self.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -59,9 +60,9 @@ static int note_and_exec(const struct exec_call *call, char *const *envp, struct
     bool is_noted = children_is_noted(spawn.place) && !is_missing(call);
     if (is_noted)
         children_note(&spawn);
-    process_note_failed_child(0);
+    readings_note_failed_child(0);
     int result = call_next_exec(call, envp);
-    process_note_failed_child(spawn.pid);
+    readings_note_failed_child(spawn.pid);
     spawn.error = errno;
     if (is_noted)
         children_note(&spawn);
@@ -82,10 +83,11 @@ static int read_and_exec(char *const *envp, void *context)
     /* Shells try each folder of PATH in turn: one pair of readings stands for all the misses. */
     if (last_failed == span_hash(span_of(exe)) && is_missing(call))
         return call_next_exec(call, envp);
-    process_read(
+    readings_take(
         (struct reading_line){.reason = REASON_EXEC, .target = exe, .target_place = place});
     int result = call_next_exec(call, envp);
-    process_read((struct reading_line){.reason = REASON_FAILED_EXEC, .code = errno, .target = exe});
+    readings_take(
+        (struct reading_line){.reason = REASON_FAILED_EXEC, .code = errno, .target = exe});
     last_failed = span_hash(span_of(exe));
     return result;
 }
@@ -94,7 +96,7 @@ static int exec_with(char *const *envp, struct exec_call call)
 {
     /* So the next preload gets the variant that the host called. After a vfork, a loan would
      * outlast the exec. */
-    if (!call.own_environ || !process_is_recorded())
+    if (!call.own_environ || !self_is_recorded())
         return children_launch(envp, read_and_exec, &call);
     children_lend_environ();
     bool was_lent = environ != envp;

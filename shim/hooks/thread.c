@@ -3,6 +3,7 @@
 #include "counting/host_threads.h"
 #include "primitives/next.h"
 #include "process/process.h"
+#include "recording/self.h"
 #include "sandbox/sandbox.h"
 #include "ticker/ticker.h"
 
@@ -41,7 +42,7 @@ EXPORTED int prctl(int option, ...)
     if (option == PR_SET_NAME && result == 0)
         threads_rename(pthread_self(), arguments[0]);
     /* The host means its own counters. */
-    if (option == PR_TASK_PERF_EVENTS_DISABLE && process_is_recorded())
+    if (option == PR_TASK_PERF_EVENTS_DISABLE && self_is_recorded())
         process_enable();
     return result;
 }

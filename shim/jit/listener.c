@@ -5,8 +5,8 @@
 #include "core/base/sys.h"
 #include "core/record/sample_record.h"
 #include "primitives/claim.h"
-#include "process/process.h"
 #include "recording/record_file.h"
+#include "recording/self.h"
 #include "sampling/sampler.h"
 
 #include <string.h>
@@ -15,14 +15,8 @@ enum { LONGEST_NAME = 4096, LONGEST_LINE = 8 * 1024 * 1024 };
 
 static struct {
     char *buffer;
-    uint64_t next_number;
     atomic_uint missed;
 } listener;
-
-uint64_t jit_listener_next_number(void)
-{
-    return listener.next_number;
-}
 
 static void add_name(struct text *text, const char *name)
 {
@@ -56,7 +50,7 @@ static void write_event(const struct jit_event *event)
         [JIT_LOAD] = "load", [JIT_LINES] = "lines", [JIT_UNLOAD] = "unload"};
     struct text text = text_over(listener.buffer, LONGEST_LINE);
     line_begin(&text, LINE_JIT, self.owner);
-    json_put_number(&text, "number", listener.next_number++);
+    json_put_number(&text, "number", sampler_take_jit_number());
     json_put_number(&text, "time_us", sys_clock_us(CLOCK_MONOTONIC));
     json_put_string(&text, "change", changes[event->change]);
     json_put_id(&text, "address", event->address);
@@ -87,7 +81,7 @@ static void write_event(const struct jit_event *event)
 void pretally_jit_notify(const struct jit_event *event)
 {
     struct claim claim;
-    if (!sampler_is_running() || !process_is_recorded())
+    if (!sampler_is_running() || !self_is_recorded())
         return;
     if (!claim_take(&claim)) {
         listener.missed++;
@@ -95,7 +89,7 @@ void pretally_jit_notify(const struct jit_event *event)
     }
     if (!listener.buffer)
         listener.buffer = sys_map(LONGEST_LINE);
-    if (listener.buffer && process_may_write())
+    if (listener.buffer && self_may_write())
         write_event(event);
     else
         listener.missed++;

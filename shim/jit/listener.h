@@ -30,6 +30,3 @@ struct jit_event {
 
 /* From any thread. It does nothing unless the process is being sampled. */
 __attribute__((visibility("default"))) void pretally_jit_notify(const struct jit_event *event);
-
-/* How many events were recorded, in this program and before its fork. */
-uint64_t jit_listener_next_number(void);

@@ -1,7 +1,7 @@
 #include "primitives/bare_thread.h"
 
-#include "primitives/claim.h"
 #include "primitives/futex.h"
+#include "primitives/signal_mask.h"
 
 /* The thread pointer lies in the middle of zeroes, for the stack protector and pthread_self(). That
  * of the creator would be unmapped when the creator ends. */
@@ -77,5 +77,5 @@ void bare_thread_join(struct bare_thread *thread, int tid)
     for (uint64_t pause_us = FIRST_PAUSE_US;
          pause_us < LONGEST_WAIT_US / 2 && sys_call(SYS_tgkill, sys_getpid(), tid, 0) == 0;
          pause_us *= 2)
-        sleep_us(pause_us);
+        sys_sleep_us(pause_us);
 }

@@ -13,8 +13,9 @@ enum {
 };
 
 struct bare_thread {
-    char *memory;   /* kept for the next start, as in the child of a fork */
-    atomic_int tid; /* the kernel clears it as the thread ends */
+    char *memory;          /* kept for the next start, as in the child of a fork */
+    atomic_int tid;        /* the kernel clears it as the thread ends */
+    atomic_bool is_ending; /* it has been told to end, or is the last thread */
 };
 
 /* The thread starts with every signal blocked, and ends when `routine` returns. */

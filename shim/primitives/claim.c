@@ -1,33 +1,12 @@
 #include "primitives/claim.h"
 
 #include "primitives/futex.h"
-
-#include <signal.h>
+#include "primitives/signal_mask.h"
 
 enum { FREE, TAKEN, TAKEN_AND_AWAITED };
 
 static atomic_int state;
 static atomic_uint releases;
-
-uint64_t signal_mask_block_all(void)
-{
-    uint64_t all = UINT64_MAX;
-    uint64_t before = 0;
-    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
-    return before;
-}
-
-void signal_mask_restore(uint64_t mask)
-{
-    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
-}
-
-void sleep_us(uint64_t microseconds)
-{
-    struct timespec time = {(time_t)(microseconds / 1000000),
-                            (long)(microseconds % 1000000) * 1000};
-    sys_call(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &time, NULL);
-}
 
 /* However long the queue, it gives up only on a holder that does not let go. */
 static bool wait_for_turn(void)

@@ -14,9 +14,3 @@ bool claim_take(struct claim *claim);
 void claim_release(const struct claim *claim);
 /* In the child of a fork, where the thread that held it is gone. */
 void claim_reset(void);
-
-/* Blocks every signal in this thread, and returns the mask to restore. */
-uint64_t signal_mask_block_all(void);
-void signal_mask_restore(uint64_t mask);
-
-void sleep_us(uint64_t microseconds);

@@ -3,13 +3,16 @@
 #include "core/base/files.h"
 #include "core/base/sys.h"
 #include "core/config/file_pattern.h"
-#include "hooks/exit.h"
-#include "primitives/claim.h"
+#include "core/config/settings_sources.h"
+#include "core/events/events.h"
 #include "primitives/next.h"
+#include "primitives/signal_mask.h"
+#include "process/libc_handlers.h"
 #include "process/process.h"
 #include "process/sanitizers.h"
 #include "recording/children.h"
 #include "recording/record_file.h"
+#include "recording/self.h"
 #include "sampling/run_coverage.h"
 #include "sampling/sampler.h"
 #include "signals/fatal_signals.h"
@@ -91,7 +94,7 @@ static void describe_program(const char *path, char *const *argv, char *const *e
     struct text text = arena_text(&self.arena);
     TEXT_ON_STACK(unheard, 1);
     file_pattern_prepare(&text, settings_get(&self.settings, SETTING_FILE),
-                         &(struct pattern_facts){exe, self.machine.host, envp}, &unheard);
+                         &(struct pattern_values){exe, self.machine.host, envp}, &unheard);
     self.file_pattern = arena_keep(&self.arena, &text);
 
     text = arena_text(&self.arena);
@@ -125,7 +128,7 @@ static void start(char **argv, char **envp)
 {
     static char memory[SETTINGS_ARENA_SIZE];
     sys_exempt_from_race_checks(__ehdr_start, (uintptr_t)_end - (uintptr_t)__ehdr_start);
-    exit_hooks_register();
+    libc_handlers_register();
     sanitizers_start();
     next();
     self.arena = (struct arena){memory, memory + sizeof memory};

@@ -3,8 +3,8 @@
 #include "core/base/environment.h"
 #include "core/base/files.h"
 #include "core/base/sys.h"
-#include "process/process.h"
 #include "recording/record_file.h"
+#include "recording/self.h"
 
 #include <limits.h>
 #include <stdatomic.h>

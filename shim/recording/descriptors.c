@@ -2,7 +2,7 @@
 
 #include "core/base/sys.h"
 #include "primitives/claim.h"
-#include "process/process.h"
+#include "recording/self.h"
 
 /* Ours end at TABLE_SIZE if they can: the kernel's table, which each fork copies, grows with the
  * highest number. */
@@ -145,7 +145,7 @@ void descriptors_vacate(int number)
 {
     struct owned_fd *fd = descriptors_find((unsigned)number, (unsigned)number);
     struct claim claim;
-    if (!fd || !process_is_recorded() || !claim_take(&claim))
+    if (!fd || !self_is_recorded() || !claim_take(&claim))
         return;
     descriptors_begin(count_watched() + 1);
     if (fd->number == number && !descriptors_keep(fd))

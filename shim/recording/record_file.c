@@ -4,10 +4,9 @@
 #include "core/base/json_text.h"
 #include "core/base/sys.h"
 #include "core/config/file_pattern.h"
-#include "process/process.h"
 #include "recording/descriptors.h"
+#include "recording/self.h"
 #include "recording/usage.h"
-#include "ticker/ticker.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -203,7 +202,8 @@ void record_file_append(const struct text *lines)
         return;
     }
     /* Our thread would take the descriptor that the host is about to get. */
-    int fd = ticker_is_in_tick() ? -1 : reopen(file.path.data, self.handoff.inode).number;
+    bool is_in_tick = bare_thread_is_caller(&self.ticker) && !self.ticker.is_ending;
+    int fd = is_in_tick ? -1 : reopen(file.path.data, self.handoff.inode).number;
     if (fd < 0) {
         file.loss = UNWRITTEN;
         return;

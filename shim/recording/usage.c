@@ -3,7 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/sys.h"
 #include "core/record/record_lines.h"
-#include "process/process.h"
+#include "recording/self.h"
 
 /* ru_maxrss survives exec, so up to this much it may be the spawner's. */
 static uint64_t inherited_peak;
@@ -37,7 +37,7 @@ void usage_after_own_write(uint64_t before)
 {
     uint64_t after = before == RECORD_UNKNOWN ? 0 : usage_before_own_write();
     /* The child of a vfork is charged for its write itself. */
-    if (after > before && after != RECORD_UNKNOWN && process_is_recorded())
+    if (after > before && after != RECORD_UNKNOWN && self_is_recorded())
         blocks.others += after - before;
 }
 

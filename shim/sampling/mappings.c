@@ -2,9 +2,9 @@
 
 #include "core/base/sys.h"
 #include "core/record/sample_record.h"
-#include "process/process.h"
 #include "recording/descriptors.h"
 #include "recording/record_file.h"
+#include "recording/self.h"
 
 #include <elf.h>
 #include <limits.h>

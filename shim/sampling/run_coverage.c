@@ -3,7 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/sys.h"
 #include "core/ring/name_tag.h"
-#include "process/process.h"
+#include "recording/self.h"
 
 #include <string.h>
 

@@ -4,9 +4,8 @@
 #include "core/base/sys.h"
 #include "core/events/sample_event.h"
 #include "core/record/sample_record.h"
-#include "jit/listener.h"
-#include "process/process.h"
 #include "recording/record_file.h"
+#include "recording/self.h"
 #include "sampling/run_coverage.h"
 #include "sampling/self_sampler.h"
 
@@ -16,6 +15,7 @@ static struct {
     struct self_sampler *own; /* NULL if sampling is off, or is `run`'s work */
     bool is_running, is_recorded;
     uint64_t forked_from;
+    uint64_t jit_events; /* recorded in this program, and before its fork */
 } sampling;
 
 static bool is_by_run(void)
@@ -47,6 +47,11 @@ uint64_t sampler_period_us(void)
 bool sampler_is_running(void)
 {
     return sampling.is_running;
+}
+
+uint64_t sampler_take_jit_number(void)
+{
+    return sampling.jit_events++;
 }
 
 void sampler_open(void)
@@ -91,7 +96,7 @@ static void write_sampling_line(void)
         add_stale_map(&line);
     if (self.forked) {
         json_put_number(&line, "forked_from", sampling.forked_from);
-        json_put_number(&line, "jit_number", jit_listener_next_number());
+        json_put_number(&line, "jit_number", sampling.jit_events);
     }
     line_end(&line);
     record_file_append(&line);

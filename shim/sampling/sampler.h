@@ -21,3 +21,5 @@ void sampler_drain(void);
 void sampler_forget(void);
 
 bool sampler_is_running(void);
+/* With the claim held. The numbers tell which JIT code the child of a fork has inherited. */
+uint64_t sampler_take_jit_number(void);

@@ -5,10 +5,10 @@
 #include "core/events/sample_event.h"
 #include "core/record/topology.h"
 #include "core/ring/sample_source.h"
-#include "counting/cpu_split.h"
-#include "process/process.h"
 #include "recording/descriptors.h"
 #include "recording/record_file.h"
+#include "recording/self.h"
+#include "recording/topology_lines.h"
 #include "sampling/mappings.h"
 
 /* Samples fill at most a quarter of a ring between two drains. The rest is for delays, and for the
@@ -129,7 +129,7 @@ void self_sampler_describe(const struct self_sampler *sampler, struct text *line
 void self_sampler_write_setting(const struct self_sampler *sampler)
 {
     mappings_write_all(0);
-    cpu_split_write_topology(sampler->cpus, sampler->source.target.cpu_count);
+    topology_lines_write(sampler->cpus, sampler->source.target.cpu_count);
 }
 
 void self_sampler_enable(const struct self_sampler *sampler)

@@ -2,9 +2,11 @@
 
 #include "core/base/sys.h"
 #include "core/events/sample_event.h"
+#include "counting/readings.h"
 #include "primitives/bare_thread.h"
 #include "process/process.h"
 #include "recording/children.h"
+#include "recording/self.h"
 #include "sandbox/seccomp_filter.h"
 #include "ticker/ticker.h"
 
@@ -88,7 +90,7 @@ struct sandbox_entry sandbox_prepare(unsigned long mode, const void *filter, boo
     const struct sock_fprog *program = mode == SECCOMP_MODE_FILTER ? filter : NULL;
     /* Libraries probe the kernel with calls that must fail. */
     if (!self.loaded || (mode != SECCOMP_MODE_STRICT && !(program && program->filter)) ||
-        (self.pid && !process_is_recorded() && shares_memory()))
+        (self.pid && !self_is_recorded() && shares_memory()))
         return entry;
     unsigned forbidden = purposes_that_meet(VERDICT_KILLS, program);
     /* Without this call no counter can be read, and a later reading would only spoil the last. */
@@ -107,12 +109,12 @@ struct sandbox_entry sandbox_prepare(unsigned long mode, const void *filter, boo
         (for_all_threads && program && seccomp_filter_verdict(program, &ending) != VERDICT_ALLOWS))
         ticker_stop();
     if (forbidden & vital && self.pid) {
-        process_end(REASON_SANDBOX, -1);
+        readings_take_last(REASON_SANDBOX, -1);
         entry.silenced = self.pid;
         process_fall_silent();
-    } else if (process_is_recorded() && purposes_that_meet(VERDICT_REFUSES, program) & RECORDING) {
+    } else if (self_is_recorded() && purposes_that_meet(VERDICT_REFUSES, program) & RECORDING) {
         /* We go on, but this may be the last reading that we manage. */
-        process_read((struct reading_line){.reason = REASON_SANDBOX});
+        readings_take((struct reading_line){.reason = REASON_SANDBOX});
     }
     return entry;
 }

@@ -1,8 +1,8 @@
 #include "signals/fatal_signals.h"
 
 #include "core/base/sys.h"
-#include "primitives/claim.h"
-#include "process/process.h"
+#include "counting/readings.h"
+#include "recording/self.h"
 #include "signals/signal_frames.h"
 
 #include <string.h>
@@ -57,14 +57,14 @@ static bool restore_default(int number)
 
 static void record_death(int number)
 {
-    process_end(REASON_SIGNAL, number);
+    readings_take_last(REASON_SIGNAL, number);
 }
 
 /* A later reading, if there is one, takes this one's place. */
 static void record_likely_death(int number)
 {
-    if (process_is_recorded())
-        process_read((struct reading_line){.reason = REASON_SIGNAL, .code = number});
+    if (self_is_recorded())
+        readings_take((struct reading_line){.reason = REASON_SIGNAL, .code = number});
 }
 
 static bool send_again(pid_t pid, int number, siginfo_t *info)
@@ -199,7 +199,7 @@ bool fatal_signals_concern(int number, sighandler_t handler, unsigned long flags
 
 void fatal_signals_rearm(int number)
 {
-    if (!armed || !ends_process(number) || !process_is_recorded() || self.pid == 1)
+    if (!armed || !ends_process(number) || !self_is_recorded() || self.pid == 1)
         return;
     struct disposition hosts = {0};
     exchange(number, NULL, &hosts);

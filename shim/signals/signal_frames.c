@@ -1,7 +1,7 @@
 #include "signals/signal_frames.h"
 
 #include "core/base/sys.h"
-#include "primitives/claim.h"
+#include "primitives/signal_mask.h"
 
 enum { FRESH_STACK_SIZE = 64 * 1024 };
 

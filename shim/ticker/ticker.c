@@ -1,10 +1,12 @@
 #include "ticker/ticker.h"
 
 #include "core/base/files.h"
+#include "counting/readings.h"
 #include "primitives/bare_thread.h"
 #include "primitives/claim.h"
 #include "primitives/futex.h"
-#include "process/process.h"
+#include "primitives/signal_mask.h"
+#include "recording/self.h"
 #include "sampling/sampler.h"
 #include "ticker/identity.h"
 
@@ -17,9 +19,7 @@ enum { LONGEST_SLEEP_US = 1000000, LIBCS_SETXID_SIGNAL = 33 };
 
 static struct {
     atomic_int owner; /* the pid of the process that has the thread, or 0 */
-    struct bare_thread thread;
     atomic_int calls; /* each wakes the thread */
-    atomic_bool stopping;
     uint64_t interval_us;
     uint64_t next_reading_us;
 } ticker;
@@ -30,14 +30,9 @@ static struct {
     atomic_int asked, followed; /* how often */
 } identity;
 
-bool ticker_is_in_tick(void)
-{
-    return bare_thread_is_caller(&ticker.thread) && !ticker.stopping;
-}
-
 pid_t ticker_tid(void)
 {
-    return self.pid && ticker.owner && ticker.owner == sys_getpid() ? ticker.thread.tid : 0;
+    return self.pid && ticker.owner && ticker.owner == sys_getpid() ? self.ticker.tid : 0;
 }
 
 bool ticker_is_wanted(void)
@@ -73,8 +68,8 @@ static void end_like_first_thread(void)
     const char *space = strrchr(stat.data, ' ');
     uint64_t status = 0;
     span_number(span_of(space ? space + 1 : NULL), 10, &status);
-    ticker.stopping = true;
-    process_end(REASON_EXIT, WEXITSTATUS((int)status));
+    self.ticker.is_ending = true;
+    readings_take_last(REASON_EXIT, WEXITSTATUS((int)status));
     sys_call(SYS_exit_group, WEXITSTATUS((int)status));
 }
 
@@ -117,28 +112,28 @@ static void tick(void)
     signal_mask_restore(~(UINT64_C(1) << (LIBCS_SETXID_SIGNAL - 1)));
     for (int calls = 0; sleep_until_due(calls);) {
         calls = ticker.calls;
-        if (ticker.stopping || !follow_identity())
+        if (self.ticker.is_ending || !follow_identity())
             break;
         uint64_t now = sys_clock_us(CLOCK_MONOTONIC);
         bool is_due = now >= ticker.next_reading_us;
         if (is_due)
             ticker.next_reading_us =
                 now + ticker.interval_us - (now - ticker.next_reading_us) % ticker.interval_us;
-        process_tick(is_due);
+        readings_tick(is_due);
         enum company company = look_around();
         if (company == ALONE)
             end_like_first_thread();
         if (company == LAST_OF_ROOT)
             break;
     }
-    ticker.stopping = true;
+    self.ticker.is_ending = true;
     futex_set(&identity.followed, -1);
 }
 
 bool ticker_start(const struct start_line *start)
 {
     ticker.owner = 0;
-    ticker.stopping = false;
+    self.ticker.is_ending = false;
     ticker.calls = identity.changes_under_way = identity.asked = identity.followed = 0;
     ticker.interval_us = settings_number(&self.settings, SETTING_INTERVAL) * 1000;
     ticker.next_reading_us = UINT64_MAX;
@@ -147,7 +142,7 @@ bool ticker_start(const struct start_line *start)
         uint64_t passed = start->date_us > start->epoch_us ? start->date_us - start->epoch_us : 0;
         ticker.next_reading_us = start->time_us + ticker.interval_us - passed % ticker.interval_us;
     }
-    if (bare_thread_start(&ticker.thread, tick))
+    if (bare_thread_start(&self.ticker, tick))
         ticker.owner = self.pid;
     return ticker.owner != 0;
 }
@@ -157,9 +152,9 @@ bool ticker_stop(void)
     pid_t tid = ticker_tid();
     if (!tid)
         return false;
-    ticker.stopping = true;
+    self.ticker.is_ending = true;
     wake_thread();
-    bare_thread_join(&ticker.thread, tid);
+    bare_thread_join(&self.ticker, tid);
     ticker.owner = 0;
     return true;
 }
@@ -197,7 +192,8 @@ void ticker_follow_identity(void)
         wake_thread();
     }
     int followed = identity.followed;
-    while (followed < asked && !ticker.stopping && futex_await_change(&identity.followed, followed))
+    while (followed < asked && !self.ticker.is_ending &&
+           futex_await_change(&identity.followed, followed))
         followed = identity.followed;
     if (followed < asked)
         ticker_stop();

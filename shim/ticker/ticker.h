@@ -8,9 +8,6 @@ bool ticker_is_wanted(void);
 /* Call it before the counters are opened, so that they do not follow it. */
 bool ticker_start(const struct start_line *start);
 
-/* Whether the caller is our thread, while the host runs beside it. */
-bool ticker_is_in_tick(void);
-
 /* 0 if this process has no thread of ours. Without one, it makes no system call. */
 pid_t ticker_tid(void);
 

@@ -11,7 +11,7 @@ static void check_file_name(const struct settings *settings)
     struct text pattern = arena_text(settings->arena);
     TEXT_ON_STACK(why, 256);
     g_assert_true(file_pattern_prepare(&pattern, settings_get(settings, SETTING_FILE),
-                                       &(struct pattern_facts){"cc1", "host", environment}, &why));
+                                       &(struct pattern_values){"cc1", "host", environment}, &why));
     TEXT_ON_STACK(name, NAME_MAX + 1);
     file_pattern_finish(&name, pattern.data, INT_MAX, UINT64_MAX, UINT64_MAX);
     g_assert_false(name.overflowed);

@@ -20,3 +20,16 @@ source "$BATS_TEST_DIRNAME/../lib/common.bash"
     assert_contains "$output" "tools/records/parser.c may not use yajl"
     assert_contains "$output" "tools/stray/file.c is in no layer"
 }
+
+@test "modules that include each other through a third are named" {
+    mkdir -p shim/room
+    printf '#include "room/a.h"\n#include "room/b.h"\n' >shim/room/a.c
+    echo '#include "room/c.h"' >shim/room/b.h
+    "$ROOT/scripts/lint/cycles" shim
+
+    echo '#include "room/a.h"' >shim/room/c.c
+    run -1 "$ROOT/scripts/lint/cycles" shim
+    assert_contains "$output" "room/a"
+    assert_contains "$output" "room/b"
+    assert_contains "$output" "room/c"
+}

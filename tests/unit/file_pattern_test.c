@@ -9,7 +9,7 @@ static const char *name_for(const char *pattern, char *const *envp, uint64_t suf
     TEXT_ON_STACK(name, 8192);
     TEXT_ON_STACK(why, 256);
     assert_true(file_pattern_prepare(&prepared, pattern,
-                                     &(struct pattern_facts){"cc1", "node7", envp}, &why));
+                                     &(struct pattern_values){"cc1", "node7", envp}, &why));
     file_pattern_finish(&name, prepared.data, 42, 1700000000999999, suffix);
     return g_intern_string(name.data);
 }

@@ -1,5 +1,6 @@
 #include "core/config/config_file.h"
 #include "core/config/handoff.h"
+#include "core/config/settings_sources.h"
 #include "unit.h"
 
 static char message[8192];

@@ -2,6 +2,7 @@
 
 #include "collect/run_hook.h"
 #include "core/base/files.h"
+#include "core/config/settings_sources.h"
 #include "support/messages.h"
 #include "table/metrics.h"
 

@@ -1,5 +1,6 @@
 #include "doctor/diagnosis.h"
 
+#include "core/events/events.h"
 #include "machine/probe.h"
 #include "support/messages.h"
 #include "table/expression.h"

@@ -3,6 +3,7 @@
 #include "compare/gates.h"
 #include "core/base/files.h"
 #include "core/base/spelling.h"
+#include "core/config/settings_sources.h"
 #include "machine/preloadable.h"
 
 #include <errno.h>

@@ -6,6 +6,7 @@
 #include "core/events/event_native.h"
 #include "core/events/event_sysfs.h"
 #include "core/events/event_tracepoint.h"
+#include "core/events/presets.h"
 
 #include <linux/perf_event.h>
 

@@ -1,6 +1,7 @@
 #include "machine/probe.h"
 
 #include "core/config/settings.h"
+#include "core/events/events.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -3,6 +3,7 @@
 #include "core/events/counters.h"
 #include "core/events/event_generic.h"
 #include "core/events/event_sysfs.h"
+#include "core/events/events.h"
 #include "machine/pmus.h"
 
 #include <linux/perf_event.h>

@@ -68,6 +68,13 @@ static inline uint64_t sys_clock_us(clockid_t clock)
     return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
 }
 
+static inline void sys_sleep_us(uint64_t microseconds)
+{
+    struct timespec time = {(time_t)(microseconds / 1000000),
+                            (long)(microseconds % 1000000) * 1000};
+    sys_call(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &time, NULL);
+}
+
 /* Valgrind's race detectors do not see that the claim orders our use of this memory. Announcing the
  * claim as a lock instead would hide races of the host's. Outside Valgrind, these instructions
  * change nothing. */

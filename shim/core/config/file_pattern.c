@@ -41,19 +41,19 @@ static bool add_variable(struct text *prepared, struct span *rest, char *const *
 }
 
 static bool add_directive(struct text *prepared, struct span *rest,
-                          const struct pattern_facts *facts)
+                          const struct pattern_values *values)
 {
     char letter = rest->start[0];
     *rest = span_from(*rest, 1);
     switch (letter) {
     case 'e':
-        add_field(prepared, span_of(facts->program));
+        add_field(prepared, span_of(values->program));
         return true;
     case 'h':
-        add_field(prepared, span_of(facts->host));
+        add_field(prepared, span_of(values->host));
         return true;
     case 'r':
-        add_field(prepared, span_of(find_rank(facts->envp)));
+        add_field(prepared, span_of(find_rank(values->envp)));
         return true;
     case 'p':
         text_add_char(prepared, PID_MARK);
@@ -65,12 +65,12 @@ static bool add_directive(struct text *prepared, struct span *rest,
         text_add_char(prepared, '%');
         return true;
     default:
-        return letter == 'q' && add_variable(prepared, rest, facts->envp);
+        return letter == 'q' && add_variable(prepared, rest, values->envp);
     }
 }
 
 bool file_pattern_prepare(struct text *prepared, const char *pattern,
-                          const struct pattern_facts *facts, struct text *why)
+                          const struct pattern_values *values, struct text *why)
 {
     if (strchr(pattern, '/')) {
         text_add(why, "a file name cannot hold '/'; name the folder with the dir setting");
@@ -81,7 +81,7 @@ bool file_pattern_prepare(struct text *prepared, const char *pattern,
         rest = span_from(rest, 1);
         if (here.start[0] != '%') {
             add_field(prepared, here);
-        } else if (!add_directive(prepared, &rest, facts)) {
+        } else if (!add_directive(prepared, &rest, values)) {
             text_add(why, "unknown pattern '");
             text_add_bytes(why, here.start, (size_t)(rest.start - here.start));
             text_add(why, "'; use %e, %h, %p, %t, %r, %q{VAR} or %%");

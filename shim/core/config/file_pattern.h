@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-struct pattern_facts {
+struct pattern_values {
     const char *program;
     const char *host;
     char *const *envp;
@@ -14,7 +14,7 @@ struct pattern_facts {
 /* Fills in all but the pid and the time, which a forked child needs afresh without reading an
  * environment that may be changing. On a mistake, returns false and explains it in `why`. */
 bool file_pattern_prepare(struct text *prepared, const char *pattern,
-                          const struct pattern_facts *facts, struct text *why);
+                          const struct pattern_values *values, struct text *why);
 
 /* Adds the file's name. A non-zero `suffix` goes before the extension, for a name that is taken. */
 void file_pattern_finish(struct text *name, const char *prepared, pid_t pid, uint64_t date_us,

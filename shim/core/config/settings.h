@@ -1,4 +1,4 @@
-/* The settings: one table defines them, and one function applies their precedence. */
+/* The settings: one table defines them, and what a value of each may be. */
 #pragma once
 
 #include "core/base/text.h"
@@ -75,17 +75,6 @@ uint64_t settings_number(const struct settings *settings, enum setting setting);
 /* Checks and stores a value. On a mistake, the old value stays and `why` explains. */
 bool settings_set(struct settings *settings, enum setting setting, struct span value,
                   struct text *why);
-
-struct settings_sources {
-    char *const *envp;
-    const char *config;       /* named by a flag; NULL for PRETALLY_CONFIG or the installation's */
-    const char *installation; /* the path of libpretally.so, or NULL */
-};
-
-/* Applies the file and then the environment over what is there. Mistakes are skipped; the first
- * is explained in `why`, and the result is false. */
-bool settings_load(struct settings *settings, const struct settings_sources *sources,
-                   struct text *why);
 
 /* Fixes the folder as an absolute path. Returns a negative errno if there is none. */
 int settings_anchor_dir(struct settings *settings, char *const *envp);

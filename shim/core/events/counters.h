@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/owned_fd.h"
-#include "core/events/events.h"
+#include "core/events/event_plan.h"
 #include "core/record/record.h"
 
 #include <linux/perf_event.h>

@@ -1,7 +1,7 @@
 /* The names that need no lookup: perf's generic events, raw codes, breakpoints and modifiers. */
 #pragma once
 
-#include "core/events/events.h"
+#include "core/events/event_plan.h"
 
 /* Each fills in the code and returns true if it knows the name, which has no modifiers. */
 bool event_generic_encode(struct span name, struct event_code *code);

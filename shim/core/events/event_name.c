@@ -7,13 +7,6 @@
 
 #include <string.h>
 
-const char *event_lookup_presets(struct event_lookup *lookup)
-{
-    if (!lookup->builtin_presets)
-        lookup->builtin_presets = events_builtin_presets(lookup->sources->arena);
-    return lookup->builtin_presets;
-}
-
 struct alias_search {
     struct span alias;
     struct text *pmu;

@@ -1,18 +1,7 @@
 /* What one event's name means, or what it should have been. */
 #pragma once
 
-#include "core/events/event_sysfs.h"
-
-/* What the names of one list share. Start from `{.sources = ...}`. */
-struct event_lookup {
-    const struct event_sources *sources;
-    const char *builtin_presets;
-    struct core_pmus cores;
-    bool cores_known;
-    bool used; /* sysfs, tracefs or libpfm4 was asked */
-};
-
-const char *event_lookup_presets(struct event_lookup *lookup);
+#include "core/events/event_lookup.h"
 
 struct event_meaning {
     struct event_code code;

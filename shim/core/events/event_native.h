@@ -1,7 +1,7 @@
 /* The CPU's own event names, from libpfm4. The library is loaded on first use: it costs 4 ms. */
 #pragma once
 
-#include "core/events/events.h"
+#include "core/events/event_plan.h"
 
 bool event_native_load(void);
 /* libpfm4's name for this CPU. NULL if it does not know it, or did not load. */

@@ -1,4 +1,5 @@
-#include "core/events/events.h"
+
+#include "core/events/event_plan.h"
 
 #include "core/base/sys.h"
 

@@ -1,7 +1,7 @@
 /* The events that the running kernel describes: PMUs, with their terms and aliases. */
 #pragma once
 
-#include "core/events/events.h"
+#include "core/events/event_plan.h"
 
 #define PMU_FOLDER "/bus/event_source/devices/"
 

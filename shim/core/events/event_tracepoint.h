@@ -1,7 +1,7 @@
 /* Tracepoints, as tracefs lists them. */
 #pragma once
 
-#include "core/events/events.h"
+#include "core/events/event_plan.h"
 
 /* Adds the path of tracefs's events folder, with a final slash. */
 enum event_problem event_find_tracepoints(const char *sysfs, struct text *folder);

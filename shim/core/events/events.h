@@ -1,62 +1,7 @@
 /* From the event names that people write to the codes that the kernel takes. */
 #pragma once
 
-#include "core/base/text.h"
-
-enum { EVENTS_LIMIT = 64, CORE_PMU_LIMIT = 4, EVENT_LONGEST_NAME = 255 };
-
-enum event_flag {
-    EVENT_NO_USER = 1 << 0,
-    EVENT_NO_KERNEL = 1 << 1,
-    EVENT_NO_HYPERVISOR = 1 << 2,
-    EVENT_NO_GUEST = 1 << 3,
-    EVENT_NO_HOST = 1 << 4,
-    EVENT_NO_IDLE = 1 << 5,
-    EVENT_PINNED = 1 << 6,
-    EVENT_PRECISE = 1 << 7,
-    EVENT_LEVELS_CHOSEN = 1 << 8,  /* the name says :u or :k, so there is no falling back */
-    EVENT_KERNEL_ONLY = 1 << 9,    /* counting user space alone would read a false 0 */
-    EVENT_ONE_CORE_TYPE = 1 << 10, /* time on a hybrid CPU's other cores is not multiplexing */
-    EVENT_EXCLUSIVE = 1 << 11,
-    EVENT_WEAK_GROUP = 1 << 12, /* counted alone where its group has no room for it */
-    EVENT_UNCORE = 1 << 13,     /* its PMU serves many CPUs, and cannot tell processes apart */
-};
-
-/* Why a name has no code. */
-enum event_problem {
-    EVENT_FINE,
-    EVENT_MISTYPED,
-    EVENT_NO_SUCH_PMU,
-    EVENT_NO_TRACEFS,
-    EVENT_TRACEFS_FORBIDDEN,
-    EVENT_NO_LIBPFM,
-    EVENT_NOT_IMPLEMENTED,
-};
-
-/* One thing to open. On a hybrid CPU a generic event has one for each core PMU, side by side and
- * with the same `name` pointer. */
-struct event_code {
-    const char *name;
-    const char *pmu; /* the core PMU, on a hybrid CPU */
-    uint64_t config[3];
-    uint32_t type;
-    uint16_t flags;
-    uint8_t breakpoint_type;
-    uint8_t group; /* 0 for none */
-    enum event_problem problem;
-};
-
-struct event_plan {
-    size_t count;
-    bool looked_up; /* in sysfs or libpfm4: worth handing to other processes */
-    struct event_code codes[EVENTS_LIMIT * CORE_PMU_LIMIT];
-};
-
-struct event_sources {
-    struct arena *arena;
-    const char *presets; /* the user's, as the setting stores them */
-    const char *sysfs;   /* "/sys" */
-};
+#include "core/events/event_lookup.h"
 
 /* Fills the plan from a comma list. A bad name stays in the plan with its `problem`, and the
  * others are unharmed; the first mistake is explained in `why`, and the result is false. */
@@ -65,10 +10,3 @@ bool events_resolve(struct event_plan *plan, const char *list, const struct even
 
 /* Takes the next name, preset or {group} from a comma list. */
 struct span events_take_item(struct span *list);
-
-/* The presets of config/presets.ini, as a table setting stores them. */
-const char *events_builtin_presets(struct arena *arena);
-
-/* A plan as text, for PRETALLY_RUN. */
-const char *event_plan_encode(const struct event_plan *plan, struct arena *arena);
-void event_plan_decode(struct event_plan *plan, const char *encoded, struct arena *arena);

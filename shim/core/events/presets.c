@@ -1,5 +1,6 @@
+#include "core/events/presets.h"
+
 #include "core/config/config_file.h"
-#include "core/events/events.h"
 
 /* Built in, so that the shim needs no file beside it. */
 __asm__(".pushsection .rodata\n"

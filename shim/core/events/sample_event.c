@@ -1,5 +1,7 @@
 #include "core/events/sample_event.h"
 
+#include "core/events/events.h"
+
 #include <string.h>
 
 bool sampling_is_on(const struct settings *settings)

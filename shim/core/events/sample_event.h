@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/config/settings.h"
-#include "core/events/events.h"
+#include "core/events/event_plan.h"
 
 bool sampling_is_on(const struct settings *settings);
 

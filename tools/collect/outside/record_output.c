@@ -20,7 +20,7 @@ struct record_output record_output_create(const struct launch *launch, const cha
     TEXT_ON_STACK(pattern, 2 * SETTING_LONGEST_VALUE);
     TEXT_ON_STACK(unheard, 1);
     file_pattern_prepare(&pattern, settings_get(&setup->settings, SETTING_FILE),
-                         &(struct pattern_facts){exe, setup->machine.host, setup->environment},
+                         &(struct pattern_values){exe, setup->machine.host, setup->environment},
                          &unheard);
     const uint64_t suffixes[] = {0, id};
     for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
