@@ -5,6 +5,7 @@
 #include "core/config/file_pattern.h"
 #include "core/config/settings_sources.h"
 #include "core/events/events.h"
+#include "pacing/pacing.h"
 #include "primitives/next.h"
 #include "primitives/signal_mask.h"
 #include "process/libc_handlers.h"
@@ -67,7 +68,7 @@ static void load_settings(char *const *envp, struct text *why)
         handed_down.values[SETTING_PRESETS] != settings->values[SETTING_PRESETS])
         self.handoff.plan = NULL;
     if (has_changed(&handed_down, SETTING_DIR))
-        self.handoff.topology = self.handoff.sampler = 0;
+        self.handoff.topology = self.handoff.sampler = self.handoff.paced = 0;
     if (has_changed(&handed_down, SETTING_SAMPLE) || has_changed(&handed_down, SETTING_SAMPLE_RATE))
         self.handoff.sampler = 0;
 }
@@ -166,6 +167,7 @@ static void start(char **argv, char **envp)
         if (pid != self.handoff.counted_outside)
             error = process_start(pid == self.handoff.pid);
         signal_mask_restore(mask);
+        pacing_wait_for_twin();
     }
     bool is_a_limit = error == -EMFILE || error == -ENFILE || error == -ENOMEM;
     if (speaks && !self.problem && error && !is_a_limit) {

@@ -15,9 +15,10 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/uio.h>
 
-enum purpose { RECORDING = 1, TICKING = 2, SAMPLING = 4, STARTING = 8 };
+enum purpose { RECORDING = 1, TICKING = 2, SAMPLING = 4, STARTING = 8, PACING = 16 };
 
 // clang-format off
 #define CALL(purpose, name) {purpose, {.number = SYS_##name}}
@@ -52,6 +53,8 @@ static const struct {
     CALL_WITH(TICKING, prctl, 0, PR_SET_NAME),
 
     CALL(SAMPLING, pread64), CALL(SAMPLING, process_vm_readv),
+
+    CALL(PACING, connect), CALL(PACING, sendto), CALL_WITH(PACING, socket, 0, AF_UNIX),
 
     CALL(STARTING, getcwd), CALL(STARTING, getdents64), CALL(STARTING, mkdirat),
     CALL(STARTING, perf_event_open), CALL(STARTING, renameat2), CALL(STARTING, rt_sigtimedwait),
@@ -98,6 +101,9 @@ struct sandbox_entry sandbox_prepare(unsigned long mode, const void *filter, boo
     if (program && seccomp_filter_verdict(program, &checking) != VERDICT_ALLOWS)
         forbidden |= RECORDING;
     may_not_ask |= (forbidden & SAMPLING) != 0;
+    entry.forbids_pacing = self.handoff.paced && forbidden & PACING;
+    if (entry.forbids_pacing)
+        self.handoff.paced = 0;
     unsigned vital = RECORDING | (sampling_is_on(&self.settings) ? SAMPLING : 0);
     bool ticks = vital & SAMPLING || settings_number(&self.settings, SETTING_INTERVAL);
     entry.forbids_starting = forbidden & (vital | STARTING | (ticks ? TICKING : 0));
@@ -121,10 +127,10 @@ struct sandbox_entry sandbox_prepare(unsigned long mode, const void *filter, boo
 
 void sandbox_finish(struct sandbox_entry entry, bool is_installed)
 {
-    if (is_installed && entry.forbids_starting) {
+    if (is_installed && entry.forbids_starting)
         self.handoff.sandboxed = 1;
+    if ((is_installed && entry.forbids_starting) || entry.forbids_pacing)
         children_update();
-    }
     if (!is_installed && entry.silenced)
         process_speak_again(entry.silenced);
 }

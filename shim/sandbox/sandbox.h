@@ -7,6 +7,7 @@
 struct sandbox_entry {
     pid_t silenced;        /* the pid that was being recorded, if we fell silent */
     bool forbids_starting; /* no child or later program can be counted */
+    bool forbids_pacing;   /* nor can any wait for its twin under `versus` */
 };
 
 /* Before the call that installs it, with prctl()'s `mode`. If the filter could kill for a call that

@@ -13,7 +13,8 @@ static uint64_t identify(int number, bool is_counter)
         return sys_call(SYS_ioctl, number, PERF_EVENT_IOC_ID, &id) == 0 ? id : 0;
     }
     struct stat status = {0};
-    if (sys_call(SYS_fstat, number, &status) != 0 || !S_ISREG(status.st_mode))
+    if (sys_call(SYS_fstat, number, &status) != 0 ||
+        !(S_ISREG(status.st_mode) || S_ISSOCK(status.st_mode)))
         return 0;
     return status.st_ino ^ status.st_dev << 40;
 }

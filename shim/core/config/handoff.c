@@ -25,6 +25,7 @@ static const struct {
     {"topology", offsetof(struct handoff, topology)},
     {"sandboxed", offsetof(struct handoff, sandboxed)},
     {"sampler", offsetof(struct handoff, sampler)},
+    {"paced", offsetof(struct handoff, paced)},
 };
 
 static void put_number(struct text *text, const char *prefix, const char *name, uint64_t number)

@@ -23,6 +23,7 @@ struct handoff {
     uint64_t machine;         /* the fingerprint of the machine that `plan` was made on */
     uint64_t sandboxed;       /* a seccomp filter would kill a process for starting to count */
     uint64_t sampler;         /* the pid of a `run` that samples this process from outside */
+    uint64_t paced;           /* names the socket of a `versus` that keeps this side in step */
     const char *cpu_model;    /* of that machine; not from `env`, whose output may travel */
     const char *record;       /* the name of the process's record in the folder */
     const char *plan;         /* the events' codes, when finding them took a lookup */

@@ -5,8 +5,9 @@
 const char record_status_names[STATUS_COUNT][16] = {"counted",       "scaled",        "not counted",
                                                     "not supported", "not permitted", "lost"};
 
-const char record_reason_names[REASON_COUNT][16] = {
-    "exit", "signal", "exec", "failed exec", "interval", "test change", "thread exit", "sandbox"};
+const char record_reason_names[REASON_COUNT][16] = {"exit",        "signal",   "exec",
+                                                    "failed exec", "interval", "test change",
+                                                    "thread exit", "sandbox",  "waited"};
 
 const char record_usage_names[USAGE_FIELD_COUNT][24] = {
     "user_us",           "system_us",          "minor_faults",

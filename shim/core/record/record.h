@@ -44,6 +44,7 @@ enum reading_reason {
     REASON_TEST_CHANGE,
     REASON_THREAD_EXIT,
     REASON_SANDBOX,
+    REASON_WAITED,
     REASON_COUNT
 };
 
