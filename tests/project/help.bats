@@ -83,7 +83,7 @@ offers() {
         assert_equal "$line: $(offers "$line")" "$line: $expected"
     done <<'END'
 pretally re>report
-pretally report --s>--sort --strict
+pretally report --s>--samples --sort --strict
 pretally report --per-c>--per-cache --per-cluster --per-core
 pretally report --format h>html
 pretally report --format=c>csv

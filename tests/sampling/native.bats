@@ -169,3 +169,16 @@ END
     pretally merge -o twice.jsonl once.jsonl pretally.out
     assert_equal "$(sort twice.jsonl)" "$(sort once.jsonl)"
 }
+
+@test "with --samples, a row has its samples beside its counts" {
+    sampled "$PROGRAMS/hot" test=a first=60 test=b second=20 pages=500
+    local of_test='[.rows[] | select(.key.test == "a").samples] | add'
+    assert_equal "$(report_value "$of_test" --by test --samples)" \
+        "$(report_value "$of_test" --by test,symbol)"
+    assert_equal "$(report_value '[.rows[] | .key, .events, .usage] | tojson' --by test --samples)" \
+        "$(report_value '[.rows[] | .key, .events, .usage] | tojson' --by test)"
+
+    pretally run -q -o counted -- true
+    run -2 pretally report --samples counted
+    assert_contains "$output" "--samples needs samples, and these records have none"
+}

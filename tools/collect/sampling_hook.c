@@ -2,8 +2,9 @@
 #include "collect/outside/tree_sampler.h"
 #include "collect/run_hook.h"
 #include "core/events/sample_event.h"
+#include "profile/profile.h"
 #include "support/messages.h"
-#include "symbols/resolver.h"
+#include "symbols/sample_lines.h"
 
 #define INTEL_COLLECTOR "libpretally-intel.so"
 

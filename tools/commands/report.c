@@ -2,8 +2,9 @@
 #include "commands/command.h"
 #include "render/format.h"
 #include "support/whole_file.h"
+#include "table/sample_reader.h"
 
-enum { KEYS, KEY_ALIAS, FORMAT, SORT, TOP, STRICT, OUTPUT, CONFIG };
+enum { KEYS, KEY_ALIAS, SAMPLES, FORMAT, SORT, TOP, STRICT, OUTPUT, CONFIG };
 
 static const struct option_spec report_options[] = {
     {"by", 0, "KEY,...",
@@ -11,6 +12,7 @@ static const struct option_spec report_options[] = {
      "rank, repeat, interval, cpu, core, cluster, cache[=L2], die,\n"
      "socket, node, symbol, line",
      KEYS},
+    {"samples", 0, NULL, "show each row's samples beside its counts", SAMPLES},
     {"format", 0, "FORMAT",
      "text (the default), json, csv, markdown, html, trace, perf,\n"
      "perf-csv, perf-json, perf-json-newer, lit, bencher,\n"
@@ -54,7 +56,7 @@ struct report_flags {
     struct report_choices choices;
     char *keys;
     const char *format, *output;
-    bool strict;
+    bool samples, strict;
 };
 
 static void add_alias(struct report_flags *flags, const struct option_spec *option,
@@ -74,6 +76,9 @@ static void take_option(const struct option_spec *option, const char *value, voi
         break;
     case KEY_ALIAS:
         add_alias(flags, option, value);
+        break;
+    case SAMPLES:
+        flags->samples = true;
         break;
     case FORMAT:
         flags->format = value;
@@ -129,6 +134,7 @@ static int report(char **argv)
     const char *usual_keys = format->default_keys ? format->default_keys : "exe";
     grouping_parse(&grouping, flags.keys ? flags.keys : usual_keys, &error);
     fail_on(error);
+    grouping.needs |= flags.samples ? NEEDS_SAMPLES : 0;
 
     /* A mistake in settings that were not asked for is no reason to withhold a report. */
     struct setup *setup = setup_load(&flags.setup, &error);
@@ -143,7 +149,8 @@ static int report(char **argv)
     paths = paths[0] ? paths : usual_paths;
 
     g_autoptr(Dataset) dataset = dataset_read(paths, grouping.needs | format->needs, 0, &error);
-    if (!dataset || !dataset_require_processes(dataset, paths, &error))
+    if (!dataset || !dataset_require_processes(dataset, paths, &error) ||
+        (flags.samples && !samples_require(dataset, "--samples", &error)))
         fail_on(error);
     g_autoptr(Report) built = report_build(dataset, &grouping, &flags.choices, &error);
     fail_on(error);

@@ -69,10 +69,9 @@ static void require_recorded(const struct grouping *grouping, const struct setti
     for (const struct key_use *use = grouping->keys; use < grouping->keys + grouping->count;
          use++) {
         const struct key *key = use->key;
-        if (key->each_slice && !sampling_is_on(settings))
+        if (key->needs & NEEDS_SAMPLES && !sampling_is_on(settings))
             fail("--by %s needs samples\nadd --sample", key->name);
-        if (key->split && !use->of_samples &&
-            strcmp(settings_get(settings, SETTING_SPLIT), split) != 0)
+        if (use->needs_split && strcmp(settings_get(settings, SETTING_SPLIT), split) != 0)
             fail("--by %s needs counts for each %s\nadd --split %s", key->name, split, split);
         if (strcmp(key->name, "interval") == 0 && !settings_number(settings, SETTING_INTERVAL))
             fail("--by interval needs readings over time\nadd -I 100, for one each 100 ms");

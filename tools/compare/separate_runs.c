@@ -21,7 +21,7 @@ enum plan { NOTHING_TO_JOIN, CAN_JOIN, CANNOT_JOIN };
 static struct turn *turn_of(const struct dataset *dataset, struct turn *turns,
                             const struct program *program)
 {
-    const struct run *run = runs_find(dataset, program->run, program->traits->repeat);
+    const struct run *run = dataset_find_run(dataset, program->run, program->traits->repeat);
     return run ? &turns[run - run_at(dataset, 0)] : NULL;
 }
 

@@ -2,9 +2,9 @@
 
 #include "records/id_order.h"
 #include "records/process_tree.h"
-#include "records/runs.h"
 #include "records/scan.h"
 #include "support/messages.h"
+#include "support/sorted.h"
 
 #include <string.h>
 
@@ -25,6 +25,10 @@ static void gather(const struct parsed_line *line, struct span text, void *conte
         g_ptr_array_add(dataset->readings, line->object);
     } else if (line->kind == KIND_SPAWN) {
         g_ptr_array_add(gathering->spawns, line->object);
+    } else if (line->kind == KIND_SAMPLES) {
+        g_ptr_array_add(dataset->sample_batches, line->object);
+    } else if (line->kind == KIND_NAMES) {
+        g_ptr_array_add(dataset->name_batches, line->object);
     } else if (!line->id || gathering->needs & NEEDS_SAMPLES) {
         struct raw_line raw = {line->type, line->id,
                                pool_copy(gathering->pool, text.start, text.length)};
@@ -45,6 +49,15 @@ static int compare_raw_lines(gconstpointer a, gconstpointer b)
                                                 : strcmp(left->text, right->text);
 }
 
+static int compare_batches(gconstpointer a, gconstpointer b)
+{
+    const struct batch *left = *(struct batch *const *)a, *right = *(struct batch *const *)b;
+    int order = COMPARE(left->id, right->id);
+    if (!order)
+        order = COMPARE(left->program, right->program);
+    return order ? order : COMPARE(left->hash, right->hash);
+}
+
 struct dataset *dataset_read(const char *const *paths, unsigned needs, uint64_t run, GError **error)
 {
     g_autoptr(Dataset) dataset = g_new(struct dataset, 1);
@@ -53,18 +66,25 @@ struct dataset *dataset_read(const char *const *paths, unsigned needs, uint64_t 
                                 g_ptr_array_new(),
                                 g_array_new(FALSE, FALSE, sizeof(struct process)),
                                 g_array_new(FALSE, FALSE, sizeof(struct raw_line)),
+                                g_ptr_array_new(),
+                                g_ptr_array_new(),
                                 .run = run};
     g_autoptr(GPtrArray) spawns = g_ptr_array_new();
     struct gathering gathering = {dataset, pool_new(dataset->pool), needs, spawns};
-    struct scan scan = {dataset->pool,
-                        needs & NEEDS_ARGUMENTS ? PARSE_OBJECTS_AND_ARGUMENTS : PARSE_OBJECTS,
-                        .take = gather, .context = &gathering};
+    unsigned wanted = PARSE_OBJECTS | (needs & NEEDS_ARGUMENTS ? PARSE_ARGUMENTS : 0) |
+                      (needs & NEEDS_SAMPLES ? PARSE_SAMPLES : 0);
+    struct scan scan = {dataset->pool, wanted, .take = gather, .context = &gathering};
     if (!scan_paths(&scan, paths, error))
         return NULL;
     g_array_sort(dataset->raw_lines, compare_raw_lines);
-    dataset->runs = runs_read(dataset);
+    g_ptr_array_sort(dataset->sample_batches, compare_batches);
+    g_ptr_array_sort(dataset->name_batches, compare_batches);
+    g_autoptr(json_t) run_lines = dataset_lines(dataset, LINE_RUN, 0);
+    dataset->runs = runs_read(run_lines, run, dataset->pool);
     id_order_arrange(dataset->programs, dataset->readings);
-    process_tree_build(dataset, spawns);
+    process_tree_build(&(struct process_tree){dataset->pool, dataset->programs, dataset->readings,
+                                              dataset->processes, run},
+                       spawns);
     return g_steal_pointer(&dataset);
 }
 
@@ -74,6 +94,8 @@ void dataset_free(struct dataset *dataset)
     g_ptr_array_unref(dataset->readings);
     g_array_unref(dataset->processes);
     g_array_unref(dataset->raw_lines);
+    g_ptr_array_unref(dataset->sample_batches);
+    g_ptr_array_unref(dataset->name_batches);
     g_clear_pointer(&dataset->runs, g_array_unref);
     pool_free(dataset->pool);
     g_free(dataset);
@@ -102,17 +124,9 @@ size_t dataset_count_incomplete(const struct dataset *dataset)
     return count;
 }
 
-static int compare_id_with_process(const void *id, const void *process)
-{
-    return COMPARE(*(const uint64_t *)id, ((const struct process *)process)->id);
-}
-
 const struct process *dataset_find_process(const struct dataset *dataset, uint64_t id)
 {
-    if (dataset->processes->len == 0)
-        return NULL;
-    return bsearch(&id, dataset->processes->data, dataset->processes->len, sizeof(struct process),
-                   compare_id_with_process);
+    return processes_find(dataset->processes, id);
 }
 
 json_t *dataset_lines(const struct dataset *dataset, const char *type, uint64_t id)
@@ -134,10 +148,23 @@ json_t *dataset_lines(const struct dataset *dataset, const char *type, uint64_t 
     return found;
 }
 
-uint64_t line_hex_id(const json_t *line, const char *key)
+struct index_range dataset_batches_of(const GPtrArray *batches, const struct program *program)
 {
-    uint64_t id = 0;
-    return span_number(span_of(json_string_value(json_object_get(line, key))), 16, &id) ? id : 0;
+    const struct batch *last = &(struct batch){program->id, program->number, .hash = UINT64_MAX};
+    guint end =
+        (guint)count_up_to(&last, batches->pdata, batches->len, sizeof(gpointer), compare_batches);
+    guint first = end;
+    for (; first > 0; first--) {
+        const struct batch *batch = batches->pdata[first - 1];
+        if (batch->id != program->id || batch->program != program->number)
+            break;
+    }
+    return (struct index_range){first, end};
+}
+
+const struct run *dataset_find_run(const struct dataset *dataset, uint64_t id, uint32_t repeat)
+{
+    return runs_find(dataset->runs, id, repeat);
 }
 
 char *damage_describe(const json_t *damage)

@@ -1,18 +1,20 @@
 /* Everything that some PATHs hold, in an order that does not depend on how it was stored. */
 #pragma once
 
+#include "records/batch.h"
+#include "records/json_values.h"
 #include "records/model.h"
+#include "records/runs.h"
 #include "support/pool.h"
-
-#include <jansson.h>
 
 /* What takes too much memory to be kept unless it is asked for. */
 enum dataset_needs {
     NEEDS_ARGUMENTS = 1 << 0,
-    NEEDS_SAMPLES = 1 << 1, /* and the other raw lines that have an "id" */
+    NEEDS_SAMPLES = 1 << 1, /* the batches, and the raw lines that have an "id" */
 };
 
-/* A line that is no start, reading or spawn. It is kept as text, and parsed when it is asked for.
+/* A line that is no start, reading, spawn or batch. It is kept as text, and parsed when it is asked
+ * for.
  */
 struct raw_line {
     const char *type;
@@ -24,10 +26,11 @@ struct dataset {
     struct pool *pool;
     GPtrArray *programs; /* by id and number */
     GPtrArray *readings;
-    GArray *processes; /* by id */
-    GArray *raw_lines; /* by type, id and text */
-    GArray *runs;      /* see records/runs.h */
-    uint64_t run;      /* the only one that was read, or 0 */
+    GArray *processes;                        /* by id */
+    GArray *raw_lines;                        /* by type, id and text */
+    GPtrArray *sample_batches, *name_batches; /* by id, program and hash */
+    GArray *runs;                             /* by id and repeat */
+    uint64_t run;                             /* the only one that was read, or 0 */
 };
 
 /* With a `run` other than 0, the processes of other runs are left out. */
@@ -36,7 +39,6 @@ struct dataset *dataset_read(const char *const *paths, unsigned needs, uint64_t 
 void dataset_free(struct dataset *dataset);
 typedef struct dataset Dataset;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 /* Refuses a dataset without processes, and says what the PATHs held instead. */
 gboolean dataset_require_processes(const struct dataset *dataset, const char *const *paths,
@@ -53,7 +55,21 @@ static inline guint dataset_index_of(const struct dataset *dataset, const struct
 /* A new array of the raw lines of one type that are about the process `id`, or with 0 about none.
  */
 json_t *dataset_lines(const struct dataset *dataset, const char *type, uint64_t id);
-/* An id in such a line, such as its "run"; 0 if it has none. */
-uint64_t line_hex_id(const json_t *line, const char *key);
+
+struct index_range {
+    guint first, end;
+};
+
+/* The program's part of `sample_batches` or `name_batches`. */
+struct index_range dataset_batches_of(const GPtrArray *batches, const struct program *program);
+
+/* NULL if it is not recorded. */
+const struct run *dataset_find_run(const struct dataset *dataset, uint64_t id, uint32_t repeat);
+
+static inline const struct run *run_at(const struct dataset *dataset, guint index)
+{
+    return &g_array_index(dataset->runs, struct run, index);
+}
+
 /* "FILE: line 3 is cut short". */
 char *damage_describe(const json_t *damage);

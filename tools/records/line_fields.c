@@ -12,7 +12,8 @@ enum place {
     IN_EVENTS,
     IN_COUNTS,
     IN_ITEM,
-    IN_OTHER
+    IN_OTHER,
+    IN_SAMPLES /* and one more for each of their arrays */
 };
 enum shape { NUMBER, ID, STRING, FLAG, OBJECT, ARRAY };
 
@@ -32,7 +33,7 @@ struct item {
 struct field_walk {
     struct json_stream *json;
     struct pool *pool;
-    enum parse_depth parse_depth;
+    unsigned wanted;
     int depth;
     int values; /* at the top of this line */
     enum place places[LINE_DEEPEST_NESTING + 1];
@@ -88,6 +89,13 @@ static const struct field line_keys[] = {
     {"cpu", NUMBER, LINE(cpu)},
     {"tid", NUMBER, LINE(tid)},
     {"thread", STRING, LINE(name)},
+    {"lost", NUMBER, LINE(lost)},
+    {"throttled", NUMBER, LINE(throttled)},
+    {"after_us", ARRAY, IN_SAMPLES + ARRAY_AFTER_US},
+    {"addresses", ARRAY, IN_SAMPLES + ARRAY_ADDRESSES},
+    {"tids", ARRAY, IN_SAMPLES + ARRAY_TIDS},
+    {"periods", ARRAY, IN_SAMPLES + ARRAY_PERIODS},
+    {"in_kernel", ARRAY, IN_SAMPLES + ARRAY_IN_KERNEL},
     {.key = ""},
 };
 
@@ -189,7 +197,7 @@ static int on_boolean(void *context, int value)
 static bool read_count(const char *digits, size_t length, uint64_t *count)
 {
     uint64_t number = 0;
-    bool fits = length < sizeof "18446744073709551615" - 1;
+    bool fits = length > 0 && length < sizeof "18446744073709551615" - 1;
     for (size_t i = 0; i < length; i++) {
         unsigned digit = (unsigned)digits[i] - '0';
         fits &= digit < 10;
@@ -201,9 +209,24 @@ static bool read_count(const char *digits, size_t length, uint64_t *count)
     return true;
 }
 
+static int take_sample_element(struct field_reader *reader, const char *digits, size_t length)
+{
+    if (!(reader->walk->wanted & PARSE_SAMPLES))
+        return 1;
+    size_t array = place_of(reader) - IN_SAMPLES;
+    uint64_t number = 0;
+    reader->fields.misshapen |= array == ARRAY_ADDRESSES
+                                    ? !span_number((struct span){digits, length}, 16, &number)
+                                    : !read_count(digits, length, &number);
+    g_array_append_val(reader->samples[array], number);
+    return 1;
+}
+
 static int on_number(void *context, const char *digits, size_t length)
 {
     struct field_reader *reader = context;
+    if (place_of(reader) >= IN_SAMPLES)
+        return take_sample_element(reader, digits, length);
     const struct field *field = take_field(reader, NUMBER);
     if (field && !read_count(digits, length, target_of(reader, field)))
         reader->fields.misshapen = true;
@@ -214,7 +237,9 @@ static int on_string(void *context, const unsigned char *text, size_t length)
 {
     struct field_reader *reader = context;
     struct field_walk *walk = reader->walk;
-    if (place_of(reader) == IN_ARGUMENTS && walk->parse_depth == PARSE_OBJECTS_AND_ARGUMENTS) {
+    if (place_of(reader) >= IN_SAMPLES)
+        return take_sample_element(reader, (const char *)text, length);
+    if (place_of(reader) == IN_ARGUMENTS && walk->wanted & PARSE_ARGUMENTS) {
         const char *argument = keep_string(walk, text, length, false);
         g_array_append_val(reader->arguments, argument);
     } else if (place_of(reader) == IN_VARIABLES) {
@@ -326,15 +351,17 @@ static void restart(struct field_reader *reader)
     walk->field = NULL;
 }
 
-void field_reader_init(struct field_reader *reader, struct pool *pool, enum parse_depth depth)
+void field_reader_init(struct field_reader *reader, struct pool *pool, unsigned wanted)
 {
     reader->arguments = g_array_new(FALSE, FALSE, sizeof(const char *));
     reader->variables = g_array_new(FALSE, FALSE, sizeof(struct variable));
     reader->events = g_array_new(FALSE, FALSE, sizeof(struct event));
     reader->counts = g_array_new(FALSE, FALSE, sizeof(struct count));
+    for (size_t i = 0; i < SAMPLE_ARRAY_COUNT; i++)
+        reader->samples[i] = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     reader->walk = g_new0(struct field_walk, 1);
     reader->walk->pool = pool;
-    reader->walk->parse_depth = depth;
+    reader->walk->wanted = wanted;
     for (size_t i = 0; i < USAGE_FIELD_COUNT; i++) {
         struct field *field = &reader->walk->usage_keys[i];
         *field = (struct field){.shape = NUMBER, LINE(usage) + i * sizeof(uint64_t)};
@@ -349,6 +376,8 @@ void field_reader_clear(struct field_reader *reader)
     g_array_unref(reader->variables);
     g_array_unref(reader->events);
     g_array_unref(reader->counts);
+    for (size_t i = 0; i < SAMPLE_ARRAY_COUNT; i++)
+        g_array_unref(reader->samples[i]);
     json_stream_free(reader->walk->json);
     g_free(reader->walk);
 }
@@ -361,6 +390,8 @@ const char *field_reader_read(struct field_reader *reader, struct span line)
     for (size_t i = 0; i < USAGE_FIELD_COUNT; i++)
         reader->fields.usage.fields[i] = RECORD_UNKNOWN;
     reader->arguments->len = reader->variables->len = reader->events->len = reader->counts->len = 0;
+    for (size_t i = 0; i < SAMPLE_ARRAY_COUNT; i++)
+        reader->samples[i]->len = 0;
     walk->values = 0;
     if (line.length == 0 || line.start[0] != '{')
         return "is not a JSON object";

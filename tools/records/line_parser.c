@@ -1,8 +1,10 @@
 #include "records/line_parser.h"
 
+#include "core/record/sample_record.h"
 #include "records/line_fields.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 /* Four times what the shim can write, since each line's events are matched with its start's. */
 enum { MOST_EVENTS_IN_LINE = 1024 };
@@ -10,15 +12,15 @@ enum { MOST_EVENTS_IN_LINE = 1024 };
 struct line_parser {
     struct field_reader reader;
     struct pool *pool;
-    enum parse_depth depth;
+    unsigned wanted;
 };
 
-struct line_parser *line_parser_new(struct pool *pool, enum parse_depth depth)
+struct line_parser *line_parser_new(struct pool *pool, unsigned wanted)
 {
     struct line_parser *parser = g_new0(struct line_parser, 1);
     parser->pool = pool;
-    parser->depth = depth;
-    field_reader_init(&parser->reader, pool, depth);
+    parser->wanted = wanted;
+    field_reader_init(&parser->reader, pool, wanted);
     return parser;
 }
 
@@ -60,7 +62,7 @@ static struct program *make_program(struct line_parser *parser)
     program->usage = usage_pack(parser->pool, &fields->usage);
     program->variables = intern_list(parser->pool, reader->variables);
     program->events = intern_list(parser->pool, reader->events);
-    if (fields->has_arguments && parser->depth == PARSE_OBJECTS_AND_ARGUMENTS)
+    if (fields->has_arguments && parser->wanted & PARSE_ARGUMENTS)
         program->arguments = pool_copy(parser->pool, reader->arguments->data,
                                        reader->arguments->len * sizeof(const char *));
     return program;
@@ -107,6 +109,44 @@ static struct spawn *make_spawn(struct line_parser *parser)
     return spawn;
 }
 
+static struct batch batch_of(const struct line_fields *fields, struct span line)
+{
+    return (struct batch){fields->id, (uint32_t)small_number(fields->program),
+                          .hash = XXH3_64bits(line.start, line.length)};
+}
+
+static struct packed_samples *make_sample_batch(struct line_parser *parser, struct span line)
+{
+    const struct line_fields *fields = &parser->reader.fields;
+    struct packed_samples *batch = pool_take(parser->pool, sizeof *batch);
+    *batch = (struct packed_samples){batch_of(fields, line),
+                                     fields->start.time_us,
+                                     CLAMP(small_number(fields->cpu), 0, INT16_MAX),
+                                     {fields->lost, .throttled = fields->throttled}};
+    batch->losses.unreadable =
+        fields->misshapen || !packed_samples_fill(batch, parser->reader.samples, parser->pool);
+    return batch;
+}
+
+static struct packed_names *make_name_batch(struct line_parser *parser, struct span line)
+{
+    struct packed_names *batch = pool_take(parser->pool, sizeof *batch);
+    batch->batch = batch_of(&parser->reader.fields, line);
+    packed_names_fill(batch, line, parser->pool);
+    return batch;
+}
+
+static struct parsed_line with_batch(struct line_parser *parser, struct parsed_line raw,
+                                     struct span line)
+{
+    if (strcmp(raw.type, LINE_SAMPLES) == 0)
+        return (struct parsed_line){KIND_SAMPLES, raw.type, raw.id,
+                                    make_sample_batch(parser, line)};
+    if (strcmp(raw.type, LINE_NAMES) == 0)
+        return (struct parsed_line){KIND_NAMES, raw.type, raw.id, make_name_batch(parser, line)};
+    return raw;
+}
+
 static struct parsed_line bad(const char *problem)
 {
     return (struct parsed_line){.kind = KIND_BAD, .type = problem};
@@ -130,7 +170,8 @@ struct parsed_line line_parse(struct line_parser *parser, struct span line)
     if (has_our_version && fields->version > RECORD_VERSION)
         return (struct parsed_line){KIND_NEWER, fields->type, fields->version, NULL};
     if (parsed.kind == KIND_RAW)
-        return parsed;
+        return parser->wanted & PARSE_SAMPLES && parsed.id ? with_batch(parser, parsed, line)
+                                                           : parsed;
 
     if (fields->misshapen)
         return bad("has a value of the wrong kind");
@@ -138,7 +179,7 @@ struct parsed_line line_parse(struct line_parser *parser, struct span line)
         return bad("lacks a key that it needs");
     if (MAX(parser->reader.events->len, parser->reader.counts->len) > MOST_EVENTS_IN_LINE)
         return bad("has more than 1,024 events");
-    if (parser->depth != PARSE_CHECK_ONLY)
+    if (parser->wanted & PARSE_OBJECTS)
         parsed.object = parsed.kind == KIND_START     ? (void *)make_program(parser)
                         : parsed.kind == KIND_READING ? (void *)make_reading(parser)
                                                       : (void *)make_spawn(parser);

@@ -36,7 +36,7 @@ gboolean merge_paths(const char *const *paths, FILE *output, struct merge_result
     *result = (struct merge_result){.damage = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     struct merging merging = {output, seen, result};
-    struct scan scan = {pool_new(NULL), PARSE_CHECK_ONLY, true, copy_line, &merging};
+    struct scan scan = {pool_new(NULL), .keeps_text = true, .take = copy_line, .context = &merging};
     fprintf(output, "{\"type\":\"" LINE_MERGED "\",\"version\":%d}\n", RECORD_VERSION);
     gboolean merged = scan_paths(&scan, paths, error);
     pool_free(scan.pool);

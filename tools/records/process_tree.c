@@ -71,27 +71,28 @@ static void sort_distinct(GPtrArray *array, GCompareFunc order, GCompareFunc ide
 }
 
 /* Among the first `sorted` programs. */
-static struct program *find_program(const struct dataset *dataset, guint sorted, uint64_t id,
+static struct program *find_program(const struct process_tree *tree, guint sorted, uint64_t id,
                                     uint32_t number)
 {
     const struct program *wanted = &(struct program){.id = id, .number = number};
-    struct program **found = sorted ? bsearch(&wanted, dataset->programs->pdata, sorted,
-                                              sizeof(void *), compare_programs)
-                                    : NULL;
+    struct program **found =
+        sorted ? bsearch(&wanted, tree->programs->pdata, sorted, sizeof(void *), compare_programs)
+               : NULL;
     return found ? *found : NULL;
 }
 
 /* A program without a start line, of which we know what its `starter` passed on to it. */
-static struct program *add_unrecorded(struct dataset *dataset, const struct program *starter,
-                                      const char *exe, uint64_t time_us)
+static struct program *add_unrecorded(const struct process_tree *tree,
+                                      const struct program *starter, const char *exe,
+                                      uint64_t time_us)
 {
-    struct program *program = pool_take(dataset->pool, sizeof *program);
+    struct program *program = pool_take(tree->pool, sizeof *program);
     *program = *starter;
     program->unrecorded = true;
     program->exe = exe;
     struct traits traits = *starter->traits;
     traits.origin = traits.path = traits.problem = NULL;
-    program->traits = pool_intern(dataset->pool, &traits, sizeof traits);
+    program->traits = pool_intern(tree->pool, &traits, sizeof traits);
     program->cwd = program->wrapper = NULL;
     program->spawned_us = 0;
     program->arguments = NULL;
@@ -104,21 +105,21 @@ static struct program *add_unrecorded(struct dataset *dataset, const struct prog
     for (size_t i = 0; i < starter->reading_count && starter->readings[i]->time_us <= time_us; i++)
         if (starter->readings[i]->variables)
             program->variables = starter->readings[i]->variables;
-    g_ptr_array_add(dataset->programs, program);
+    g_ptr_array_add(tree->programs, program);
     return program;
 }
 
-static struct program *add_startless(struct dataset *dataset, const struct reading *reading)
+static struct program *add_startless(const struct process_tree *tree, const struct reading *reading)
 {
     size_t count = g_strv_length((char **)reading->events);
-    struct event *events = pool_take(dataset->pool, (count + 1) * sizeof *events);
+    struct event *events = pool_take(tree->pool, (count + 1) * sizeof *events);
     for (size_t i = 0; i < count; i++)
         events[i].name = reading->events[i];
     struct program stand_in = {.id = reading->id,
                                .number = reading->program,
                                .traits = &(struct traits){0},
                                .events = events};
-    return add_unrecorded(dataset, &stand_in, NULL, reading->time_us);
+    return add_unrecorded(tree, &stand_in, NULL, reading->time_us);
 }
 
 /* A process can outlive an exec that failed, and a SIGABRT that it handled. An interval's reading
@@ -138,12 +139,12 @@ static void add_reading(struct program *program, const struct reading *const *re
         program->end = NULL;
 }
 
-static void attach_readings(struct dataset *dataset, guint sorted)
+static void attach_readings(const struct process_tree *tree, guint sorted)
 {
-    const struct reading *const *readings = (const struct reading *const *)dataset->readings->pdata;
-    struct program *const *programs = (struct program *const *)dataset->programs->pdata;
+    const struct reading *const *readings = (const struct reading *const *)tree->readings->pdata;
+    struct program *const *programs = (struct program *const *)tree->programs->pdata;
     struct program *program = NULL;
-    for (guint i = 0, next = 0; i < dataset->readings->len; i++) {
+    for (guint i = 0, next = 0; i < tree->readings->len; i++) {
         const struct reading *reading = readings[i];
         if (!program || program->id != reading->id || program->number != reading->program) {
             const struct program *wanted =
@@ -151,8 +152,8 @@ static void attach_readings(struct dataset *dataset, guint sorted)
             while (next < sorted && compare_programs(&programs[next], &wanted) < 0)
                 next++;
             bool found = next < sorted && compare_programs(&programs[next], &wanted) == 0;
-            program = found ? programs[next] : add_startless(dataset, reading);
-            programs = (struct program *const *)dataset->programs->pdata;
+            program = found ? programs[next] : add_startless(tree, reading);
+            programs = (struct program *const *)tree->programs->pdata;
         }
         add_reading(program, &readings[i]);
     }
@@ -168,26 +169,25 @@ static void note_wrapper(struct program *recorded, const char *exe)
         recorded->wrapper = exe;
 }
 
-static void add_unrecorded_exec(struct dataset *dataset, const struct program *program)
+static void add_unrecorded_exec(const struct process_tree *tree, const struct program *program)
 {
-    struct program *next =
-        add_unrecorded(dataset, program, program->end->name, program->end->time_us);
+    struct program *next = add_unrecorded(tree, program, program->end->name, program->end->time_us);
     next->number++;
     next->elsewhere = program->end->target_elsewhere;
 }
 
-static void add_unrecorded_execs(struct dataset *dataset, guint sorted)
+static void add_unrecorded_execs(const struct process_tree *tree, guint sorted)
 {
     for (guint i = 0; i < sorted; i++) {
-        const struct program *program = dataset->programs->pdata[i];
-        struct program *following = i + 1 < sorted ? dataset->programs->pdata[i + 1] : NULL;
+        const struct program *program = tree->programs->pdata[i];
+        struct program *following = i + 1 < sorted ? tree->programs->pdata[i + 1] : NULL;
         const struct reading *end = program->end;
         if (!end || end->reason != REASON_EXEC || end->target_excluded)
             continue;
         if (following && following->id == program->id)
             note_wrapper(following, end->name);
         else
-            add_unrecorded_exec(dataset, program);
+            add_unrecorded_exec(tree, program);
     }
 }
 
@@ -234,12 +234,12 @@ static bool take_unmatched(GHashTable *counts, uint64_t parent)
     return count > 0;
 }
 
-static void answer_spawns(const struct dataset *dataset, guint sorted, const GPtrArray *spawns,
+static void answer_spawns(const struct process_tree *tree, guint sorted, const GPtrArray *spawns,
                           bool *answered, const struct unmatched *unmatched)
 {
     const struct program *previous = NULL;
-    for (guint i = 0; i < sorted; previous = dataset->programs->pdata[i++]) {
-        struct program *child = dataset->programs->pdata[i];
+    for (guint i = 0; i < sorted; previous = tree->programs->pdata[i++]) {
+        struct program *child = tree->programs->pdata[i];
         if (child->elsewhere || (previous && previous->id == child->id))
             continue;
         gssize found = find_spawn(spawns, child);
@@ -267,22 +267,23 @@ static void keep_successful(GPtrArray *spawns)
 }
 
 /* A fork's spawn line names no program, and that of system() has no pid. */
-static void add_unrecorded_children(struct dataset *dataset, guint sorted, GPtrArray *spawns)
+static void add_unrecorded_children(const struct process_tree *tree, guint sorted,
+                                    GPtrArray *spawns)
 {
     keep_successful(spawns);
     g_autofree bool *answered = g_new0(bool, spawns->len);
     g_autoptr(GHashTable) others = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) shells = g_hash_table_new(NULL, NULL);
-    answer_spawns(dataset, sorted, spawns, answered, &(struct unmatched){others, shells});
+    answer_spawns(tree, sorted, spawns, answered, &(struct unmatched){others, shells});
     for (guint i = 0; i < spawns->len; i++) {
         const struct spawn *spawn = spawns->pdata[i];
         const struct program *parent =
-            answered[i] ? NULL : find_program(dataset, sorted, spawn->id, spawn->program);
+            answered[i] ? NULL : find_program(tree, sorted, spawn->id, spawn->program);
         if (!parent || (spawn->pid == 0 && take_unmatched(shells, spawn->id)) ||
             take_unmatched(others, spawn->id))
             continue;
-        struct program *child = add_unrecorded(
-            dataset, parent, spawn->exe[0] ? spawn->exe : parent->exe, spawn->time_us);
+        struct program *child =
+            add_unrecorded(tree, parent, spawn->exe[0] ? spawn->exe : parent->exe, spawn->time_us);
         child->id = (parent->id + spawn->time_us) * 0x9E3779B97F4A7C15 + (uint64_t)spawn->pid;
         child->number = 0;
         child->elsewhere = spawn->elsewhere;
@@ -357,18 +358,18 @@ static const struct packed *usage_before(const struct program *program,
     return follows ? previous->end->usage : program->usage;
 }
 
-static void gather_processes(struct dataset *dataset)
+static void gather_processes(const struct process_tree *tree)
 {
-    struct program *const *programs = (struct program *const *)dataset->programs->pdata;
-    for (guint i = 0; i < dataset->programs->len;) {
+    struct program *const *programs = (struct program *const *)tree->programs->pdata;
+    for (guint i = 0; i < tree->programs->len;) {
         struct process process = {.id = programs[i]->id, .programs = &programs[i]};
-        for (; i < dataset->programs->len && programs[i]->id == process.id; i++) {
+        for (; i < tree->programs->len && programs[i]->id == process.id; i++) {
             programs[i]->usage_before =
                 usage_before(programs[i], process.program_count++ ? programs[i - 1] : NULL);
             process.incomplete |=
                 !programs[i]->end || programs[i]->unrecorded || programs[i]->wrapper;
         }
-        g_array_append_val(dataset->processes, process);
+        g_array_append_val(tree->processes, process);
     }
 }
 
@@ -387,29 +388,42 @@ static void cut_cycles(GArray *processes)
     }
 }
 
-void process_tree_build(struct dataset *dataset, GPtrArray *spawns)
+static int compare_id_with_process(const void *id, const void *process)
 {
-    sort_distinct(dataset->programs, compare_starts, compare_programs);
-    sort_distinct(dataset->readings, compare_readings, compare_readings);
-    guint recorded = dataset->programs->len;
-    attach_readings(dataset, recorded);
-    if (dataset->programs->len > recorded)
-        g_ptr_array_sort(dataset->programs, compare_programs);
-    guint sorted = dataset->programs->len;
-    add_unrecorded_execs(dataset, sorted);
-    add_unrecorded_children(dataset, sorted, spawns);
-    if (dataset->programs->len > sorted)
-        g_ptr_array_sort(dataset->programs, compare_programs);
-    if (dataset->run)
-        keep_run(dataset->programs, dataset->run);
-    drop_found_elsewhere(dataset->programs);
+    return COMPARE(*(const uint64_t *)id, ((const struct process *)process)->id);
+}
 
-    gather_processes(dataset);
-    for (guint i = 0; i < dataset->processes->len; i++) {
-        struct process *process = &g_array_index(dataset->processes, struct process, i);
-        process->parent = dataset_find_process(dataset, process->programs[0]->parent_id);
+const struct process *processes_find(const GArray *processes, uint64_t id)
+{
+    if (processes->len == 0)
+        return NULL;
+    return bsearch(&id, processes->data, processes->len, sizeof(struct process),
+                   compare_id_with_process);
+}
+
+void process_tree_build(const struct process_tree *tree, GPtrArray *spawns)
+{
+    sort_distinct(tree->programs, compare_starts, compare_programs);
+    sort_distinct(tree->readings, compare_readings, compare_readings);
+    guint recorded = tree->programs->len;
+    attach_readings(tree, recorded);
+    if (tree->programs->len > recorded)
+        g_ptr_array_sort(tree->programs, compare_programs);
+    guint sorted = tree->programs->len;
+    add_unrecorded_execs(tree, sorted);
+    add_unrecorded_children(tree, sorted, spawns);
+    if (tree->programs->len > sorted)
+        g_ptr_array_sort(tree->programs, compare_programs);
+    if (tree->run)
+        keep_run(tree->programs, tree->run);
+    drop_found_elsewhere(tree->programs);
+
+    gather_processes(tree);
+    for (guint i = 0; i < tree->processes->len; i++) {
+        struct process *process = &g_array_index(tree->processes, struct process, i);
+        process->parent = processes_find(tree->processes, process->programs[0]->parent_id);
         for (uint32_t j = 0; j < process->program_count; j++)
             process->programs[j]->process = process;
     }
-    cut_cycles(dataset->processes);
+    cut_cycles(tree->processes);
 }

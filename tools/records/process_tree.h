@@ -1,8 +1,19 @@
 /* From loose lines to processes: who ran what, who started whom, and what is missing. */
 #pragma once
 
-#include "records/dataset.h"
+#include "records/model.h"
+#include "support/pool.h"
 
-/* Sorts the dataset's programs and readings, drops those given twice, adds the programs that were
+struct process_tree {
+    struct pool *pool;
+    GPtrArray *programs, *readings;
+    GArray *processes; /* starts empty */
+    uint64_t run;      /* the only one to keep, or 0 */
+};
+
+/* Sorts the programs and readings, drops those given twice, adds the programs that were
  * started but left no record, and fills in the processes. */
-void process_tree_build(struct dataset *dataset, GPtrArray *spawns);
+void process_tree_build(const struct process_tree *tree, GPtrArray *spawns);
+
+/* NULL if it is not among them. */
+const struct process *processes_find(const GArray *processes, uint64_t id);

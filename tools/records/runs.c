@@ -1,5 +1,7 @@
 #include "records/runs.h"
 
+#include "records/model.h"
+
 #include <stdlib.h>
 
 static uint64_t number_at(const json_t *object, const char *key)
@@ -25,7 +27,7 @@ static struct run run_of(const json_t *line, struct pool *pool)
 {
     const json_t *usage = json_object_get(line, "usage");
     return (struct run){
-        line_hex_id(line, "run"),
+        hex_in(json_object_get(line, "run")),
         (uint32_t)small_number_at(line, "repeat"),
         pool_intern_string(pool, json_string_value(json_object_get(line, "exe"))),
         pool_intern_string(pool, json_string_value(json_object_get(line, "metrics"))),
@@ -50,23 +52,22 @@ void runs_sort(GArray *runs)
     g_array_sort(runs, compare_runs);
 }
 
-GArray *runs_read(const struct dataset *dataset)
+GArray *runs_read(const json_t *lines, uint64_t only, struct pool *pool)
 {
     GArray *runs = g_array_new(FALSE, FALSE, sizeof(struct run));
-    g_autoptr(json_t) lines = dataset_lines(dataset, LINE_RUN, 0);
     for (size_t i = 0; i < json_array_size(lines); i++) {
-        struct run run = run_of(json_array_get(lines, i), dataset->pool);
-        if (!dataset->run || run.id == dataset->run)
+        struct run run = run_of(json_array_get(lines, i), pool);
+        if (!only || run.id == only)
             g_array_append_val(runs, run);
     }
     runs_sort(runs);
     return runs;
 }
 
-const struct run *runs_find(const struct dataset *dataset, uint64_t id, uint32_t repeat)
+const struct run *runs_find(const GArray *runs, uint64_t id, uint32_t repeat)
 {
-    if (dataset->runs->len == 0)
+    if (runs->len == 0)
         return NULL;
-    return bsearch(&(struct run){id, .repeat = repeat}, dataset->runs->data, dataset->runs->len,
-                   sizeof(struct run), compare_runs);
+    return bsearch(&(struct run){id, .repeat = repeat}, runs->data, runs->len, sizeof(struct run),
+                   compare_runs);
 }

@@ -1,7 +1,7 @@
 /* The "run" lines: how each run of a command went, as the tool that started it saw it. */
 #pragma once
 
-#include "records/dataset.h"
+#include "records/json_values.h"
 
 struct run {
     uint64_t id;     /* shared by its repeats */
@@ -15,18 +15,13 @@ struct run {
     uint64_t cpu_us; /* of the whole tree */
 };
 
-/* A new array of struct run, by id and repeat. The dataset keeps it as `runs`. */
-GArray *runs_read(const struct dataset *dataset);
+/* A new array of struct run, by id and repeat. With an `only` other than 0, that run's. */
+GArray *runs_read(const json_t *lines, uint64_t only, struct pool *pool);
 /* After their ids or repeats have changed. */
 void runs_sort(GArray *runs);
 
-/* NULL if it is not recorded. */
-const struct run *runs_find(const struct dataset *dataset, uint64_t id, uint32_t repeat);
-
-static inline const struct run *run_at(const struct dataset *dataset, guint index)
-{
-    return &g_array_index(dataset->runs, struct run, index);
-}
+/* NULL if it is not among them. */
+const struct run *runs_find(const GArray *runs, uint64_t id, uint32_t repeat);
 
 static inline bool run_was_cut_short(const struct run *run)
 {

@@ -63,9 +63,10 @@ struct worker {
 };
 
 /* Equal lines within one file are meant; in another file, they are the same lines again. */
-static void take_raw_line(struct scanner *scanner, const struct parsed_line *line, struct span text)
+static void take_once(struct scanner *scanner, const struct parsed_line *line, struct span text)
 {
-    uint64_t hash = XXH3_64bits(text.start, text.length);
+    const struct batch *batch = line->object;
+    uint64_t hash = batch ? batch->hash : XXH3_64bits(text.start, text.length);
     gpointer key = GSIZE_TO_POINTER(hash);
     gsize occurrence = GPOINTER_TO_SIZE(g_hash_table_lookup(scanner->file.raw_line_counts, key));
     if (strcmp(line->type, LINE_DAMAGE) != 0)
@@ -88,8 +89,8 @@ static void take_damage(struct scanner *scanner, uint64_t line, const char *prob
         json_add_span(&text, (struct span){content.start, MIN(content.length, MOST_BAD_TEXT_KEPT)});
     }
     text_add_char(&text, '}');
-    take_raw_line(scanner, &(struct parsed_line){.kind = KIND_RAW, .type = LINE_DAMAGE},
-                  (struct span){text.data, text.length});
+    take_once(scanner, &(struct parsed_line){.kind = KIND_RAW, .type = LINE_DAMAGE},
+              (struct span){text.data, text.length});
 }
 
 static void take_line(struct scanner *scanner, const struct parsed_line *line, struct span text)
@@ -108,8 +109,8 @@ static void take_line(struct scanner *scanner, const struct parsed_line *line, s
                "%s has format version %" PRIu64 ", and this pretally reads up to version %d\n"
                "read it with a newer pretally",
                file->name, line->id, RECORD_VERSION);
-    else if (line->kind == KIND_RAW)
-        take_raw_line(scanner, line, text);
+    else if (line->kind == KIND_RAW || line->kind == KIND_SAMPLES || line->kind == KIND_NAMES)
+        take_once(scanner, line, text);
     else if (line->kind != KIND_NEWER)
         scanner->scan->take(line, text, scanner->scan->context);
 }
@@ -297,7 +298,7 @@ static void run_workers(struct scanner *scanner)
     g_autofree struct worker *workers = g_new0(struct worker, count);
     for (guint i = 0; i < count; i++)
         workers[i] = (struct worker){
-            scanner, line_parser_new(pool_new(scanner->scan->pool), scanner->scan->depth),
+            scanner, line_parser_new(pool_new(scanner->scan->pool), scanner->scan->wanted),
             .findings = g_array_new(FALSE, FALSE, sizeof(struct finding)),
             .texts = g_string_new(NULL)};
     for (guint i = 1; i < count; i++)

@@ -5,10 +5,10 @@
 
 struct scan {
     struct pool *pool; /* for the lines' strings and objects */
-    enum parse_depth depth;
-    bool keeps_text; /* of every line; a raw line's is always kept */
-    /* Gets starts, readings, spawns and raw lines. What is wrong with a file arrives as a line of
-     * the type "damage". A raw line that was given before does not arrive again. */
+    unsigned wanted;   /* the flags of line_parser_new() */
+    bool keeps_text;   /* of every line; a raw line's is always kept */
+    /* What is wrong with a file arrives as a raw line of the type "damage". A raw line or a batch
+     * that was given before does not arrive again. */
     void (*take)(const struct parsed_line *line, struct span text, void *context);
     void *context;
 };

@@ -41,9 +41,11 @@ static void add_number(GString *line, const struct measure *measure, const struc
 static void add_remarks(GString *line, const struct table *table, const struct sums *sums)
 {
     g_autoptr(GString) remarks = g_string_new(NULL);
+    bool has_counts = grouping_has_counts(table->grouping);
     if (table->repeat_count > 1)
-        g_string_append_printf(remarks, "; %s of %zu repeats", table->of_samples ? "sum" : "mean",
-                               table->repeat_count);
+        g_string_append_printf(remarks, "; %s of %zu repeats%s", has_counts ? "mean" : "sum",
+                               table->repeat_count,
+                               has_counts && table->samples ? "; samples are their sum" : "");
     if (sums->incomplete)
         g_string_append_printf(remarks, "; %" PRIu32 " incomplete", sums->incomplete);
     for (guint i = 0; i < table->events->len; i++) {

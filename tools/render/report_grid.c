@@ -226,9 +226,10 @@ char *report_headline(const struct report *report)
     if (dataset_count_incomplete(table->dataset))
         g_string_append_printf(line, ", %zu incomplete", dataset_count_incomplete(table->dataset));
     if (table->repeat_count > 1)
-        g_string_append_printf(line, " in %zu repeats; %s", table->repeat_count,
-                               table->of_samples ? "samples are their sum"
-                                                 : "figures are their mean");
+        g_string_append_printf(line, " in %zu repeats%s%s", table->repeat_count,
+                               grouping_has_counts(table->grouping) ? "; figures are their mean"
+                                                                    : "",
+                               table->samples ? "; samples are their sum" : "");
     g_autofree char *rows = words_grouped(table->rows->len, 0);
     if (report->row_count < table->rows->len)
         g_string_append_printf(line, "; the first %zu of %s rows", report->row_count, rows);

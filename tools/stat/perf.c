@@ -64,7 +64,7 @@ static void choose_shape(struct writer *writer)
             add_lead(writer, table->fields[i].name, i);
 }
 
-static int64_t number_in(const struct row *row, int field)
+static int64_t key_number_in(const struct row *row, int field)
 {
     return field >= 0 && row->key[field].kind != VALUE_NULL ? row->key[field].number : 0;
 }
@@ -74,7 +74,7 @@ static void fill_leads(struct writer *writer, const struct row *row)
     for (size_t i = 0; i < writer->shape.lead_count; i++) {
         struct perf_lead *lead = &writer->leads[i];
         int field = writer->lead_fields[i];
-        lead->tid = number_in(row, writer->tid_field);
+        lead->tid = key_number_in(row, writer->tid_field);
         lead->value = field < 0 ? (struct key_value){VALUE_SECONDS,
                                                      .number = (int64_t)writer->style->moment_us}
                                 : row->key[field];
@@ -134,7 +134,7 @@ static int64_t cpus_of(const struct writer *writer, const struct row *row,
     if (item->is_time || cell->status == STATUS_NOT_SUPPORTED)
         return item->is_time;
     size_t lacking = item->is_shared ? cell->missing / writer->table->repeat_count : 0;
-    return MAX(number_in(row, writer->cpus_field) - (int64_t)lacking, 0);
+    return MAX(key_number_in(row, writer->cpus_field) - (int64_t)lacking, 0);
 }
 
 static void write_item(struct writer *writer, const struct row *row, const struct perf_item *item)
@@ -189,8 +189,8 @@ static void write_rows(struct writer *writer, struct row *const *rows, size_t co
 static int compare_field(gconstpointer left, gconstpointer right, gpointer field)
 {
     /* As unsigned numbers less 1, null and 0 come last. */
-    return COMPARE((uint64_t)number_in(*(struct row *const *)left, *(int *)field) - 1,
-                   (uint64_t)number_in(*(struct row *const *)right, *(int *)field) - 1);
+    return COMPARE((uint64_t)key_number_in(*(struct row *const *)left, *(int *)field) - 1,
+                   (uint64_t)key_number_in(*(struct row *const *)right, *(int *)field) - 1);
 }
 
 static void write_intervals(struct writer *writer)
@@ -203,7 +203,7 @@ static void write_intervals(struct writer *writer)
     /* Their readers take every line's time for a number, and late counts have none. */
     bool has_late_counts = report_count_lacking_rows(writer->report) > 0;
     for (guint first = 0, end = 0; first < rows->len; first = end) {
-        if (has_late_counts && !number_in(rows->pdata[first], writer->interval_field))
+        if (has_late_counts && !key_number_in(rows->pdata[first], writer->interval_field))
             break;
         while (end < rows->len &&
                compare_field(&rows->pdata[first], &rows->pdata[end], &writer->interval_field) == 0)
@@ -295,7 +295,7 @@ void perf_write(FILE *output, const struct report *report, struct perf_style *st
 static gboolean write_form(FILE *output, const struct report *report, enum perf_form form,
                            GError **error)
 {
-    if (report->table->of_samples)
+    if (!grouping_has_counts(report->table->grouping))
         return refuse(error, "perf stat's formats hold counts, not samples\n"
                              "leave symbol and line out of --by, or try --format csv");
     perf_write(output, report, &(struct perf_style){form, .separator = ","});

@@ -122,7 +122,7 @@ struct test_lists *test_lists_new(const struct dataset *dataset)
     for (size_t i = 0; i < json_array_size(lines); i++) {
         const json_t *line = json_array_get(lines, i), *tests = json_object_get(line, "tests");
         for (size_t j = 0; j < json_array_size(tests); j++)
-            add_test(lists, line_hex_id(line, "run"), json_array_get(tests, j));
+            add_test(lists, hex_in(json_object_get(line, "run")), json_array_get(tests, j));
     }
     for (guint i = 0; json_array_size(lines) > 0 && i < dataset->programs->len; i++) {
         const struct program *program = dataset->programs->pdata[i];
@@ -205,7 +205,7 @@ enum listing_runner test_lists_lacking(const struct dataset *dataset)
         const struct program *program = dataset->programs->pdata[i];
         enum listing_runner runner = listing_runner_of(program);
         for (size_t j = 0; runner && j < json_array_size(lines); j++) {
-            uint64_t run = line_hex_id(json_array_get(lines, j), "run");
+            uint64_t run = hex_in(json_object_get(json_array_get(lines, j), "run"));
             if (run == 0 || run == program->run)
                 runner = RUNNER_NONE;
         }

@@ -2,7 +2,7 @@
 
 #include "records/model.h"
 #include "support/messages.h"
-#include "symbols/sorted.h"
+#include "support/sorted.h"
 
 const char *code_name_intern(struct pool *pool, struct span bytes)
 {

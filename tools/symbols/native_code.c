@@ -1,8 +1,8 @@
 #include "symbols/native_code.h"
 
 #include "support/messages.h"
+#include "support/sorted.h"
 #include "symbols/demangle.h"
-#include "symbols/sorted.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>

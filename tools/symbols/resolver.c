@@ -6,13 +6,11 @@
 #include "symbols/demangle.h"
 #include "symbols/jit_files.h"
 #include "symbols/native_code.h"
-#include "symbols/stored_names.h"
 
 #include <inttypes.h>
 
-enum { DEEPEST_FORKS = 64, MOST_TEXTS_SHOWN = 5 };
+enum { DEEPEST_FORKS = 64 };
 
-/* One program's code, played through in step with its samples. */
 struct replay {
     struct resolver *resolver;
     const struct program *program;
@@ -40,19 +38,6 @@ void resolver_free(struct resolver *resolver)
     g_hash_table_unref(resolver->notes);
     g_hash_table_unref(resolver->unavailable);
     g_free(resolver);
-}
-
-const char *const *texts_in_brief(GHashTable *texts, struct pool *pool)
-{
-    const char **brief = pool_take(pool, (MOST_TEXTS_SHOWN + 2) * sizeof *brief);
-    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(texts), (GCompareFunc)strcmp);
-    guint count = 0;
-    for (const GList *text = sorted; text && count < MOST_TEXTS_SHOWN; text = text->next)
-        brief[count++] = pool_intern_string(pool, text->data);
-    g_autofree char *more = g_strdup_printf("and %u more", g_hash_table_size(texts) - count);
-    if (g_hash_table_size(texts) > count)
-        brief[count] = pool_intern_string(pool, more);
-    return brief;
 }
 
 static void add_texts(GHashTable *set, const GPtrArray *texts)
@@ -102,8 +87,11 @@ static int compare_times(gconstpointer left, gconstpointer right)
                    ((const struct code_event *)right)->time_us);
 }
 
-static void replay_begin(struct replay *replay, uint64_t last_sample_us)
+struct replay *replay_begin(struct resolver *resolver, const struct program *program,
+                            uint64_t last_sample_us)
 {
+    struct replay *replay = g_new(struct replay, 1);
+    *replay = (struct replay){resolver, .program = program};
     replay->files = (struct jit_files){
         pool_new(NULL), g_array_new(FALSE, FALSE, sizeof(struct code_event)),
         g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
@@ -112,10 +100,10 @@ static void replay_begin(struct replay *replay, uint64_t last_sample_us)
     replay->demangled = g_hash_table_new(NULL, NULL);
     gather_events(replay, replay->program, last_sample_us, UINT64_MAX, 0);
     g_array_sort(replay->files.events, compare_times);
+    return replay;
 }
 
-/* Moves what there is to say to `notes`. */
-static void replay_end(struct replay *replay, GPtrArray *notes)
+void replay_end(struct replay *replay, GPtrArray *notes)
 {
     struct jit_files *files = &replay->files;
     const struct program *program = replay->program;
@@ -133,6 +121,7 @@ static void replay_end(struct replay *replay, GPtrArray *notes)
         g_ptr_array_add(notes, g_strdup_printf("%s (pid %d): %" PRIu64 " JIT events could not be "
                                                "recorded",
                                                program->exe, program->pid, replay->missed_events));
+    add_texts(replay->resolver->notes, notes);
     g_ptr_array_unref(files->refusals);
     g_ptr_array_unref(files->absences);
     g_array_unref(files->events);
@@ -140,6 +129,7 @@ static void replay_end(struct replay *replay, GPtrArray *notes)
     code_space_free(replay->space);
     pool_free(files->pool);
     native_code_trim(replay->resolver->native);
+    g_free(replay);
 }
 
 static struct code_place place_of_method(struct replay *replay, const struct code_hit *hit)
@@ -171,8 +161,8 @@ static bool is_anonymous(const struct code_event *mapping)
     return found;
 }
 
-/* False if a file was wanting, so that another machine may find more. */
-static bool find_place(struct replay *replay, const struct sample *sample, struct code_place *place)
+bool replay_find(struct replay *replay, const struct sample *sample, bool has_stored_name,
+                 struct code_place *place)
 {
     const GArray *events = replay->files.events;
     for (; replay->next_event < events->len; replay->next_event++) {
@@ -192,7 +182,7 @@ static bool find_place(struct replay *replay, const struct sample *sample, struc
         return true;
     if (is_anonymous(mapping)) {
         place->module = pool_intern_string(replay->resolver->dataset->pool, ANONYMOUS_MODULE);
-        replay->has_unnamed_code |= !sample->place;
+        replay->has_unnamed_code |= !has_stored_name;
         return replay->files.absences->len == 0;
     }
     uint64_t mapped_us = MAX(mapping->time_us, replay->program->time_us);
@@ -201,78 +191,10 @@ static bool find_place(struct replay *replay, const struct sample *sample, struc
             ? NULL
             : native_code_find(replay->resolver->native, mapping,
                                program_date_us(replay->program, mapped_us), sample->address, place);
-    if (problem && !sample->place)
+    if (problem && !has_stored_name)
         g_hash_table_add(replay->resolver->unavailable,
                          g_strdup_printf("%s %s", mapping->name, problem));
     place->module =
         pool_intern_string(replay->resolver->dataset->pool, path_base_name(mapping->name));
     return !problem;
-}
-
-static void complete_places(GArray *samples, const char *event, struct pool *pool)
-{
-    for (guint i = 0; i < samples->len; i++) {
-        struct sample *sample = &g_array_index(samples, struct sample, i);
-        struct code_place place = *sample->place;
-        place.event = event;
-        place.in_kernel = sample->in_kernel;
-        sample->place = pool_intern(pool, &place, sizeof place);
-    }
-}
-
-GArray *resolver_samples(struct resolver *resolver, const struct program *program, FILE *names)
-{
-    GArray *samples = samples_of(resolver->dataset, program, &resolver->losses);
-    if (samples->len == 0)
-        return samples;
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    stored_names_apply(resolver->dataset, program, samples, notes);
-    add_texts(resolver->notes, notes);
-    g_ptr_array_set_size(notes, 0);
-
-    struct replay replay = {resolver, .program = program};
-    struct name_store *store = names ? name_store_new() : NULL;
-    struct sample *all = (struct sample *)samples->data;
-    for (struct sample *sample = all; sample < all + samples->len; sample++) {
-        /* A debug file may have been installed since the names were stored. */
-        int stored_detail = sample->place ? place_detail(sample->place) : -1;
-        if (stored_detail >= (store ? FULL_DETAIL : 0))
-            continue;
-        if (!replay.space)
-            replay_begin(&replay, all[samples->len - 1].time_us);
-        struct code_place place = {0};
-        bool is_final = find_place(&replay, sample, &place);
-        bool is_better = place_detail(&place) > stored_detail;
-        if (is_better)
-            sample->place = pool_intern(resolver->dataset->pool, &place, sizeof place);
-        if (store)
-            name_store_add(store, sample, is_final && is_better ? sample->place : NULL);
-    }
-    if (replay.space)
-        replay_end(&replay, notes);
-    add_texts(resolver->notes, notes);
-    if (store)
-        name_store_finish(store, program, notes, names);
-    complete_places(samples, sampling_of(resolver->dataset, program).event,
-                    resolver->dataset->pool);
-    return samples;
-}
-
-struct dataset *names_read(const char *const *paths, uint64_t run)
-{
-    g_autoptr(GError) error = NULL;
-    struct dataset *dataset = dataset_read(paths, NEEDS_SAMPLES, run, &error);
-    if (!dataset)
-        notice("no names were stored: %s", error->message);
-    return dataset;
-}
-
-const char *const *names_store(const struct dataset *dataset, FILE *output)
-{
-    struct resolver *resolver = resolver_new(dataset);
-    for (guint i = 0; i < dataset->programs->len; i++)
-        g_array_unref(resolver_samples(resolver, dataset->programs->pdata[i], output));
-    const char *const *unavailable = texts_in_brief(resolver->unavailable, dataset->pool);
-    resolver_free(resolver);
-    return unavailable;
 }

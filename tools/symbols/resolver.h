@@ -1,31 +1,26 @@
-/* From a program's samples to their places: by the stored names, and else by the files. */
+/* From an address at a time to its place, by the binaries and what the JITs announced. */
 #pragma once
 
-#include "symbols/samples.h"
-
-#include <stdio.h>
+#include "records/dataset.h"
 
 struct resolver {
     const struct dataset *dataset;
     struct native_code *native;
-    struct sample_losses losses;
-    GHashTable *notes;       /* a set of texts */
+    GHashTable *notes;       /* a set of new strings */
     GHashTable *unavailable; /* the same, about files for want of which samples have no name */
 };
 
 struct resolver *resolver_new(const struct dataset *dataset);
 void resolver_free(struct resolver *resolver);
 
-/* The first few of a set of texts, sorted, and then how many more there are. It ends with NULL. */
-const char *const *texts_in_brief(GHashTable *texts, struct pool *pool);
+/* One program's code, played through in step with its samples. */
+struct replay;
 
-/* A new array of struct sample, in the order of time, each with an interned place. What it took
- * files to find is written to `names`, unless that is NULL. */
-GArray *resolver_samples(struct resolver *resolver, const struct program *program, FILE *names);
-
-/* Reads records for names_store(); with a `run` other than 0, that run's only. On failure it says
- * so, and returns NULL. */
-struct dataset *names_read(const char *const *paths, uint64_t run);
-/* Writes the "names" lines that the records lack. Returns texts_in_brief() about the files that it
- * could not use. */
-const char *const *names_store(const struct dataset *dataset, FILE *output);
+struct replay *replay_begin(struct resolver *resolver, const struct program *program,
+                            uint64_t last_sample_us);
+/* Samples must come in the order of time. Nothing is noted about one that `has_stored_name`. False
+ * if a file was wanting, so that another machine may find more. */
+bool replay_find(struct replay *replay, const struct sample *sample, bool has_stored_name,
+                 struct code_place *place);
+/* Adds what there is to say to the resolver's notes, and as new strings to `notes`. */
+void replay_end(struct replay *replay, GPtrArray *notes);

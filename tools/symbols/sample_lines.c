@@ -1,29 +1,20 @@
 #include "symbols/sample_lines.h"
 
 #include "core/record/sample_record.h"
-#include "symbols/sorted.h"
+#include "support/sorted.h"
 
 #include <string.h>
 
 #define NUMBER(object, key) number_in(json_object_get(object, key))
-#define ADDRESS(object, key) address_in(json_object_get(object, key))
+#define ADDRESS(object, key) hex_in(json_object_get(object, key))
 #define TEXT(object, key, pool) text_in(json_object_get(object, key), pool)
 
-uint64_t number_in(const json_t *value)
-{
-    return (uint64_t)MAX(json_integer_value(value), 0);
-}
-
-uint64_t address_in(const json_t *value)
-{
-    uint64_t address;
-    return span_number(span_of(json_string_value(value)), 16, &address) ? address : 0;
-}
-
-const char *text_in(const json_t *value, struct pool *pool)
-{
-    return pool_intern_string(pool, json_string_value(value));
-}
+/* Parses a program's lines of one type, one at a time: together they could fill the memory. */
+struct line_walk {
+    const struct raw_line *next, *end;
+    uint32_t program;
+    json_t *line;
+};
 
 static int compare_raw_lines(gconstpointer a, gconstpointer b)
 {
@@ -39,8 +30,8 @@ static const struct raw_line *lines_end(const GArray *facts, const char *type, u
                              compare_raw_lines);
 }
 
-struct line_walk lines_of(const struct dataset *dataset, const struct program *program,
-                          const char *type)
+static struct line_walk lines_of(const struct dataset *dataset, const struct program *program,
+                                 const char *type)
 {
     if (dataset->raw_lines->len == 0 || program->id == 0)
         return (struct line_walk){0};
@@ -49,7 +40,8 @@ struct line_walk lines_of(const struct dataset *dataset, const struct program *p
                               NULL};
 }
 
-const json_t *line_walk_next(struct line_walk *walk)
+/* NULL after the last. The line lasts until the next call. */
+static const json_t *line_walk_next(struct line_walk *walk)
 {
     for (;;) {
         json_decref(g_steal_pointer(&walk->line));

@@ -4,26 +4,6 @@
 #include "records/dataset.h"
 #include "symbols/code_event.h"
 
-/* Strings are interned in the dataset's pool, and NULL where they are not known. */
-struct code_place {
-    const char *symbol, *file, *module;
-    uint64_t line;
-    /* Not stored with the names. In the kernel, the rest is the code that it worked for. */
-    const char *event;
-    uint64_t in_kernel;
-};
-
-/* Generated code that no method covers. Only a binary's module is without brackets. */
-#define ANONYMOUS_MODULE "[anon]"
-
-enum { FULL_DETAIL = 2 };
-
-/* How many of the symbol and the line are known. */
-static inline int place_detail(const struct code_place *place)
-{
-    return (place->symbol != NULL) + (place->file != NULL);
-}
-
 /* How the program was sampled. */
 struct sampling {
     const char *event; /* NULL if it was not */
@@ -55,20 +35,3 @@ uint64_t jit_events_of(const struct dataset *dataset, const struct program *prog
 
 /* A new table from each thread that was given a name to the last one. */
 GHashTable *thread_names_of(const struct dataset *dataset, const struct program *program);
-
-/* Parses a program's lines of one type, one at a time: together they could fill the memory. */
-struct line_walk {
-    const struct raw_line *next, *end;
-    uint32_t program;
-    json_t *line;
-};
-
-struct line_walk lines_of(const struct dataset *dataset, const struct program *program,
-                          const char *type);
-/* NULL after the last. The line lasts until the next call. */
-const json_t *line_walk_next(struct line_walk *walk);
-
-/* 0 or NULL for a value that is missing, or of another kind. */
-uint64_t number_in(const json_t *value);
-uint64_t address_in(const json_t *value);
-const char *text_in(const json_t *value, struct pool *pool);

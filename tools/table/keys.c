@@ -62,11 +62,9 @@ gboolean grouping_parse(struct grouping *grouping, const char *list, GError **er
     for (char **word = words; *word; word++)
         if (g_strstrip(*word)[0] && !add_key(grouping, *word, error))
             return FALSE;
-    bool of_samples = false;
     for (size_t i = 0; i < grouping->count; i++)
-        of_samples |= grouping->keys[i].key->each_slice != NULL;
-    for (size_t i = 0; i < grouping->count; i++)
-        grouping->keys[i].of_samples = of_samples;
+        grouping->keys[i].needs_split =
+            grouping->keys[i].key->split && grouping_has_counts(grouping);
     return grouping->count > 0 || refuse(error, "no key is named; try --by exe");
 }
 
@@ -85,13 +83,21 @@ bool grouping_has(const struct grouping *grouping, const char *key_name)
     return false;
 }
 
+bool grouping_has_counts(const struct grouping *grouping)
+{
+    for (size_t i = 0; i < grouping->count; i++)
+        if (grouping->keys[i].key->needs & NEEDS_SAMPLES)
+            return false;
+    return true;
+}
+
 gboolean key_require_split(struct key_use *use, GError **error)
 {
     const char *wanted = use->key->split == SPLIT_CPU ? "cpu" : "thread";
     const char *problem = NULL;
     for (guint i = 0; i < use->dataset->programs->len; i++) {
         const struct program *program = use->dataset->programs->pdata[i];
-        if (use->of_samples || g_strcmp0(program->traits->split, wanted) == 0)
+        if (!use->needs_split || g_strcmp0(program->traits->split, wanted) == 0)
             return TRUE;
         problem = problem ? problem : program->traits->problem;
     }

@@ -34,10 +34,10 @@ struct key_field {
 /* What a key keeps while one table is built. */
 struct key_use {
     const struct key *key;
-    size_t place;    /* in its grouping: the earlier keys lie just before it */
-    char *argument;  /* "L2" in "cache=L2", or NULL */
-    bool of_samples; /* which know their CPU and thread without any split */
-    bool by_thread;  /* the grouping's rows are each of one thread */
+    size_t place;     /* in its grouping: the earlier keys lie just before it */
+    char *argument;   /* "L2" in "cache=L2", or NULL */
+    bool needs_split; /* counts do; samples know their CPU and thread without one */
+    bool by_thread;   /* the grouping's rows are each of one thread */
     const struct dataset *dataset;
     void *state;
     GDestroyNotify free_state;
@@ -47,7 +47,7 @@ struct key_use {
 struct key {
     const char *name;
     struct key_field fields[KEY_MOST_FIELDS];
-    unsigned needs; /* enum dataset_needs */
+    unsigned needs; /* enum dataset_needs. With NEEDS_SAMPLES, counts have no value for the key. */
     enum split split;
     bool takes_argument;
     bool is_ordered;    /* rows are listed in its order, and not by cost */
@@ -59,9 +59,6 @@ struct key {
     gboolean (*prepare)(struct key_use *use, GError **error);
     /* Sets one value for each field; they start as null. */
     void (*find)(const struct key_use *use, const struct slice *slice, struct key_value *values);
-    /* Optional. Gives the slices in place of slices_each(), for a key that groups samples. */
-    void (*each_slice)(const struct key_use *use, const struct program *program,
-                       slice_visitor *visit, void *context);
     /* Optional. Gives the rows their parts of a slice of counts that has several of its values. */
     void (*cut)(const struct key_use *use, const struct slice *slice, slice_visitor *visit,
                 void *context);
@@ -82,7 +79,7 @@ struct slice_watcher {
 struct grouping {
     size_t count;
     struct key_use keys[GROUPING_MOST_KEYS];
-    unsigned needs;
+    unsigned needs; /* with NEEDS_SAMPLES, the rows add up samples */
     enum split split;
     struct slice_watcher watcher; /* optional */
 };
@@ -91,6 +88,8 @@ struct grouping {
 gboolean grouping_parse(struct grouping *grouping, const char *list, GError **error);
 void grouping_clear(struct grouping *grouping);
 bool grouping_has(const struct grouping *grouping, const char *key_name);
+/* The rows add up counts, unless one of the keys is for samples alone. */
+bool grouping_has_counts(const struct grouping *grouping);
 
 /* Refuses the key unless some program was recorded with its split. */
 gboolean key_require_split(struct key_use *use, GError **error);

@@ -2,9 +2,13 @@
 
 #include "core/events/event_generic.h"
 #include "support/statistics.h"
-#include "table/metrics.h"
 
 #include <math.h>
+
+static const struct measure sample_measures[] = {
+    {OF_SAMPLES, "samples", .title = "samples"},
+    {OF_SAMPLES, "weight", "weight", .index = 1},
+};
 
 static const struct measure usage_measures[] = {
     {OF_WALL, "wall_ns", "wall time", .unit = UNIT_NANOSECONDS},
@@ -42,11 +46,11 @@ GArray *measures_of(const struct table *table)
 {
     GArray *measures = g_array_new(FALSE, FALSE, sizeof(struct measure));
     const struct measure processes = {OF_PROCESSES, "processes", .title = "processes"};
-    const struct measure of_samples[] = {{OF_SAMPLES, "samples", .title = "samples"},
-                                         {OF_SAMPLES, "weight", "weight", .index = 1}};
     g_array_append_val(measures, processes);
-    if (table->of_samples)
-        return g_array_append_vals(measures, of_samples, G_N_ELEMENTS(of_samples));
+    if (table->samples)
+        g_array_append_vals(measures, sample_measures, G_N_ELEMENTS(sample_measures));
+    if (!grouping_has_counts(table->grouping))
+        return measures;
     for (guint i = 0; i < table->events->len; i++) {
         const char *name = table->events->pdata[i];
         struct measure event = {OF_EVENT, name, name,
@@ -79,7 +83,8 @@ const struct measure *measures_cost(const GArray *measures, const struct table *
     for (const struct measure *measure = first; measure < first + measures->len; measure++) {
         if (isnan(measure_value(measure, &table->total.sums)))
             continue;
-        if ((measure->kind == OF_SAMPLES && measure->index) ||
+        if ((measure->kind == OF_SAMPLES && measure->index &&
+             !grouping_has_counts(table->grouping)) ||
             (measure->kind == OF_EVENT && measure->unit == UNIT_NANOSECONDS))
             return measure;
         if (!cost && (measure->kind == OF_EVENT || measure->kind == OF_CPU_TIME))
@@ -112,7 +117,7 @@ double measure_value(const struct measure *measure, const struct sums *sums)
     case OF_USAGE:
         return usage_value(sums, measure->index) * (measure->unit == UNIT_NANOSECONDS ? 1000 : 1);
     default:
-        return metric_value(measure->metric, sums);
+        return measure->derive(measure->metric, sums);
     }
 }
 

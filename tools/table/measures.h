@@ -18,6 +18,7 @@ struct measure {
     enum unit unit;
     size_t index;                /* of the event, or the usage field */
     const struct metric *metric; /* from metrics_add() */
+    double (*derive)(const struct metric *metric, const struct sums *sums);
 };
 
 /* A new array of struct measure: all but the metrics, in the order in which they are shown. */
@@ -27,7 +28,7 @@ GArray *measures_of(const struct table *table);
  * gained. NULL if there is none. */
 const struct measure *measures_find(const GArray *measures, const char *name);
 
-/* What rows are sorted by: samples, else CPU time, else the first event that has a value. */
+/* What rows are sorted by: CPU time, else the first event with a value; without counts, weight. */
 const struct measure *measures_cost(const GArray *measures, const struct table *table);
 
 /* NAN where it is absent. */

@@ -138,37 +138,6 @@ gboolean metrics_check(const char *definitions, GError **error)
     return TRUE;
 }
 
-GPtrArray *metrics_add(GArray *measures, const struct table *table, const char *definitions)
-{
-    GPtrArray *metrics = g_ptr_array_new_with_free_func(free_metric);
-    if (table->of_samples)
-        return metrics;
-    g_autoptr(json_t) formulas = json_object();
-    for (guint i = 0; i < table->dataset->runs->len; i++)
-        define_all(formulas, run_at(table->dataset, i)->metrics);
-    define_all(formulas, definitions);
-
-    for (const struct built_in *known = built_ins; known < built_ins + G_N_ELEMENTS(built_ins);
-         known++) {
-        struct metric *metric = add_metric(metrics, known->name);
-        for (const char *const *formula = known->formulas; *formula; formula++)
-            bind(metric, *formula, measures);
-        struct measure measure = {OF_METRIC, known->name, known->title, known->unit, 0, metric};
-        if (metric->bindings->len > 0 && !json_object_get(formulas, known->name))
-            g_array_append_val(measures, measure);
-    }
-    const char *name;
-    const json_t *formula;
-    json_object_foreach(formulas, name, formula)
-    {
-        struct metric *metric = add_metric(metrics, name);
-        bind(metric, span_of(json_string_value(formula)).start, measures);
-        struct measure measure = {OF_METRIC, metric->name, metric->name, UNIT_RATIO, 0, metric};
-        g_array_append_val(measures, measure);
-    }
-    return metrics;
-}
-
 static double evaluate(const struct binding *binding, const struct sums *sums)
 {
     guint count = binding->expression.names->len;
@@ -186,7 +155,8 @@ static double evaluate(const struct binding *binding, const struct sums *sums)
     return expression_evaluate(&binding->expression, values);
 }
 
-double metric_value(const struct metric *metric, const struct sums *sums)
+/* NAN if an input is absent, or if the inputs do not cover the same programs. */
+static double metric_value(const struct metric *metric, const struct sums *sums)
 {
     double value = NAN;
     if (sums->lacks_unplaced)
@@ -194,6 +164,39 @@ double metric_value(const struct metric *metric, const struct sums *sums)
     for (guint i = 0; isnan(value) && i < metric->bindings->len; i++)
         value = evaluate(&g_array_index(metric->bindings, struct binding, i), sums);
     return value;
+}
+
+GPtrArray *metrics_add(GArray *measures, const struct table *table, const char *definitions)
+{
+    GPtrArray *metrics = g_ptr_array_new_with_free_func(free_metric);
+    if (!grouping_has_counts(table->grouping))
+        return metrics;
+    g_autoptr(json_t) formulas = json_object();
+    for (guint i = 0; i < table->dataset->runs->len; i++)
+        define_all(formulas, run_at(table->dataset, i)->metrics);
+    define_all(formulas, definitions);
+
+    for (const struct built_in *known = built_ins; known < built_ins + G_N_ELEMENTS(built_ins);
+         known++) {
+        struct metric *metric = add_metric(metrics, known->name);
+        for (const char *const *formula = known->formulas; *formula; formula++)
+            bind(metric, *formula, measures);
+        struct measure measure = {OF_METRIC, known->name, known->title, known->unit,
+                                  0,         metric,      metric_value};
+        if (metric->bindings->len > 0 && !json_object_get(formulas, known->name))
+            g_array_append_val(measures, measure);
+    }
+    const char *name;
+    const json_t *formula;
+    json_object_foreach(formulas, name, formula)
+    {
+        struct metric *metric = add_metric(metrics, name);
+        bind(metric, span_of(json_string_value(formula)).start, measures);
+        struct measure measure = {OF_METRIC, metric->name, metric->name, UNIT_RATIO,
+                                  0,         metric,       metric_value};
+        g_array_append_val(measures, measure);
+    }
+    return metrics;
 }
 
 const char *metric_unknown_input(const struct metric *metric)

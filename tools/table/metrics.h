@@ -11,7 +11,5 @@ gboolean metrics_check(const char *definitions, GError **error);
  * what the measures point to. */
 GPtrArray *metrics_add(GArray *measures, const struct table *table, const char *definitions);
 
-/* NAN if an input is absent, or if the inputs do not cover the same programs. */
-double metric_value(const struct metric *metric, const struct sums *sums);
 /* For a user's metric, an input that the records do not have; otherwise NULL. */
 const char *metric_unknown_input(const struct metric *metric);

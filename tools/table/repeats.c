@@ -6,7 +6,8 @@
 static size_t whole_repeats(const struct dataset *dataset, gpointer run, gpointer count)
 {
     uint32_t last = GPOINTER_TO_UINT(count);
-    return last - (last > 1 && run_was_cut_short(runs_find(dataset, GPOINTER_TO_SIZE(run), last)));
+    return last -
+           (last > 1 && run_was_cut_short(dataset_find_run(dataset, GPOINTER_TO_SIZE(run), last)));
 }
 
 void repeats_count(struct table *table)

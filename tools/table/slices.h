@@ -32,12 +32,10 @@ struct slice {
     const struct variable *variables;
     int cpu, tid; /* -1 where it is not known */
     const char *thread;
-    const struct amount *amounts; /* one for each of the program's events */
-    const struct usage *usage;    /* NULL for a part */
-    bool is_unplaced;             /* its work is known only as a part of a longer slice's */
-    uint64_t samples;
-    uint64_t weight;                /* the events that the samples stand for */
-    const struct code_place *place; /* where they fell */
+    const struct amount *amounts;   /* one for each of the program's events */
+    const struct usage *usage;      /* NULL for a part */
+    bool is_unplaced;               /* its work is known only as a part of a longer slice's */
+    const struct code_place *place; /* where samples fell; NULL for counts */
 };
 
 typedef void slice_visitor(const struct slice *slice, void *context);

@@ -1,6 +1,7 @@
 #include "table/table.h"
 
 #include "table/repeats.h"
+#include "table/sample_reader.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -76,7 +77,7 @@ static void choose_events(struct builder *builder)
 {
     struct table *table = builder->table;
     g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; !table->of_samples && i < table->dataset->programs->len; i++) {
+    for (guint i = 0; i < table->dataset->programs->len; i++) {
         const struct event *events = ((struct program *)table->dataset->programs->pdata[i])->events;
         if (!g_hash_table_insert(builder->event_places, (gpointer)events, NULL))
             continue;
@@ -170,15 +171,23 @@ static void add_lifetime(GArray *lifetimes, const struct slice *slice, struct su
         g_array_append_val(lifetimes, lifetime);
 }
 
-static void add_slice(struct builder *builder, struct row *row, const struct slice *slice,
-                      GArray *lifetimes)
+/* The row's sums for the program's repeat, with its process counted in them. */
+static struct sums *enter_row(const struct builder *builder, struct row *row,
+                              const struct program *program)
 {
-    struct sums *sums = row->repeats ? &row->repeats[repeats_index(slice->program)] : &row->sums;
+    struct sums *sums = row->repeats ? &row->repeats[repeats_index(program)] : &row->sums;
     if (sums->last_process != builder->process_stamp) {
         sums->last_process = builder->process_stamp;
         sums->processes++;
-        sums->incomplete += slice->program->process->incomplete;
+        sums->incomplete += program->process->incomplete;
     }
+    return sums;
+}
+
+static void add_slice(struct builder *builder, struct row *row, const struct slice *slice,
+                      GArray *lifetimes)
+{
+    struct sums *sums = enter_row(builder, row, slice->program);
     for (guint i = 0; i < builder->table->events->len; i++) {
         struct cell *cell = &sums->cells[i];
         struct amount amount = builder->places[i] < 0
@@ -191,8 +200,6 @@ static void add_slice(struct builder *builder, struct row *row, const struct sli
         }
     }
     sums->lacks_unplaced |= slice->is_unplaced;
-    sums->samples += slice->samples;
-    sums->weight += slice->weight;
     if (slice->usage)
         usage_add(&sums->usage, slice->usage);
     add_lifetime(lifetimes, slice, sums);
@@ -204,7 +211,7 @@ static void add_to_row(const struct slice *slice, void *context)
     struct row *row = row_for(builder, slice);
     add_slice(builder, row, slice, builder->lifetimes);
     const struct slice_watcher *watcher = &builder->grouping->watcher;
-    if (watcher->see && !builder->table->of_samples)
+    if (watcher->see)
         watcher->see(watcher->context, builder->table, row, slice);
 }
 
@@ -213,34 +220,50 @@ static void take_slice(const struct slice *slice, void *context)
     struct builder *builder = context;
     if (repeats_leave_out(builder->table, slice->program->traits->repeat))
         return;
-    if (builder->cutter && !builder->table->of_samples)
+    if (builder->cutter)
         builder->cutter->key->cut(builder->cutter, slice, add_to_row, builder);
     else
         add_to_row(slice, builder);
     add_slice(builder, &builder->table->total, slice, builder->total_lifetimes);
 }
 
+static void take_samples(const struct sample_part *part, void *context)
+{
+    struct builder *builder = context;
+    const struct program *program = part->where.program;
+    if (repeats_leave_out(builder->table, program->traits->repeat))
+        return;
+    struct row *rows[] = {row_for(builder, &part->where), &builder->table->total};
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        struct sums *sums = enter_row(builder, rows[i], program);
+        sums->samples += part->samples;
+        sums->weight += part->weight;
+    }
+}
+
 static void take_programs(struct builder *builder)
 {
-    const struct key_use *source = NULL;
-    for (size_t k = 0; k < builder->grouping->count; k++) {
-        const struct key_use *use = &builder->grouping->keys[k];
-        source = use->key->each_slice ? use : source;
-        builder->cutter = use->key->cut ? use : builder->cutter;
-    }
-    builder->table->of_samples = source != NULL;
-    choose_events(builder);
-    init_row(builder->table, &builder->table->total);
-    GPtrArray *programs = builder->table->dataset->programs;
-    for (guint i = 0; i < programs->len; i++) {
-        const struct program *program = programs->pdata[i];
+    struct table *table = builder->table;
+    const struct grouping *grouping = builder->grouping;
+    for (size_t k = 0; k < grouping->count; k++)
+        if (grouping->keys[k].key->cut)
+            builder->cutter = &grouping->keys[k];
+    bool has_counts = grouping_has_counts(grouping);
+    table->of_samples = !has_counts;
+    if (has_counts)
+        choose_events(builder);
+    if (grouping->needs & NEEDS_SAMPLES)
+        table->samples = sample_reader_new(table->dataset);
+    init_row(table, &table->total);
+    for (guint i = 0; i < table->dataset->programs->len; i++) {
+        const struct program *program = table->dataset->programs->pdata[i];
         builder->program_stamp++;
         builder->process_stamp += program == program->process->programs[0];
         builder->places = places_in(builder, program->events);
-        if (source)
-            source->key->each_slice(source, program, take_slice, builder);
-        else
-            slices_each(program, builder->grouping->split, take_slice, builder);
+        if (has_counts)
+            slices_each(program, grouping->split, take_slice, builder);
+        if (table->samples)
+            sample_reader_each(table->samples, program, take_samples, builder);
     }
 }
 
@@ -344,6 +367,7 @@ void table_free(struct table *table)
 {
     g_ptr_array_unref(table->events);
     g_ptr_array_unref(table->rows);
+    g_clear_pointer(&table->samples, sample_reader_free);
     pool_free(table->pool);
     g_free(table);
 }

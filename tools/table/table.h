@@ -1,4 +1,4 @@
-/* Records grouped by keys: the one thing that every format renders. */
+/* Counts, samples or both, grouped by keys: the one thing that every format renders. */
 #pragma once
 
 #include "table/keys.h"
@@ -23,6 +23,7 @@ struct table {
     bool repeats_differ;   /* among the runs, so that the rows are sums after all */
     bool drops_cut_repeat; /* a last one that a signal cut short is in no row */
     bool of_samples;
+    struct sample_reader *samples; /* NULL unless the rows have samples */
 };
 
 /* Between these two, the keys can find values. table_build() calls both itself. */

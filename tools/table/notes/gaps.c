@@ -247,7 +247,7 @@ static void inspect(struct report *report)
     note_strays(report);
     note_damage(report);
     note_problems(report);
-    if (!report->table->of_samples) {
+    if (grouping_has_counts(report->table->grouping)) {
         note_unopened(report);
         note_partial_events(report);
         note_counts(report);

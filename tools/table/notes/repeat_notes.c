@@ -20,7 +20,7 @@ static void note_cut_short(struct report *report, const struct run *run)
 static bool any_repeat_passed(const struct dataset *dataset, uint64_t id)
 {
     const struct run *run;
-    for (uint32_t repeat = 1; (run = runs_find(dataset, id, repeat)); repeat++)
+    for (uint32_t repeat = 1; (run = dataset_find_run(dataset, id, repeat)); repeat++)
         if (!run_failed(run))
             return true;
     return false;

@@ -1,18 +1,15 @@
-#include "symbols/stored_names.h"
+#include "profile/stored_names.h"
 
 #include "core/record/sample_record.h"
-#include "symbols/sorted.h"
+#include "support/sorted.h"
 
 #include <inttypes.h>
 
 /* With names at their longest, a line stays well below the readers' limit. */
 enum { MOST_STAYS_IN_LINE = 256 };
 
-/* An address was in one place from its first sample there to its last. */
-struct stay {
-    uint64_t address, first_us, last_us;
-    const struct code_place *place;
-    guint place_order;
+struct stored_names {
+    GArray *stays[FULL_DETAIL + 1]; /* for each detail, by address and time */
 };
 
 struct name_store {
@@ -26,23 +23,6 @@ static int compare_addresses(gconstpointer a, gconstpointer b)
     const struct stay *left = a, *right = b;
     int order = COMPARE(left->address, right->address);
     return order ? order : COMPARE(left->first_us, right->first_us);
-}
-
-static void read_place(const json_t *stored, struct pool *pool, GArray **by_detail)
-{
-    struct code_place place = {text_in(json_object_get(stored, "symbol"), pool),
-                               text_in(json_object_get(stored, "file"), pool),
-                               text_in(json_object_get(stored, "module"), pool),
-                               .line = number_in(json_object_get(stored, "line"))};
-    const struct code_place *interned = pool_intern(pool, &place, sizeof place);
-    const json_t *list = json_object_get(stored, "at");
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *at = json_array_get(list, i);
-        struct stay stay = {address_in(json_array_get(at, 0)), number_in(json_array_get(at, 1)),
-                            .place = interned};
-        stay.last_us = stay.first_us + number_in(json_array_get(at, 2));
-        g_array_append_val(by_detail[place_detail(&place)], stay);
-    }
 }
 
 /* Records that were merged apart can each have a stay, one inside the other. */
@@ -66,31 +46,41 @@ static const struct code_place *find_place(const GArray *stays, const struct sam
                : NULL;
 }
 
-void stored_names_apply(const struct dataset *dataset, const struct program *program,
-                        GArray *samples, GPtrArray *notes)
+struct stored_names *stored_names_of(const struct dataset *dataset, const struct program *program,
+                                     GHashTable *notes)
 {
-    GArray *stays[FULL_DETAIL + 1];
+    struct stored_names *names = g_new(struct stored_names, 1);
     for (int detail = 0; detail <= FULL_DETAIL; detail++)
-        stays[detail] = g_array_new(FALSE, FALSE, sizeof(struct stay));
-    struct line_walk walk = lines_of(dataset, program, LINE_NAMES);
-    for (const json_t *line; (line = line_walk_next(&walk));) {
-        const json_t *places = json_object_get(line, "places");
-        const json_t *texts = json_object_get(line, "notes");
-        for (size_t i = 0; i < json_array_size(places); i++)
-            read_place(json_array_get(places, i), dataset->pool, stays);
-        for (size_t i = 0; i < json_array_size(texts); i++)
-            if (json_is_string(json_array_get(texts, i)))
-                g_ptr_array_add(notes, g_strdup(json_string_value(json_array_get(texts, i))));
-    }
-    for (int detail = FULL_DETAIL; detail >= 0; detail--) {
-        sort_stays(stays[detail]);
-        for (guint i = 0; i < samples->len; i++) {
-            struct sample *sample = &g_array_index(samples, struct sample, i);
-            if (!sample->place)
-                sample->place = find_place(stays[detail], sample);
+        names->stays[detail] = g_array_new(FALSE, FALSE, sizeof(struct stay));
+    struct index_range range = dataset_batches_of(dataset->name_batches, program);
+    for (guint i = range.first; i < range.end; i++) {
+        const struct packed_names *batch = dataset->name_batches->pdata[i];
+        for (uint32_t j = 0; j < batch->batch.count; j++) {
+            struct stay stay = packed_names_read(batch, j);
+            g_array_append_val(names->stays[place_detail(stay.place)], stay);
         }
-        g_array_unref(stays[detail]);
+        for (const char *const *text = batch->notes; *text; text++)
+            g_hash_table_add(notes, g_strdup(*text));
     }
+    for (int detail = 0; detail <= FULL_DETAIL; detail++)
+        sort_stays(names->stays[detail]);
+    return names;
+}
+
+void stored_names_free(struct stored_names *names)
+{
+    for (int detail = 0; detail <= FULL_DETAIL; detail++)
+        g_array_unref(names->stays[detail]);
+    g_free(names);
+}
+
+const struct code_place *stored_names_find(const struct stored_names *names,
+                                           const struct sample *sample)
+{
+    const struct code_place *place = NULL;
+    for (int detail = FULL_DETAIL; detail >= 0 && !place; detail--)
+        place = find_place(names->stays[detail], sample);
+    return place;
 }
 
 struct name_store *name_store_new(void)
@@ -115,17 +105,17 @@ void name_store_add(struct name_store *store, const struct sample *sample,
         if (!g_hash_table_contains(store->place_orders, place))
             g_hash_table_insert(store->place_orders, (gpointer)place,
                                 GUINT_TO_POINTER(store->stays->len));
-        struct stay stay = {sample->address, sample->time_us, sample->time_us, place,
-                            GPOINTER_TO_UINT(g_hash_table_lookup(store->place_orders, place))};
+        struct stay stay = {sample->address, sample->time_us, sample->time_us, place};
         g_array_append_val(store->stays, stay);
         g_hash_table_insert(store->latest, address, GUINT_TO_POINTER(store->stays->len));
     }
 }
 
-static int compare_places(gconstpointer left, gconstpointer right)
+static int compare_places(gconstpointer a, gconstpointer b, gpointer orders)
 {
-    return COMPARE(((const struct stay *)left)->place_order,
-                   ((const struct stay *)right)->place_order);
+    const struct stay *left = a, *right = b;
+    return COMPARE(GPOINTER_TO_UINT(g_hash_table_lookup(orders, left->place)),
+                   GPOINTER_TO_UINT(g_hash_table_lookup(orders, right->place)));
 }
 
 static json_t *json_of_stays(const struct stay *stays, size_t count)
@@ -152,7 +142,7 @@ void name_store_finish(struct name_store *store, const struct program *program,
                        const GPtrArray *notes, FILE *output)
 {
     GArray *stays = store->stays;
-    g_array_sort(stays, compare_places);
+    g_array_sort_with_data(stays, compare_places, store->place_orders);
     for (guint first = 0; first < stays->len; first += MOST_STAYS_IN_LINE) {
         json_t *texts = first == 0 && notes->len > 0 ? json_array() : NULL;
         for (guint i = 0; texts && i < notes->len; i++)

@@ -1,14 +1,19 @@
 /* "names" lines: where each sampled address lay, so that the records need no other file. */
 #pragma once
 
-#include "symbols/samples.h"
+#include "records/dataset.h"
 
 #include <stdio.h>
 
-/* Gives the most detailed of their stored places to the samples that the program's lines cover, and
- * adds the notes that were stored with them, as new strings. */
-void stored_names_apply(const struct dataset *dataset, const struct program *program,
-                        GArray *samples, GPtrArray *notes);
+struct stored_names;
+
+/* Adds the notes that were stored with the program's names to a set of new strings. */
+struct stored_names *stored_names_of(const struct dataset *dataset, const struct program *program,
+                                     GHashTable *notes);
+void stored_names_free(struct stored_names *names);
+/* The most detailed of the places that cover the sample, or NULL. */
+const struct code_place *stored_names_find(const struct stored_names *names,
+                                           const struct sample *sample);
 
 /* Gathers one program's places, from samples in the order of time. */
 struct name_store;

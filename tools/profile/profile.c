@@ -1,0 +1,143 @@
+#include "profile/profile.h"
+
+#include "profile/sample_walk.h"
+#include "profile/stored_names.h"
+#include "support/messages.h"
+#include "symbols/resolver.h"
+#include "symbols/sample_lines.h"
+
+enum { MOST_TEXTS_SHOWN = 5 };
+
+struct profile_walk {
+    struct profile *profile;
+    const struct program *program;
+    const char *event;
+    struct sample_walk samples;
+    struct stored_names *stored;
+    struct replay *replay; /* from the first sample that needs the files */
+    struct name_store *store;
+    FILE *names;
+};
+
+struct profile *profile_new(const struct dataset *dataset)
+{
+    struct profile *profile = g_new(struct profile, 1);
+    *profile = (struct profile){dataset, .resolver = resolver_new(dataset)};
+    return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+    resolver_free(profile->resolver);
+    g_free(profile);
+}
+
+static const char *const *in_brief(GHashTable *texts, struct pool *pool)
+{
+    const char **brief = pool_take(pool, (MOST_TEXTS_SHOWN + 2) * sizeof *brief);
+    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(texts), (GCompareFunc)strcmp);
+    guint count = 0;
+    for (const GList *text = sorted; text && count < MOST_TEXTS_SHOWN; text = text->next)
+        brief[count++] = pool_intern_string(pool, text->data);
+    g_autofree char *more = g_strdup_printf("and %u more", g_hash_table_size(texts) - count);
+    if (g_hash_table_size(texts) > count)
+        brief[count] = pool_intern_string(pool, more);
+    return brief;
+}
+
+const char *const *profile_notes(const struct profile *profile)
+{
+    return in_brief(profile->resolver->notes, profile->dataset->pool);
+}
+
+const char *const *profile_unavailable(const struct profile *profile)
+{
+    return in_brief(profile->resolver->unavailable, profile->dataset->pool);
+}
+
+struct profile_walk *profile_walk_begin(struct profile *profile, const struct program *program,
+                                        FILE *names)
+{
+    const struct dataset *dataset = profile->dataset;
+    struct profile_walk *walk = g_new(struct profile_walk, 1);
+    *walk = (struct profile_walk){profile, program, .names = names,
+                                  .samples = sample_walk_begin(dataset, program, &profile->losses)};
+    if (profile_walk_is_done(walk))
+        return walk;
+    walk->event = sampling_of(dataset, program).event;
+    walk->stored = stored_names_of(dataset, program, profile->resolver->notes);
+    walk->store = names ? name_store_new() : NULL;
+    return walk;
+}
+
+bool profile_walk_is_done(const struct profile_walk *walk)
+{
+    return !sample_walk_peek(&walk->samples);
+}
+
+static struct code_place place_of(struct profile_walk *walk, const struct sample *sample)
+{
+    const struct code_place *stored = stored_names_find(walk->stored, sample);
+    /* A debug file may have been installed since the names were stored. */
+    if (stored && (!walk->store || place_detail(stored) == FULL_DETAIL))
+        return *stored;
+    if (!walk->replay)
+        walk->replay = replay_begin(walk->profile->resolver, walk->program,
+                                    sample_walk_last_us(&walk->samples));
+    struct code_place found = {0};
+    bool is_final = replay_find(walk->replay, sample, stored != NULL, &found);
+    bool is_better = !stored || place_detail(&found) > place_detail(stored);
+    struct pool *pool = walk->profile->dataset->pool;
+    if (walk->store)
+        name_store_add(walk->store, sample,
+                       is_final && is_better ? pool_intern(pool, &found, sizeof found) : NULL);
+    return is_better ? found : *stored;
+}
+
+const struct code_place *profile_walk_next(struct profile_walk *walk, uint64_t until_us,
+                                           struct sample *sample)
+{
+    const struct sample *next = sample_walk_peek(&walk->samples);
+    if (!next || next->time_us > until_us)
+        return NULL;
+    *sample = *next;
+    struct code_place place = place_of(walk, sample);
+    place.event = walk->event;
+    place.in_kernel = sample->in_kernel;
+    sample_walk_advance(&walk->samples);
+    return pool_intern(walk->profile->dataset->pool, &place, sizeof place);
+}
+
+void profile_walk_end(struct profile_walk *walk)
+{
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    if (walk->replay)
+        replay_end(walk->replay, notes);
+    if (walk->store)
+        name_store_finish(walk->store, walk->program, notes, walk->names);
+    g_clear_pointer(&walk->stored, stored_names_free);
+    sample_walk_end(&walk->samples);
+    g_free(walk);
+}
+
+struct dataset *names_read(const char *const *paths, uint64_t run)
+{
+    g_autoptr(GError) error = NULL;
+    struct dataset *dataset = dataset_read(paths, NEEDS_SAMPLES, run, &error);
+    if (!dataset)
+        notice("no names were stored: %s", error->message);
+    return dataset;
+}
+
+const char *const *names_store(const struct dataset *dataset, FILE *output)
+{
+    g_autoptr(Profile) profile = profile_new(dataset);
+    for (guint i = 0; i < dataset->programs->len; i++) {
+        struct profile_walk *walk =
+            profile_walk_begin(profile, dataset->programs->pdata[i], output);
+        for (; !profile_walk_is_done(walk); sample_walk_advance(&walk->samples))
+            place_of(walk, sample_walk_peek(&walk->samples));
+        profile_walk_end(walk);
+    }
+    return profile_unavailable(profile);
+}

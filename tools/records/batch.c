@@ -1,0 +1,112 @@
+#include "records/batch.h"
+
+#include "records/json_values.h"
+
+enum sample_column { SAMPLE_AFTER_US, SAMPLE_ADDRESS, SAMPLE_TID_AND_KERNEL, SAMPLE_WEIGHT };
+enum stay_column { STAY_ADDRESS, STAY_FIRST_US, STAY_DURATION_US, STAY_PLACE };
+
+typedef uint64_t batch_row[BATCH_COLUMNS];
+
+/* Changes `rows`. The least becomes UINT64_MAX, which is packed into no bytes. */
+static void pack(struct batch *batch, batch_row *rows, uint32_t count, struct pool *pool)
+{
+    if (count == 0)
+        return;
+    for (size_t column = 0; column < BATCH_COLUMNS; column++) {
+        batch->least[column] = UINT64_MAX;
+        for (uint32_t i = 0; i < count; i++)
+            batch->least[column] = MIN(batch->least[column], rows[i][column]);
+        for (uint32_t i = 0; i < count; i++)
+            rows[i][column] -= batch->least[column] + 1;
+    }
+    batch->count = count;
+    batch->rows = packed_new(pool, (const uint64_t *)rows, count, BATCH_COLUMNS);
+}
+
+static void unpack(const struct batch *batch, uint32_t index, batch_row row)
+{
+    packed_read_row(batch->rows, index, BATCH_COLUMNS, row);
+    for (size_t column = 0; column < BATCH_COLUMNS; column++)
+        row[column] += batch->least[column] + 1;
+}
+
+static uint64_t element(const GArray *array, guint index)
+{
+    return g_array_index(array, uint64_t, index);
+}
+
+bool packed_samples_fill(struct packed_samples *batch, GArray *const arrays[SAMPLE_ARRAY_COUNT],
+                         struct pool *pool)
+{
+    guint count = arrays[ARRAY_ADDRESSES]->len;
+    for (enum sample_array array = ARRAY_AFTER_US; array <= ARRAY_PERIODS; array++)
+        if (arrays[array]->len != count)
+            return false;
+    g_autofree batch_row *rows = g_new(batch_row, count);
+    for (guint i = 0; i < count; i++) {
+        rows[i][SAMPLE_AFTER_US] = element(arrays[ARRAY_AFTER_US], i);
+        rows[i][SAMPLE_ADDRESS] = element(arrays[ARRAY_ADDRESSES], i);
+        rows[i][SAMPLE_TID_AND_KERNEL] = MIN(element(arrays[ARRAY_TIDS], i), INT32_MAX) << 1;
+        rows[i][SAMPLE_WEIGHT] = element(arrays[ARRAY_PERIODS], i);
+    }
+    for (guint i = 0; i < arrays[ARRAY_IN_KERNEL]->len; i++)
+        if (element(arrays[ARRAY_IN_KERNEL], i) < count)
+            rows[element(arrays[ARRAY_IN_KERNEL], i)][SAMPLE_TID_AND_KERNEL] |= 1;
+    pack(&batch->batch, rows, count, pool);
+    return true;
+}
+
+struct sample packed_samples_read(const struct packed_samples *batch, uint32_t index,
+                                  uint64_t previous_us)
+{
+    batch_row row;
+    unpack(&batch->batch, index, row);
+    return (struct sample){.time_us = previous_us + row[SAMPLE_AFTER_US],
+                           .weight = row[SAMPLE_WEIGHT],
+                           .address = row[SAMPLE_ADDRESS],
+                           .tid = (int)(row[SAMPLE_TID_AND_KERNEL] >> 1),
+                           .cpu = batch->cpu,
+                           .in_kernel = row[SAMPLE_TID_AND_KERNEL] & 1};
+}
+
+static void add_stays(GArray *rows, const json_t *stored, struct pool *pool)
+{
+    struct code_place place = {text_in(json_object_get(stored, "symbol"), pool),
+                               text_in(json_object_get(stored, "file"), pool),
+                               text_in(json_object_get(stored, "module"), pool),
+                               .line = number_in(json_object_get(stored, "line"))};
+    const struct code_place *interned = pool_intern(pool, &place, sizeof place);
+    const json_t *list = json_object_get(stored, "at");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *at = json_array_get(list, i);
+        batch_row row = {[STAY_ADDRESS] = hex_in(json_array_get(at, 0)),
+                         [STAY_FIRST_US] = number_in(json_array_get(at, 1)),
+                         [STAY_DURATION_US] = number_in(json_array_get(at, 2)),
+                         [STAY_PLACE] = GPOINTER_TO_SIZE(interned)};
+        g_array_append_vals(rows, row, 1);
+    }
+}
+
+void packed_names_fill(struct packed_names *batch, struct span line, struct pool *pool)
+{
+    g_autoptr(json_t) tree = json_loadb(line.start, line.length, JSON_ALLOW_NUL, NULL);
+    const json_t *places = json_object_get(tree, "places"), *texts = json_object_get(tree, "notes");
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(batch_row));
+    for (size_t i = 0; i < json_array_size(places); i++)
+        add_stays(rows, json_array_get(places, i), pool);
+    pack(&batch->batch, (batch_row *)rows->data, rows->len, pool);
+    const char **notes = pool_take(pool, (json_array_size(texts) + 1) * sizeof *notes);
+    batch->notes = notes;
+    for (size_t i = 0; i < json_array_size(texts); i++)
+        if (json_is_string(json_array_get(texts, i)))
+            *notes++ = text_in(json_array_get(texts, i), pool);
+}
+
+struct stay packed_names_read(const struct packed_names *batch, uint32_t index)
+{
+    batch_row row;
+    unpack(&batch->batch, index, row);
+    return (struct stay){row[STAY_ADDRESS], row[STAY_FIRST_US],
+                         row[STAY_FIRST_US] + row[STAY_DURATION_US],
+                         GSIZE_TO_POINTER(row[STAY_PLACE])};
+}

@@ -1,0 +1,150 @@
+#include "table/sample_reader.h"
+
+#include "support/messages.h"
+#include "symbols/sample_lines.h"
+#include "table/keys/intervals.h"
+
+struct tally {
+    const struct code_place *place;
+    int tid, cpu;
+    uint64_t samples, weight;
+};
+
+struct slicing {
+    struct sample_reader *reader;
+    struct profile_walk *walk;
+    GHashTable *thread_names;
+    const char *event;
+    sample_visitor *visit;
+    void *context;
+    uint64_t last_end_us; /* RECORD_UNKNOWN until the last slice */
+    uint64_t weight;      /* of the current slice */
+};
+
+gboolean samples_require(const struct dataset *dataset, const char *asker, GError **error)
+{
+    struct sampling best = sampling_at_best(dataset);
+    if (best.why)
+        return refuse(error,
+                      "%s needs samples, and none could be taken on %s: %s\n" SAMPLING_REMEDY,
+                      asker, best.event, best.why);
+    return best.event ||
+           refuse(error,
+                  "%s needs samples, and these records have none\n"
+                  "record with sample = on under [counters], PRETALLY_SAMPLE=on, or run --sample",
+                  asker);
+}
+
+struct sample_reader *sample_reader_new(const struct dataset *dataset)
+{
+    struct sample_reader *reader = g_new0(struct sample_reader, 1);
+    reader->profile = profile_new(dataset);
+    return reader;
+}
+
+void sample_reader_free(struct sample_reader *reader)
+{
+    profile_free(reader->profile);
+    g_free(reader);
+}
+
+static guint hash_tally(gconstpointer key)
+{
+    const struct tally *tally = key;
+    return g_direct_hash(tally->place) + (guint)tally->tid * 31 + (guint)tally->cpu * 1000003;
+}
+
+static gboolean tallies_equal(gconstpointer a, gconstpointer b)
+{
+    const struct tally *left = a, *right = b;
+    return left->place == right->place && left->tid == right->tid && left->cpu == right->cpu;
+}
+
+static void add_coverage(const struct slicing *slicing, const struct usage *usage, uint64_t weight)
+{
+    struct span modifiers = span_of(slicing->event);
+    struct span name = span_take(&modifiers, ':');
+    bool user_only = span_is(modifiers, "u");
+    if (!(span_is(name, "cpu-clock") || span_is(name, "task-clock")) ||
+        (modifiers.length > 0 && !user_only) || !usage ||
+        usage->fields[USAGE_USER_US] == RECORD_UNKNOWN ||
+        usage->fields[USAGE_SYSTEM_US] == RECORD_UNKNOWN)
+        return;
+    slicing->reader->sampled_ns += weight;
+    slicing->reader->cpu_time_us +=
+        usage->fields[USAGE_USER_US] + (user_only ? 0 : usage->fields[USAGE_SYSTEM_US]);
+}
+
+static void count_unknowns(struct sample_reader *reader, const struct tally *tally)
+{
+    const struct code_place *place = tally->place;
+    bool is_in_binary = place->module && place->module[0] != '[';
+    reader->samples += tally->samples;
+    reader->unannounced += g_strcmp0(place->module, ANONYMOUS_MODULE) == 0 ? tally->samples : 0;
+    reader->without_symbol += is_in_binary && !place->symbol ? tally->samples : 0;
+    reader->without_line += is_in_binary && !place->file ? tally->samples : 0;
+}
+
+/* Samples after the last reading, as of a program that was killed, go to the last slice. */
+static void take_samples_of(const struct slice *whole, void *context)
+{
+    struct slicing *slicing = context;
+    uint64_t until_us = whole->end_us == slicing->last_end_us ? UINT64_MAX : whole->end_us;
+    g_autoptr(GHashTable) known = g_hash_table_new(hash_tally, tallies_equal);
+    g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(g_free);
+    struct sample sample;
+    for (const struct code_place *place;
+         (place = profile_walk_next(slicing->walk, until_us, &sample));) {
+        struct tally wanted = {place, sample.tid, .cpu = sample.cpu};
+        struct tally *tally = g_hash_table_lookup(known, &wanted);
+        if (!tally) {
+            tally = g_memdup2(&wanted, sizeof wanted);
+            g_hash_table_add(known, tally);
+            g_ptr_array_add(tallies, tally);
+        }
+        tally->samples++;
+        tally->weight += sample.weight;
+        slicing->weight += sample.weight;
+    }
+    struct sample_part part = {.where = *whole};
+    part.where.amounts = NULL;
+    part.where.usage = NULL;
+    for (guint i = 0; i < tallies->len; i++) {
+        const struct tally *tally = tallies->pdata[i];
+        const char *name = g_hash_table_lookup(slicing->thread_names, GINT_TO_POINTER(tally->tid));
+        part.where.thread = name ? name : whole->program->exe;
+        part.where.place = tally->place;
+        part.where.tid = tally->tid;
+        part.where.cpu = tally->cpu;
+        part.samples = tally->samples;
+        part.weight = tally->weight;
+        count_unknowns(slicing->reader, tally);
+        slicing->visit(&part, slicing->context);
+    }
+}
+
+/* A sample has its own time, so it finds its interval even if the reading came late. */
+static void take_slice(const struct slice *slice, void *context)
+{
+    struct slicing *slicing = context;
+    bool is_last = !slice->reading || slice->reading == slice->program->end;
+    slicing->last_end_us = is_last ? slice->end_us : RECORD_UNKNOWN;
+    slicing->weight = 0;
+    slice_each_interval(slice, take_samples_of, slicing);
+    add_coverage(slicing, slice->usage, slicing->weight);
+}
+
+void sample_reader_each(struct sample_reader *reader, const struct program *program,
+                        sample_visitor *visit, void *context)
+{
+    const struct dataset *dataset = reader->profile->dataset;
+    struct sampling sampling = sampling_of(dataset, program);
+    struct profile_walk *walk = profile_walk_begin(reader->profile, program, NULL);
+    if (!profile_walk_is_done(walk) || (sampling.event && !sampling.why)) {
+        g_autoptr(GHashTable) thread_names = thread_names_of(dataset, program);
+        struct slicing slicing = {reader,         walk,  thread_names,
+                                  sampling.event, visit, .context = context};
+        slices_each(program, SPLIT_NONE, take_slice, &slicing);
+    }
+    profile_walk_end(walk);
+}

@@ -1,0 +1,31 @@
+/* A program's samples, gathered into the smallest parts that a report can tell apart. They are to a
+ * table what slices_each() is for counts. */
+#pragma once
+
+#include "profile/profile.h"
+#include "table/slices.h"
+
+/* The samples of one place, thread and CPU, between two readings and within one interval. */
+struct sample_part {
+    struct slice where; /* for the keys; it has no amounts and no usage */
+    uint64_t samples;
+    uint64_t weight; /* the events that the samples stand for */
+};
+
+typedef void sample_visitor(const struct sample_part *part, void *context);
+
+struct sample_reader {
+    struct profile *profile;
+    /* Of the programs that were sampled on a clock. */
+    uint64_t cpu_time_us, sampled_ns;
+    /* All the samples; those in generated code without a name; those in binaries that lack one. */
+    uint64_t samples, unannounced, without_symbol, without_line;
+};
+
+struct sample_reader *sample_reader_new(const struct dataset *dataset);
+void sample_reader_free(struct sample_reader *reader);
+void sample_reader_each(struct sample_reader *reader, const struct program *program,
+                        sample_visitor *visit, void *context);
+
+/* Refuses records without samples. `asker` is the option that needs them. */
+gboolean samples_require(const struct dataset *dataset, const char *asker, GError **error);
