@@ -38,8 +38,9 @@ struct change {
     const char *event;
     enum unit unit;
     enum verdict verdict;
-    const char *why;  /* for missing, incomplete and not judged; otherwise NULL */
-    double base, new; /* the means, without spikes */
+    const char *why;             /* for missing, incomplete and not judged; otherwise NULL */
+    const struct causes *causes; /* of a worse change, if they were looked for; otherwise NULL */
+    double base, new;            /* the means, without spikes */
     /* The change and its interval, as fractions of `base`: 0.05 is 5% more. Infinite from 0. */
     double fraction, low, high;
     double threshold;

@@ -1,5 +1,6 @@
 #include "compare/request.h"
 
+#include "compare/causes.h"
 #include "core/events/events.h"
 #include "support/messages.h"
 
@@ -93,13 +94,16 @@ gboolean compare_request_check(struct compare_request *request, const struct set
 struct comparison *compare_paths(const struct compare_request *request, const char *base,
                                  const char *new, GError **error)
 {
-    g_autoptr(Sides) sides = sides_read(base, new, request->keys, error);
+    g_autoptr(Sides) sides =
+        sides_read(base, new, request->keys, request->skips_causes ? 0 : NEEDS_SAMPLES, error);
     if (!sides)
         return NULL;
     struct comparison_choices choices = {gate_choices_of(request), request->top, request->lists_all,
                                          sides->base.phases, sides->new.phases};
     struct comparison *comparison =
         comparison_build(sides->base.report, sides->new.report, &choices, error);
+    if (comparison && !request->skips_causes)
+        causes_find(comparison, sides);
     if (comparison)
         comparison->own_sides = g_steal_pointer(&sides);
     return comparison;

@@ -12,6 +12,7 @@ struct compare_request {
     const char *format;  /* NULL if none was named */
     size_t top;
     bool lists_all;
+    bool skips_causes;             /* and so does not decode the samples */
     const char *config;            /* for the command to load */
     const char *config_thresholds; /* from compare_request_check() */
 };

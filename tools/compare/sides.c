@@ -29,12 +29,12 @@ gboolean sides_check_keys(const char *keys, GError **error)
 }
 
 static gboolean read_side(struct side_records *side, const char *path, const char *keys,
-                          GError **error)
+                          unsigned needs, GError **error)
 {
     const char *const paths[] = {path, NULL};
     if (!parse_keys(&side->grouping, keys, error))
         return FALSE;
-    side->dataset = dataset_read(paths, side->grouping.needs, 0, error);
+    side->dataset = dataset_read(paths, side->grouping.needs | needs, 0, error);
     return side->dataset && dataset_require_processes(side->dataset, paths, error);
 }
 
@@ -65,10 +65,12 @@ static gboolean group_side(struct side_records *side, GError **error)
     return side->report != NULL;
 }
 
-struct sides *sides_read(const char *base, const char *new, const char *keys, GError **error)
+struct sides *sides_read(const char *base, const char *new, const char *keys, unsigned needs,
+                         GError **error)
 {
     g_autoptr(Sides) sides = g_new0(struct sides, 1);
-    if (!read_side(&sides->base, base, keys, error) || !read_side(&sides->new, new, keys, error))
+    if (!read_side(&sides->base, base, keys, needs, error) ||
+        !read_side(&sides->new, new, keys, needs, error))
         return NULL;
     separate_runs_make_repeats(sides->base.dataset, sides->new.dataset);
     build_hashes_match(sides->base.dataset, sides->new.dataset);

@@ -13,8 +13,10 @@ struct sides {
     } base, new;
 };
 
-/* `keys` is a comma list. NULL stands for test if BASE has tests, and for exe otherwise. */
-struct sides *sides_read(const char *base, const char *new, const char *keys, GError **error);
+/* `keys` is a comma list. NULL stands for test if BASE has tests, and for exe otherwise.
+ * `needs` is what to read besides what the keys need. */
+struct sides *sides_read(const char *base, const char *new, const char *keys, unsigned needs,
+                         GError **error);
 void sides_free(struct sides *sides);
 typedef struct sides Sides;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sides, sides_free)

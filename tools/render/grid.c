@@ -58,6 +58,15 @@ static void add_cell(GString *line, const struct grid *grid, size_t row, size_t 
                            (is_name ? padding : 0) + COLUMN_GAP, "");
 }
 
+static void write_details(FILE *output, const struct grid *grid, size_t row)
+{
+    g_auto(GStrv) details = grid->details(grid->context, row);
+    for (char **detail = details; detail && *detail; detail++) {
+        g_autofree char *line = g_strconcat("    ", *detail, NULL);
+        write_styled_line(output, line, STYLE_PLAIN);
+    }
+}
+
 static void write_block(FILE *output, const struct grid *grid, const struct layout *layout,
                         size_t first, size_t end)
 {
@@ -69,6 +78,8 @@ static void write_block(FILE *output, const struct grid *grid, const struct layo
                 add_cell(line, grid, row, column, layout);
         enum grid_style style = grid->style ? grid->style(grid->context, row) : STYLE_PLAIN;
         write_line(output, g_strchomp(line->str), row == 0 ? STYLE_STRONG : style);
+        if (grid->details && end == grid->column_count)
+            write_details(output, grid, row);
     }
 }
 

@@ -16,6 +16,8 @@ struct grid {
     char *(*cell)(const void *context, size_t row, size_t column);
     enum grid_style (*style)(const void *context, size_t row); /* optional */
     const void *context;
+    /* Optional. A new list of lines to go under the row, or NULL. */
+    char **(*details)(const void *context, size_t row);
 };
 
 /* On a terminal, long names are shortened, and columns that do not fit go into a further block. */

@@ -206,7 +206,8 @@ void report_grid_init(struct report_grid *shown, const struct report *report)
             add_measure(shown, measure);
     }
     size_t rows = total_row(report) + 1 + (report->balances->len > 0 ? BALANCE_ROWS : 0);
-    shown->grid = (struct grid){shown->columns->len, key_columns, rows, cell, style, shown};
+    shown->grid =
+        (struct grid){shown->columns->len, key_columns, rows, cell, style, .context = shown};
 }
 
 void report_grid_clear(struct report_grid *shown)

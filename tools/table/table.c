@@ -21,7 +21,6 @@ struct lifetime {
 struct builder {
     struct table *table;
     struct grouping *grouping;
-    int field_slots[GROUPING_MOST_KEYS][KEY_MOST_FIELDS]; /* keys can share a field */
     GHashTable *rows;
     GHashTable *event_places; /* for each list of events, where the table's events are in it */
     GArray *lifetimes, *total_lifetimes;
@@ -56,7 +55,7 @@ static void choose_fields(struct builder *builder)
             while (field->name && slot < table->field_count &&
                    strcmp(table->fields[slot].name, field->name) != 0)
                 slot++;
-            builder->field_slots[k][f] = field->name ? (int)slot : -1;
+            table->field_slots[k][f] = field->name ? (int)slot : -1;
             if (field->name && slot == table->field_count)
                 table->fields[table->field_count++] = *field;
             else if (field->name)
@@ -128,23 +127,28 @@ static void init_row(struct table *table, struct row *row)
         init_sums(table, &row->repeats[i]);
 }
 
-static struct row *row_for(struct builder *builder, const struct slice *slice)
+void table_find_key(const struct table *table, const struct slice *slice, struct key_value *values)
 {
-    struct table *table = builder->table;
-    struct key_value values[table->field_count + 1];
-    memset(values, 0, sizeof values);
-    for (size_t k = 0; k < builder->grouping->count; k++) {
-        const struct key_use *use = &builder->grouping->keys[k];
+    memset(values, 0, table->field_count * sizeof *values);
+    for (size_t k = 0; k < table->grouping->count; k++) {
+        const struct key_use *use = &table->grouping->keys[k];
         struct key_value found[KEY_MOST_FIELDS] = {0};
         use->key->find(use, slice, found);
         for (size_t f = 0; f < KEY_MOST_FIELDS; f++) {
-            int slot = builder->field_slots[k][f];
+            int slot = table->field_slots[k][f];
             if (slot >= 0 && found[f].kind != VALUE_NULL) {
                 values[slot].kind = found[f].kind;
                 values[slot].number = found[f].number;
             }
         }
     }
+}
+
+static struct row *row_for(struct builder *builder, const struct slice *slice)
+{
+    struct table *table = builder->table;
+    struct key_value values[table->field_count + 1];
+    table_find_key(table, slice, values);
     struct row_identity wanted = {values, table->field_count, NULL};
     const struct row_identity *known = g_hash_table_lookup(builder->rows, &wanted);
     if (known)

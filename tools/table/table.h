@@ -16,6 +16,7 @@ struct table {
     struct pool *pool;
     size_t field_count;
     struct key_field fields[GROUPING_MOST_KEYS * KEY_MOST_FIELDS];
+    int field_slots[GROUPING_MOST_KEYS][KEY_MOST_FIELDS]; /* keys can share a field */
     GPtrArray *events; /* names, in the order in which they were asked for */
     GPtrArray *rows;   /* in the order of their keys, until table_sort() */
     struct row total;
@@ -34,6 +35,9 @@ struct table *table_build(const struct dataset *dataset, struct grouping *groupi
 void table_free(struct table *table);
 typedef struct table Table;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
+
+/* Sets a value for each field: the key of the slice's row. The grouping must be prepared. */
+void table_find_key(const struct table *table, const struct slice *slice, struct key_value *values);
 
 /* Works between two tables of the same keys too. Null comes last, and "C2" before "C10". */
 int table_compare_keys(const struct table *table, const struct key_value *left,

@@ -1,5 +1,6 @@
 #include "compare/render/compare_format.h"
 
+#include "compare/render/cause_words.h"
 #include "render/words.h"
 #include "support/messages.h"
 
@@ -81,6 +82,11 @@ static enum grid_style style(const void *context, size_t row)
                                        : STYLE_PLAIN;
 }
 
+static char **details(const void *context, size_t row)
+{
+    return row == 0 ? NULL : lines_for_causes(change_at(context, row));
+}
+
 void change_grid_init(struct change_grid *shown, const struct comparison *comparison, size_t first,
                       size_t end)
 {
@@ -94,7 +100,8 @@ void change_grid_init(struct change_grid *shown, const struct comparison *compar
                                 .row_count = end - first + 1,
                                 .cell = cell,
                                 .style = style,
-                                .context = shown};
+                                .context = shown,
+                                .details = details};
 }
 
 GArray *changes_select(const struct comparison *comparison, bool (*accepts)(enum verdict))

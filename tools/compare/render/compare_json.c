@@ -1,3 +1,4 @@
+#include "compare/causes.h"
 #include "compare/render/compare_format.h"
 #include "render/json.h"
 
@@ -6,6 +7,32 @@ enum { COMPARISON_VERSION = 1 };
 static json_t *real(double value)
 {
     return json_of_value(value, UNIT_RATIO);
+}
+
+static json_t *json_of_cause(const struct cause *cause)
+{
+    json_t *processes = cause->is_program
+                            ? json_pack("{s:o, s:o}", "base", real(cause->base_processes), "new",
+                                        real(cause->new_processes))
+                            : NULL;
+    return json_pack("{s:s?, s:s?, s:s?, s:[], s:o, s:o, s:o, s:s?, s:o*, s:s*}", "symbol",
+                     cause->symbol, "module", cause->module, "line", cause->line, "callers", "base",
+                     real(cause->base), "new", real(cause->new), "part", real(cause->part),
+                     "program", cause->program, "processes", processes, "former_symbol",
+                     cause->former_symbol);
+}
+
+static json_t *with_causes(json_t *change, const struct causes *causes)
+{
+    if (!causes)
+        return change;
+    json_t *list = json_array();
+    for (size_t i = 0; i < causes->count; i++)
+        json_array_append_new(list, json_of_cause(&causes->list[i]));
+    json_object_set_new(change, "causes", list);
+    if (causes->remark)
+        json_object_set_new(change, "causes_remark", json_string(causes->remark));
+    return change;
 }
 
 static json_t *json_of_change(const struct comparison *comparison, const struct change *change)
@@ -62,8 +89,8 @@ static void write_json(FILE *output, const struct comparison *comparison)
     fputs(",\n \"changes\": [", output);
     for (size_t i = 0; i < comparison->shown_count; i++) {
         fputs(i == 0 ? "\n  " : ",\n  ", output);
-        json_write_new(output, json_of_change(comparison, &g_array_index(comparison->changes,
-                                                                         struct change, i)));
+        const struct change *change = &g_array_index(comparison->changes, struct change, i);
+        json_write_new(output, with_causes(json_of_change(comparison, change), change->causes));
     }
     fputs("]}\n", output);
 }

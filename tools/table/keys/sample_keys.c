@@ -1,8 +1,7 @@
 /* The keys `symbol` and `line`, which only samples have. */
+#include "profile/place_names.h"
 #include "table/keys.h"
 #include "table/sample_reader.h"
-
-#include <inttypes.h>
 
 static gboolean require_samples(struct key_use *use, GError **error)
 {
@@ -13,9 +12,7 @@ static gboolean require_samples(struct key_use *use, GError **error)
 static void set_values(const struct key_use *use, const struct code_place *place, const char *name,
                        struct key_value *values)
 {
-    g_autofree char *in_kernel =
-        place->in_kernel ? g_strconcat("[kernel]", name ? " from " : NULL, name, NULL) : NULL;
-    values[0] = value_of_text(pool_intern_string(use->dataset->pool, in_kernel ? in_kernel : name));
+    values[0] = value_of_text(place_name(place, name, use->dataset->pool));
     values[1] = value_of_text(place->module);
     values[2] = value_of_text(place->event);
 }
@@ -29,10 +26,8 @@ static void find_symbol(const struct key_use *use, const struct slice *slice,
 static void find_line(const struct key_use *use, const struct slice *slice,
                       struct key_value *values)
 {
-    const struct code_place *place = slice->place;
-    g_autofree char *line =
-        place->file ? g_strdup_printf("%s:%" PRIu64, place->file, place->line) : NULL;
-    set_values(use, place, line, values);
+    g_autofree char *line = place_line(slice->place);
+    set_values(use, slice->place, line, values);
 }
 
 #define SAMPLE_KEY(name)                                                             \

@@ -1,0 +1,58 @@
+#include "compare/evidence.h"
+
+static const double MOST_LOST_SHARE = 0.02;
+
+static bool is_any_of(const char *event, const char *const *names)
+{
+    g_autofree char *bare = g_strdelimit(g_strndup(event, strcspn(event, ":")), "_", '-');
+    for (; *names; names++)
+        if (event_names_agree(*names, bare))
+            return true;
+    return false;
+}
+
+bool event_is_clock(const char *event)
+{
+    return is_any_of(event, (const char *const[]){"cpu-clock", "task-clock", NULL});
+}
+
+static bool follows_cpu_work(const char *event)
+{
+    static const char *const names[] = {"cycles", "ref-cycles", "instructions", "branches", NULL};
+    return event_is_clock(event) || is_any_of(event, names);
+}
+
+static bool is_fault(const char *event)
+{
+    return is_any_of(event, (const char *const[]){"page-faults", "minor-faults", NULL});
+}
+
+static bool samples_speak_for(const char *event, const struct measure *measure)
+{
+    if (measure->unit == UNIT_NANOSECONDS || follows_cpu_work(measure->name))
+        return follows_cpu_work(event);
+    g_autofree char *bare = g_strndup(event, strcspn(event, ":"));
+    return is_fault(measure->name) ? is_fault(event)
+                                   : is_any_of(measure->name, (const char *const[]){bare, NULL});
+}
+
+char *evidence_lacking(const struct breakdowns *all, const struct measure *measure)
+{
+    const char *base = all->events[IN_BASE], *new = all->events[IN_NEW];
+    if (base && new && !event_names_agree(base, new))
+        return g_strdup_printf("no functions are named, since BASE sampled %s and NEW %s; give "
+                               "both the same run --sample=EVENT",
+                               base, new);
+    if (base && new &&samples_speak_for(new, measure))
+        return all->lost_share > MOST_LOST_SHARE
+                   ? g_strdup_printf("no functions are named, since %.0f%% of one side's samples "
+                                     "were lost; lower sample_rate",
+                                     100 * all->lost_share)
+                   : NULL;
+    const char *event = samples_speak_for("cycles", measure) ? ""
+                        : is_fault(measure->name)            ? "page-faults"
+                                                             : measure->name;
+    return g_strdup_printf("to see which functions gained%s%s, record both sides with "
+                           "run --sample%s%s",
+                           event[0] ? " " : "", event, event[0] ? "=" : "", event);
+}
