@@ -45,7 +45,8 @@ offers() {
         [[ $examples ]] || fail "$command has no example"
         while read -r option; do
             assert_contains "${help%%Examples:*}" " $option"
-        done < <(sed -E 's/ (--|\||&&) .*//' <<<"$examples" | grep -oE ' (--[a-z-]+|-[A-Za-z])')
+        done < <(sed -E "s/'[^']*'//g; s/ (--|\||&&) .*//" <<<"$examples" |
+            grep -oE ' (--[a-z-]+|-[A-Za-z])')
     done
 }
 

@@ -85,6 +85,13 @@ assert_fell_silent() {
     assert_equal "$observed" $'went on\nalive\nexit 0'
 }
 
+@test "under versus, a filter that kills for sockets costs only the waiting" {
+    local side="$HOST by_libseccomp socket execs /bin/echo alive"
+    run pretally versus -r 2 "$side" "$side"
+    assert_equal "$(grep -c alive pretally.versus/new.log)" 3
+    assert_equal "$(report_value .processes.incomplete pretally.versus/new)" 0
+}
+
 @test "a filter that kills for a call of our thread's ends only the thread" {
     unchanged "$HOST" by_libseccomp readlinkat
     assert_equal "$observed" $'went on\nexit 0'

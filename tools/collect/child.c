@@ -73,7 +73,7 @@ struct child child_prepare(void)
     if (pid < 0)
         fail("cannot start the command: %s; check ulimit -u and ulimit -n", g_strerror(errno));
     close(gate[pid == 0]);
-    return (struct child){pid, gate[pid != 0], 0};
+    return (struct child){pid, .gate = gate[pid != 0]};
 }
 
 void child_await_release(const struct child *child, void *message, size_t size)
@@ -86,6 +86,14 @@ void child_release(struct child *child, const void *message, size_t size)
 {
     child->started_us = (uint64_t)g_get_monotonic_time();
     send(child->gate, message, size, MSG_NOSIGNAL);
+}
+
+void child_go_apart(int log)
+{
+    setsid();
+    dup2(log, STDOUT_FILENO);
+    dup2(log, STDERR_FILENO);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 }
 
 void child_exec(const struct child *child, const char *path, char *const *argv, char *const *envp)
@@ -123,8 +131,16 @@ struct taken_signal child_take_signal(void)
 
 void child_pass_signal(const struct child *child, struct taken_signal taken)
 {
-    if (taken.number != SIGCHLD && !taken.reached_group && taken.sender != child->pid)
-        kill(child->pid, taken.number);
+    if (taken.number != SIGCHLD && taken.sender != child->pid &&
+        (child->is_apart || !taken.reached_group))
+        child_send_signal(child, taken.number);
+}
+
+void child_send_signal(const struct child *child, int number)
+{
+    /* It may not have its session yet. */
+    if (!child->is_apart || kill(-child->pid, number) != 0)
+        kill(child->pid, number);
 }
 
 bool child_has_ended(const struct child *child)

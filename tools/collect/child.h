@@ -13,16 +13,25 @@ struct child {
     pid_t pid;
     int gate; /* the child waits here, before its exec */
     uint64_t started_us;
+    bool is_apart; /* see child_go_apart() */
 };
 
 /* How one run of a command ended. */
 struct outcome {
-    int status;       /* as wait() gives it */
-    bool interrupted; /* we were sent a signal that asks us to stop */
-    bool exec_failed; /* and that has been said */
+    int status;         /* as wait() gives it */
+    int interrupted_by; /* a signal that asked us to stop, or 0 */
+    bool exec_failed;   /* and that has been said */
+    bool timed_out;     /* we ended it */
     uint64_t wall_us;
     struct rusage usage; /* of the whole tree */
+    /* Under versus: the tests that both sides have, and those that they started together. */
+    unsigned tests_shared, tests_met;
 };
+
+static inline bool outcome_failed(const struct outcome *outcome)
+{
+    return outcome->status != 0 || outcome->timed_out;
+}
 
 /* The file that a shell would run for `name`. Ends with status 127 or 126 if there is none. */
 char *child_find_program(const char *name);
@@ -34,6 +43,9 @@ struct child child_prepare(void);
 /* The child waits in the first for the second, whose `size` bytes it receives. */
 void child_await_release(const struct child *child, void *message, size_t size);
 void child_release(struct child *child, const void *message, size_t size);
+/* In the child: it leaves the terminal for a session of its own, reads nothing, and writes to
+ * `log`. */
+void child_go_apart(int log);
 /* With the signals and limits that we were given. */
 G_NORETURN void child_exec(const struct child *child, const char *path, char *const *argv,
                            char *const *envp);
@@ -50,6 +62,8 @@ struct taken_signal {
 
 struct taken_signal child_take_signal(void);
 void child_pass_signal(const struct child *child, struct taken_signal taken);
+/* One that is apart gets it with all that it started. */
+void child_send_signal(const struct child *child, int number);
 
 /* It can still be looked at, until child_reap(). */
 bool child_has_ended(const struct child *child);

@@ -16,7 +16,42 @@ static void show_progress(struct repetition repetition, unsigned turn, unsigned 
         progress_show(activity, turn, total);
 }
 
-static int run_all(struct job *job, struct repetition repetition)
+static bool any_was_interrupted(const struct job *jobs, size_t count)
+{
+    for (const struct job *job = jobs; job < jobs + count; job++)
+        if (job->outcome.interrupted_by)
+            return true;
+    return false;
+}
+
+static void run_each(struct job *jobs, size_t count, struct repetition repetition, unsigned turn)
+{
+    bool counted = turn >= repetition.warmups;
+    unsigned repeat = counted && repetition.repeats ? turn - repetition.warmups + 1 : 0;
+    for (size_t i = 0; i < count && !any_was_interrupted(jobs, count); i++) {
+        /* Whichever starts first reads a little higher. */
+        job_start(&jobs[turn % 2 ? count - 1 - i : i], counted, repeat);
+        if (!repetition.together || i == count - 1)
+            jobs_wait(jobs, count);
+    }
+}
+
+/* One that we were asked to stop comes first. NULL if all ran to their end. */
+static const struct outcome *find_cut_short(const struct job *jobs, size_t count)
+{
+    const struct outcome *found = NULL;
+    for (const struct job *job = jobs; job < jobs + count; job++) {
+        const struct outcome *outcome = &job->outcome;
+        if (outcome->exec_failed)
+            exit_like(outcome->status);
+        if (outcome->interrupted_by ||
+            (!found && (outcome->timed_out || WIFSIGNALED(outcome->status))))
+            found = outcome;
+    }
+    return found;
+}
+
+static int run_all(struct job *jobs, size_t count, struct repetition repetition)
 {
     unsigned total = repetition.warmups + MAX(repetition.repeats, 1);
     int status = 0;
@@ -26,26 +61,29 @@ static int run_all(struct job *job, struct repetition repetition)
         if (turn > 0 && input_start >= 0)
             lseek(STDIN_FILENO, input_start, SEEK_SET);
         bool counted = turn >= repetition.warmups;
-        show_progress(repetition, turn, total);
-        job_start(job, counted, counted && repetition.repeats ? turn - repetition.warmups + 1 : 0);
-        jobs_wait(job, 1);
+        if (!counted || !repetition.goes_on)
+            show_progress(repetition, turn, total);
+        else if (!repetition.goes_on(turn - repetition.warmups, repetition.context))
+            break;
+        run_each(jobs, count, repetition, turn);
         progress_clear();
-        const struct outcome *outcome = &job->outcome;
-        if (outcome->exec_failed)
-            exit_like(outcome->status);
-        if (outcome->interrupted || WIFSIGNALED(outcome->status))
-            return outcome->status;
-        status = status || !counted ? status : outcome->status;
+        const struct outcome *cut_short = find_cut_short(jobs, count);
+        if (cut_short)
+            return cut_short->status;
+        for (size_t i = 0; counted && !status && i < count; i++)
+            status = jobs[i].outcome.status;
     }
     return status;
 }
 
-int collect(struct job *job, struct repetition repetition)
+int collect_jobs(struct job *jobs, size_t count, struct repetition repetition)
 {
-    job_prepare(job);
-    int status = run_all(job, repetition);
+    for (struct job *job = jobs; job < jobs + count; job++)
+        job_prepare(job);
+    int status = run_all(jobs, count, repetition);
     child_restore_signals();
-    if (!job->without_shim && job->runs->len > 0)
-        run_file_store(job);
+    for (struct job *job = jobs; job < jobs + count; job++)
+        if (!job->without_shim && job->runs->len > 0)
+            run_file_store(job);
     return status;
 }

@@ -1,4 +1,4 @@
-/* The one path on which run, stat and hpmcount start a command and repeat it. */
+/* The one path on which run, stat, versus and hpmcount start a command and repeat it. */
 #pragma once
 
 #include "collect/job.h"
@@ -6,8 +6,17 @@
 struct repetition {
     unsigned repeats; /* 0 for one run that is not numbered */
     unsigned warmups; /* before them, and not counted */
+    bool together;    /* several jobs run at the same time, and not in turns */
+    /* Asked before each repeat, with the number that are done. It shows the progress. */
+    bool (*goes_on)(unsigned done, void *context);
+    void *context;
 };
 
-/* Returns the wait status to end with: that of the first repeat that failed. It stops early after a
- * signal. */
-int collect(struct job *job, struct repetition repetition);
+/* Each repeat runs every job once, and the next one starts them in the reverse order. Returns the
+ * wait status to end with: that of the first run that failed. It stops early after a signal. */
+int collect_jobs(struct job *jobs, size_t count, struct repetition repetition);
+
+static inline int collect(struct job *job, struct repetition repetition)
+{
+    return collect_jobs(job, 1, repetition);
+}

@@ -32,6 +32,8 @@ static void hold_events_open(const struct setup *setup)
 void job_prepare(struct job *job)
 {
     struct setup *setup = job->setup;
+    if (job->path)
+        return;
     job->path = child_find_program(job->command[0]);
     job->runs = g_array_new(FALSE, FALSE, sizeof(struct job_run));
     setup->handoff.run = machine_new_id();
@@ -53,6 +55,8 @@ void job_prepare(struct job *job)
 G_NORETURN static void become_command(const struct job *job)
 {
     struct setup *setup = job->setup;
+    if (job->log)
+        child_go_apart(fileno(job->log));
     child_await_release(&job->child, &setup->handoff, sizeof setup->handoff);
     child_exec(&job->child, job->path, job->command,
                job->without_shim ? environ
@@ -71,6 +75,7 @@ void job_start(struct job *job, bool is_counted, unsigned repeat)
     job->child = child_prepare();
     if (job->child.pid == 0)
         become_command(job);
+    job->child.is_apart = job->log != NULL;
     struct launch launch = {setup, job->path, job->command, job->child.pid, setup->handoff};
     for (size_t i = 0; i < watchers_at_work(job); i++)
         if (job->watchers[i]->attach)
@@ -124,7 +129,8 @@ static void pass_signals(struct job *jobs, size_t count)
             if (!job->is_running)
                 continue;
             child_pass_signal(&job->child, taken);
-            job->outcome.interrupted |= taken.asks_to_stop;
+            if (taken.asks_to_stop)
+                job->outcome.interrupted_by = taken.number;
         }
     }
 }

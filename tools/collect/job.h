@@ -5,14 +5,17 @@
 
 #include <stdio.h>
 
-enum { JOB_MOST_WATCHERS = 4 };
+enum { JOB_MOST_WATCHERS = 6 };
 
 struct job {
     struct setup *setup;
     char *const *command;
     /* The command is left as it is, and its watchers keep the records. It has no folder. */
     bool without_shim;
-    bool append; /* to a folder that holds other runs */
+    bool append;     /* to a folder that holds other runs */
+    FILE *log;       /* takes its output, apart from the terminal; NULL to leave it ours */
+    uint64_t versus; /* shared with the job whose repeats pair with this one's, or 0 */
+    bool together;   /* with that job, and not in turns */
     struct watcher *watchers[JOB_MOST_WATCHERS];
     size_t watcher_count;
 
@@ -33,7 +36,7 @@ struct job_run {
 void job_add_watcher(struct job *job, struct watcher *watcher);
 
 /* Finds the program and claims the folder, or ends with a status that says why not. The records'
- * run is then `setup->handoff.run`. */
+ * run is then `setup->handoff.run`. A second call does nothing. */
 void job_prepare(struct job *job);
 
 /* One that is not counted has no shim and no watchers. `repeat` is 0 for an unnumbered run. */

@@ -9,6 +9,16 @@
 
 #include <inttypes.h>
 #include <sys/wait.h>
+#include <unistd.h>
+
+static void add_pairing(struct text *line, const struct job *job, const struct outcome *outcome)
+{
+    json_put_id(line, "versus", job->versus);
+    json_put_flag(line, "together", job->together);
+    json_put_flag(line, "timed_out", outcome->timed_out);
+    json_put_number(line, "tests_shared", outcome->tests_shared);
+    json_put_number(line, "tests_met", outcome->tests_met);
+}
 
 static void add_run_line(struct text *line, const struct job *job, const struct job_run *run)
 {
@@ -25,7 +35,9 @@ static void add_run_line(struct text *line, const struct job *job, const struct 
         json_put_number(line, "signal", (uint64_t)WTERMSIG(outcome->status));
     else
         json_put_number(line, "status", (uint64_t)WEXITSTATUS(outcome->status));
-    json_put_flag(line, "interrupted", outcome->interrupted);
+    json_put_flag(line, "interrupted", outcome->interrupted_by);
+    if (job->versus)
+        add_pairing(line, job, outcome);
     json_put_number(line, "date_us", run->date_us);
     json_put_number(line, "wall_us", outcome->wall_us);
     struct usage usage = usage_from_rusage(&outcome->usage);
@@ -52,6 +64,8 @@ void run_file_store(const struct job *job)
                         setup->handoff.run);
     g_autoptr(GError) error = NULL;
     struct whole_file file;
+    /* An earlier one of this run says less, and the guard would take it for records to keep. */
+    unlink(path);
     if (whole_file_open(&file, path, &error)) {
         run_file_write_runs(job, file.stream);
         for (size_t i = 0; i < REGISTRY_SIZE(run_hook); i++)

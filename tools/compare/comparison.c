@@ -12,6 +12,9 @@ const char *const verdict_names[VERDICT_COUNT] = {"worse", "missing", "incomplet
                                                   "same",  "better",  "new",        "not judged"};
 
 static const double UNUSUAL_DEVIATIONS = 8;
+/* A rise of this much beyond the threshold must not hide in the noise of a change that is decided.
+ */
+static const double PLAIN_RISE = 0.08;
 
 /* One gate's readings on both sides. */
 struct gate_sides {
@@ -214,6 +217,11 @@ static void judge(struct change *change, const struct gate *gate, struct estimat
                       : estimate.new - estimate.base > notable ? VERDICT_UNCERTAIN
                       : estimate.high < -fall                  ? VERDICT_BETTER
                                                                : VERDICT_SAME;
+    /* The far end of the interval is too unlikely to be waited for. */
+    double likely_most = (estimate.new - estimate.base + estimate.high) / 2;
+    change->is_undecided =
+        change->verdict == VERDICT_UNCERTAIN ||
+        (change->verdict == VERDICT_SAME && likely_most > notable + PLAIN_RISE * estimate.base);
 }
 
 /* Tests that share a heap hand faults to each other, often alike in every repeat, when as little as
@@ -239,8 +247,10 @@ static void judge_pending(const struct matcher *matcher)
         double moved = moved_by_heap(pending);
         estimate.low -= moved;
         estimate.high += moved;
-        judge(&g_array_index(comparison->changes, struct change, pending->change),
-              pending->sides->gate, estimate);
+        struct change *change = &g_array_index(comparison->changes, struct change, pending->change);
+        judge(change, pending->sides->gate, estimate);
+        /* What a heap moves is alike in every repeat. */
+        change->is_undecided &= moved == 0;
     }
 }
 
@@ -320,6 +330,14 @@ size_t comparison_count_judged(const struct comparison *comparison)
     const size_t *counts = comparison->counts;
     return counts[VERDICT_WORSE] + counts[VERDICT_UNCERTAIN] + counts[VERDICT_SAME] +
            counts[VERDICT_BETTER];
+}
+
+size_t comparison_count_undecided(const struct comparison *comparison)
+{
+    size_t count = 0;
+    for (guint i = 0; i < comparison->changes->len; i++)
+        count += g_array_index(comparison->changes, struct change, i).is_undecided;
+    return count;
 }
 
 double comparison_geometric_mean(const struct comparison *comparison, const struct gate *gate)

@@ -44,7 +44,8 @@ struct change {
     /* The change and its interval, as fractions of `base`: 0.05 is 5% more. Infinite from 0. */
     double fraction, low, high;
     double threshold;
-    size_t spikes; /* readings that were left out */
+    size_t spikes;     /* readings that were left out */
+    bool is_undecided; /* more repeats could still make it worse */
 };
 
 struct comparison {
@@ -78,6 +79,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 
 /* The changes that have an interval. */
 size_t comparison_count_judged(const struct comparison *comparison);
+/* The changes that more repeats could still turn into a failure. */
+size_t comparison_count_undecided(const struct comparison *comparison);
 /* Of the gate's judged changes, as a fraction. Those from 0 or to 0 take no part. NAN for none. */
 double comparison_geometric_mean(const struct comparison *comparison, const struct gate *gate);
 
@@ -85,3 +88,7 @@ int comparison_exit_status(const struct comparison *comparison);
 
 /* What must be said beside the changes. Part of comparison_build(). */
 void comparison_add_notes(struct comparison *comparison, const struct gate_choices *choices);
+void comparison_add_paired_notes(struct comparison *comparison);
+/* Takes over `text`. */
+void comparison_add_note(struct comparison *comparison, const char *kind, bool is_warning,
+                         char *text);

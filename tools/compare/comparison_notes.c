@@ -8,7 +8,8 @@
 /* Of a total time, from one run a side: as a fraction, and as a number of tiny changes. */
 static const double LARGE_CPU_RISE = 0.5, LARGE_WALL_RISE = 1, LEAST_TINY_CHANGES = 10;
 
-static void add_note(struct comparison *comparison, const char *kind, bool is_warning, char *text)
+void comparison_add_note(struct comparison *comparison, const char *kind, bool is_warning,
+                         char *text)
 {
     struct note note = {kind, text, is_warning};
     g_array_append_val(comparison->notes, note);
@@ -34,10 +35,11 @@ static void note_cpu_models(struct comparison *comparison)
     g_autofree char *base = cpu_models_of(comparison->base);
     g_autofree char *new = cpu_models_of(comparison->new);
     if (base[0] && new[0] && strcmp(base, new) != 0)
-        add_note(comparison, "cpu_model", true,
-                 g_strdup_printf("the CPU models differ, and counts differ with them: BASE ran on "
-                                 "%s, NEW on %s",
-                                 base, new));
+        comparison_add_note(
+            comparison, "cpu_model", true,
+            g_strdup_printf("the CPU models differ, and counts differ with them: BASE ran on "
+                            "%s, NEW on %s",
+                            base, new));
 }
 
 static bool command_failed(const struct report *report)
@@ -53,14 +55,16 @@ static bool command_failed(const struct report *report)
 static bool note_side(struct comparison *comparison, const struct report *report, const char *name)
 {
     if (command_failed(report))
-        add_note(comparison, "status", true,
-                 g_strdup_printf("%s: the command failed, so it may have done less work", name));
+        comparison_add_note(
+            comparison, "status", true,
+            g_strdup_printf("%s: the command failed, so it may have done less work", name));
     bool damaged = false;
     for (guint i = 0; i < report->notes->len; i++) {
         const struct note *note = &g_array_index(report->notes, struct note, i);
         damaged |= strcmp(note->kind, "damage") == 0;
         if (note->is_gap || strcmp(note->kind, "test") == 0 || strcmp(note->kind, "runs") == 0)
-            add_note(comparison, note->kind, true, g_strdup_printf("%s: %s", name, note->text));
+            comparison_add_note(comparison, note->kind, true,
+                                g_strdup_printf("%s: %s", name, note->text));
     }
     return damaged;
 }
@@ -88,10 +92,11 @@ static bool note_runs(struct comparison *comparison)
     guint base_runs = count_runs(base->dataset), new_runs = count_runs(new->dataset);
     if (base_runs == new_runs || !base_runs || !new_runs)
         return false;
-    add_note(comparison, "runs", true,
-             g_strdup_printf("BASE is the sum of %u command%s and NEW of %u; record each side into "
-                             "an empty folder, and repeat with run -r",
-                             base_runs, base_runs == 1 ? "" : "s", new_runs));
+    comparison_add_note(
+        comparison, "runs", true,
+        g_strdup_printf("BASE is the sum of %u command%s and NEW of %u; record each side into "
+                        "an empty folder, and repeat with run -r",
+                        base_runs, base_runs == 1 ? "" : "s", new_runs));
     return base_runs >= 2 * new_runs && processes_in_repeat(base) > 1.5 * processes_in_repeat(new);
 }
 
@@ -101,10 +106,11 @@ static void note_privilege(struct comparison *comparison, const struct gate *gat
     g_autofree char *other = g_str_has_suffix(name, ":u") ? g_strndup(name, strlen(name) - 2)
                                                           : g_strconcat(name, ":u", NULL);
     if (gate->new == NULL && table_find_event(comparison->new->table, other) >= 0)
-        add_note(comparison, "event", true,
-                 g_strdup_printf("BASE has %s and NEW has %s: only one could count the kernel's "
-                                 "work; ask for :u on both sides",
-                                 name, other));
+        comparison_add_note(
+            comparison, "event", true,
+            g_strdup_printf("BASE has %s and NEW has %s: only one could count the kernel's "
+                            "work; ask for :u on both sides",
+                            name, other));
 }
 
 static bool needs_repeats(const struct comparison *comparison, const struct gate *gate)
@@ -131,12 +137,14 @@ static void note_unjudged(struct comparison *comparison)
             g_string_append_printf(list, " (%+.1f%% in all)", 100 * (ratio - 1));
     }
     if (single->len)
-        add_note(comparison, "not_judged", false,
-                 g_strdup_printf("cannot be judged from one run a side: %s; record with run -r 5",
-                                 single->str));
+        comparison_add_note(
+            comparison, "not_judged", false,
+            g_strdup_printf("cannot be judged from one run a side: %s; record with run -r 5",
+                            single->str));
     if (noisy->len)
-        add_note(comparison, "not_judged", false,
-                 g_strdup_printf("noisier, and judged only if named with -e: %s", noisy->str));
+        comparison_add_note(
+            comparison, "not_judged", false,
+            g_strdup_printf("noisier, and judged only if named with -e: %s", noisy->str));
 }
 
 static double total_of(const struct report *report, const char *name)
@@ -154,8 +162,9 @@ static void note_large_rise(struct comparison *comparison, const char *name, dou
         return;
     comparison->caution = g_strdup_printf("%s rose by %.0f%% in all, which one run cannot judge",
                                           measure->title, 100 * rise / base);
-    add_note(comparison, "unjudged_rise", true,
-             g_strdup_printf("%s; record both sides with run -r 5", comparison->caution));
+    comparison_add_note(
+        comparison, "unjudged_rise", true,
+        g_strdup_printf("%s; record both sides with run -r 5", comparison->caution));
 }
 
 static void note_single_runs(struct comparison *comparison)
@@ -173,9 +182,10 @@ static void note_spikes(struct comparison *comparison)
     for (guint i = 0; i < comparison->changes->len; i++)
         spikes += g_array_index(comparison->changes, struct change, i).spikes;
     if (spikes > 0)
-        add_note(comparison, "spikes", false,
-                 g_strdup_printf("readings left out as spikes, far from their other repeats: %zu",
-                                 spikes));
+        comparison_add_note(
+            comparison, "spikes", false,
+            g_strdup_printf("readings left out as spikes, far from their other repeats: %zu",
+                            spikes));
 }
 
 static void note_idle_thresholds(struct comparison *comparison, const char *lines)
@@ -185,8 +195,9 @@ static void note_idle_thresholds(struct comparison *comparison, const char *line
         g_autofree char *valid = record_spelling(name);
         const struct measure *measure = measures_find(comparison->base->measures, name);
         if (g_ascii_strcasecmp(name, "default") != 0 && (!measure || measure->kind == OF_METRIC))
-            add_note(comparison, "threshold", true,
-                     g_strdup_printf("'%s' has a threshold, but is no event of BASE", valid));
+            comparison_add_note(
+                comparison, "threshold", true,
+                g_strdup_printf("'%s' has a threshold, but is no event of BASE", valid));
     }
 }
 
@@ -206,6 +217,8 @@ void comparison_add_notes(struct comparison *comparison, const struct gate_choic
         comparison->flaw = "some of NEW's records cannot be read";
     if (note_runs(comparison))
         comparison->flaw = "BASE seems to have been recorded more than once";
+    if (comparison->method == METHOD_PAIRED)
+        comparison_add_paired_notes(comparison);
     comparison->passed &= !comparison->flaw;
     note_idle_thresholds(comparison, choices->config_thresholds);
     note_idle_thresholds(comparison, choices->flag_thresholds);
@@ -213,7 +226,9 @@ void comparison_add_notes(struct comparison *comparison, const struct gate_choic
     note_unjudged(comparison);
     note_spikes(comparison);
     if (comparison->counts[VERDICT_UNCERTAIN] > 0)
-        add_note(comparison, "uncertain", false,
-                 g_strdup("an uncertain rise may be noise, and passes; more repeats (run -r) "
-                          "narrow its interval"));
+        comparison_add_note(
+            comparison, "uncertain", false,
+            g_strdup_printf(
+                "an uncertain rise may be noise, and passes; more %s narrow its interval",
+                comparison->method == METHOD_PAIRED ? "rounds (versus -r)" : "repeats (run -r)"));
 }

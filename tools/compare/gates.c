@@ -37,6 +37,9 @@ static const struct time_gate {
 } time_gates[METHOD_COUNT][2] = {
     [METHOD_SEPARATE] = {{"cpu_ns", WITHOUT_INSTRUCTIONS, 0.3, 1e6, "task-clock"},
                          {"wall_ns", ALWAYS, 1, .least_rise_ns = 5e7}},
+    /* A test takes twice as long beside its twin as alone, so only more than that is its own. */
+    [METHOD_PAIRED] = {{"cpu_ns", ALWAYS, 0, 2e5, "task-clock"},
+                       {"wall_ns", ALWAYS, 1, .least_rise_ns = 5e7}},
 };
 
 /* Whatever its modifiers. */

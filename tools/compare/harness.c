@@ -6,6 +6,7 @@
 struct test_time {
     size_t repeat;
     uint64_t begin_us, end_us;
+    bool is_harness;
 };
 
 static GHashTable *tests_of(const struct table *table)
@@ -43,13 +44,13 @@ void test_times_add(GArray *times, const struct table *table, const struct row *
                     const struct slice *slice)
 {
     struct test_time time = {row->repeats ? repeats_index(slice->program) : 0,
-                             program_date_us(slice->program, slice->begin_us),
-                             program_date_us(slice->program, slice->end_us)};
+                             program_date_us(slice->program, slice->begin_us - slice->waited_us),
+                             program_date_us(slice->program, slice->end_us),
+                             key_is_harness(table, row->key)};
     struct test_time *last =
         times->len ? &g_array_index(times, struct test_time, times->len - 1) : NULL;
-    if (key_is_harness(table, row->key))
-        return;
-    if (last && last->repeat == time.repeat && last->end_us == time.begin_us)
+    if (last && last->repeat == time.repeat && last->is_harness == time.is_harness &&
+        last->end_us == time.begin_us)
         last->end_us = time.end_us;
     else
         g_array_append_val(times, time);
@@ -61,14 +62,15 @@ static int compare_beginnings(gconstpointer left, gconstpointer right)
                    ((const struct test_time *)right)->begin_us);
 }
 
-/* A new array: for each repeat, the time during which some test ran. */
-static uint64_t *covered_times(const struct table *table, GArray *times)
+/* A new array: for each repeat, the time during which anything ran, or some test. */
+static uint64_t *covered_times(const struct table *table, const GArray *times, bool by_tests)
 {
     uint64_t *covered = g_new0(uint64_t, table->repeat_count);
     g_autofree uint64_t *reached = g_new0(uint64_t, table->repeat_count);
-    g_array_sort(times, compare_beginnings);
     for (guint i = 0; i < times->len; i++) {
         const struct test_time *time = &g_array_index(times, struct test_time, i);
+        if (by_tests && time->is_harness)
+            continue;
         uint64_t from = MAX(time->begin_us, reached[time->repeat]);
         reached[time->repeat] = MAX(from, time->end_us);
         covered[time->repeat] += reached[time->repeat] - from;
@@ -78,7 +80,9 @@ static uint64_t *covered_times(const struct table *table, GArray *times)
 
 void harness_keep_own_wall_time(struct table *table, GArray *test_times)
 {
-    g_autofree uint64_t *covered = covered_times(table, test_times);
+    g_array_sort(test_times, compare_beginnings);
+    g_autofree uint64_t *whole = covered_times(table, test_times, false);
+    g_autofree uint64_t *covered = covered_times(table, test_times, true);
     for (guint i = 0; i < table->rows->len; i++) {
         struct row *row = table->rows->pdata[i];
         if (!key_is_harness(table, row->key))
@@ -86,9 +90,7 @@ void harness_keep_own_wall_time(struct table *table, GArray *test_times)
         uint64_t sum = 0;
         for (size_t j = 0; j < table->repeat_count; j++) {
             struct sums *own = row->repeats ? &row->repeats[j] : &row->sums;
-            uint64_t whole =
-                (row->repeats ? &table->total.repeats[j] : &table->total.sums)->wall_us;
-            own->wall_us = MIN(own->wall_us, whole - MIN(whole, covered[j]));
+            own->wall_us = MIN(own->wall_us, whole[j] - covered[j]);
             sum += own->wall_us;
         }
         row->sums.wall_us = sum / table->repeat_count;

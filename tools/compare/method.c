@@ -1,16 +1,18 @@
 #include "compare/method.h"
 
+#include "compare/paired.h"
 #include "compare/significance.h"
+#include "records/runs.h"
 
 enum method method_choose(const struct dataset *base, const struct dataset *new)
 {
-    (void)base;
-    (void)new;
-    return METHOD_SEPARATE;
+    uint64_t versus = runs_versus(base->runs);
+    return versus && versus == runs_versus(new->runs) ? METHOD_PAIRED : METHOD_SEPARATE;
 }
 
 estimator *method_estimator(enum method method)
 {
-    static estimator *const estimators[METHOD_COUNT] = {[METHOD_SEPARATE] = estimate_separate};
+    static estimator *const estimators[METHOD_COUNT] = {
+        [METHOD_SEPARATE] = estimate_separate, [METHOD_PAIRED] = estimate_paired};
     return estimators[method];
 }

@@ -5,6 +5,7 @@
 
 enum method {
     METHOD_SEPARATE, /* the sides ran at different times, so their repeats do not pair */
+    METHOD_PAIRED,   /* each repeat is a round of `versus`, in which both ran */
     METHOD_COUNT
 };
 

@@ -137,7 +137,7 @@ static void join(struct dataset *dataset, struct turn *turns)
         if (run_was_cut_short(run))
             run->status = run->signal ? SHELLS_SIGNAL_BASE + run->signal : SHELLS_INTERRUPTED;
         run->signal = 0;
-        run->interrupted = false;
+        run->interrupted = run->timed_out = false;
     }
     runs_sort(dataset->runs);
 }

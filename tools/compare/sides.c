@@ -2,6 +2,7 @@
 
 #include "compare/build_hashes.h"
 #include "compare/harness.h"
+#include "compare/method.h"
 #include "compare/separate_runs.h"
 #include "support/messages.h"
 #include "table/keys/test_key.h"
@@ -80,8 +81,11 @@ struct sides *sides_read(const char *base, const char *new, const char *keys, un
     if (!keys && !test_key_tells_apart(&sides->base.grouping)) {
         grouping_release(&sides->base.grouping);
         grouping_release(&sides->new.grouping);
-        parse_keys(&sides->base.grouping, "exe", NULL);
-        parse_keys(&sides->new.grouping, "exe", NULL);
+        /* The two commands of `versus` are one piece of work, whatever their programs are called.
+         */
+        bool is_paired = method_choose(sides->base.dataset, sides->new.dataset) == METHOD_PAIRED;
+        parse_keys(&sides->base.grouping, is_paired ? "total" : "exe", NULL);
+        parse_keys(&sides->new.grouping, is_paired ? "total" : "exe", NULL);
     }
     return group_side(&sides->base, error) && group_side(&sides->new, error)
                ? g_steal_pointer(&sides)

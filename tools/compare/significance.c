@@ -75,6 +75,13 @@ static struct noise noise_of(const struct series *series)
                           freedom + USUAL_FREEDOM};
 }
 
+double mean_margin(const struct series *series, double error_rate)
+{
+    struct noise noise = noise_of(series);
+    return student_t_quantile(error_rate / 2, noise.freedom) *
+           sqrt(noise.variance / (double)series->count);
+}
+
 /* A single run is taken to vary as the other side's repeats do. */
 static double margin_from_one_side(const struct series *repeated, double error_rate)
 {

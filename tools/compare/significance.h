@@ -21,6 +21,9 @@ struct series series_of(const double *values, size_t count);
 /* Also leaves out values that are far from all the others: one in five at most, or one of three. */
 struct series series_without_spikes(const struct readings *readings);
 
+/* Half the width of the confidence interval for the mean of two or more repeats. */
+double mean_margin(const struct series *series, double error_rate);
+
 /* Half the width of the confidence interval for the difference of the means, by Welch's method.
  * `error_rate` is the chance that the interval misses. NAN if nothing tells how the values vary. */
 double difference_margin(const struct series *base, const struct series *new, double error_rate);

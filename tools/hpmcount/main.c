@@ -1,17 +1,16 @@
 /* AIX's hpmcount, for Linux. LLVM's test-suite runs it for `lit --param profile=hpmcount`. */
+#include "collect/affinity.h"
 #include "collect/collector.h"
 #include "core/base/files.h"
 #include "hpmcount/sheet.h"
 #include "support/messages.h"
 #include "support/whole_file.h"
 
-#include <sched.h>
 #include <signal.h>
 
 #define NAME_EVENTS "name events with -e; `pretally list` shows them"
 #define DEFINE_METRICS "define your own under [metrics] in a config, and name it with -c"
 
-enum { MOST_CPUS = 65536 };
 enum { OUTPUT = SETUP_FIRST_FREE_TAG, CPU, KERNEL, AIX_ONLY };
 
 static const struct option_spec options[] = {
@@ -59,20 +58,6 @@ struct flags {
     const char *output;
 };
 
-/* Children inherit it. */
-static void bind_to_cpu(size_t cpu)
-{
-    cpu_set_t *set = CPU_ALLOC(MOST_CPUS);
-    size_t size = CPU_ALLOC_SIZE(MOST_CPUS);
-    CPU_ZERO_S(size, set);
-    CPU_SET_S(cpu, size, set);
-    if (sched_setaffinity(0, size, set) != 0)
-        fail("cannot bind to CPU %zu: it is offline, absent or not ours to use\n"
-             "`taskset -cp $$` shows those that are",
-             cpu);
-    CPU_FREE(set);
-}
-
 static void take_option(const struct option_spec *option, const char *value, void *context)
 {
     struct flags *flags = context;
@@ -82,7 +67,7 @@ static void take_option(const struct option_spec *option, const char *value, voi
     if (option->tag == OUTPUT)
         flags->output = value;
     else if (option->tag == CPU)
-        bind_to_cpu(option_number(option, value, 0, MOST_CPUS - 1));
+        affinity_bind(0, (int)option_number(option, value, 0, TOPOLOGY_MOST_CPUS - 1));
     else if (option->tag != KERNEL)
         setup_take_option(option, value, &flags->setup);
 }

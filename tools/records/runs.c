@@ -37,7 +37,12 @@ static struct run run_of(const json_t *line, struct pool *pool)
         json_is_true(json_object_get(line, "interrupted")),
         number_at(line, "wall_us"),
         number_at(usage, record_usage_names[USAGE_USER_US]) +
-            number_at(usage, record_usage_names[USAGE_SYSTEM_US])};
+            number_at(usage, record_usage_names[USAGE_SYSTEM_US]),
+        hex_in(json_object_get(line, "versus")),
+        json_is_true(json_object_get(line, "together")),
+        json_is_true(json_object_get(line, "timed_out")),
+        number_at(line, "tests_shared"),
+        number_at(line, "tests_met")};
 }
 
 static int compare_runs(const void *a, const void *b)
@@ -70,4 +75,13 @@ const struct run *runs_find(const GArray *runs, uint64_t id, uint32_t repeat)
         return NULL;
     return bsearch(&(struct run){id, .repeat = repeat}, runs->data, runs->len, sizeof(struct run),
                    compare_runs);
+}
+
+uint64_t runs_versus(const GArray *runs)
+{
+    uint64_t versus = runs->len ? g_array_index(runs, struct run, 0).versus : 0;
+    for (guint i = 1; i < runs->len; i++)
+        if (g_array_index(runs, struct run, i).versus != versus)
+            return 0;
+    return versus;
 }

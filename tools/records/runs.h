@@ -13,6 +13,10 @@ struct run {
     bool interrupted;             /* the tool was asked to stop */
     uint64_t wall_us;
     uint64_t cpu_us; /* of the whole tree */
+    /* The rest is from `versus`, as in struct job and struct outcome. */
+    uint64_t versus;
+    bool together, timed_out;
+    uint64_t tests_shared, tests_met;
 };
 
 /* A new array of struct run, by id and repeat. With an `only` other than 0, that run's. */
@@ -23,9 +27,12 @@ void runs_sort(GArray *runs);
 /* NULL if it is not among them. */
 const struct run *runs_find(const GArray *runs, uint64_t id, uint32_t repeat);
 
+/* The `versus` that all of them are rounds of, or 0. */
+uint64_t runs_versus(const GArray *runs);
+
 static inline bool run_was_cut_short(const struct run *run)
 {
-    return run && (run->signal || run->interrupted);
+    return run && (run->signal || run->interrupted || run->timed_out);
 }
 
 static inline bool run_failed(const struct run *run)

@@ -260,8 +260,7 @@ const char *test_names_find(struct test_names *names, const struct program *prog
                      tree->has_tests ? test_during(names, program, variables) : tree->around);
 }
 
-static const char *name_at(struct test_names *names, const struct program *program,
-                           uint64_t time_us)
+const char *test_names_at(struct test_names *names, const struct program *program, uint64_t time_us)
 {
     return test_names_find(names, program, time_us, variables_at(program, time_us));
 }
@@ -271,8 +270,8 @@ const char *test_names_ended_before(struct test_names *names, const struct progr
     const struct standing *standing = g_hash_table_lookup(names->standings, program);
     if (program->number > 0 || !standing->source)
         return NULL;
-    const char *name = name_at(names, standing->source, standing->left_source_us);
-    bool is_late = name != name_at(names, standing->source, launch_time(program)) &&
+    const char *name = test_names_at(names, standing->source, standing->left_source_us);
+    bool is_late = name != test_names_at(names, standing->source, launch_time(program)) &&
                    name == test_names_find(names, program, program->time_us, program->variables);
     return is_late ? name : NULL;
 }

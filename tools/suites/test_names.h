@@ -17,6 +17,10 @@ void test_names_free(struct test_names *names);
 const char *test_names_find(struct test_names *names, const struct program *program,
                             uint64_t time_us, const struct variable *variables);
 
+/* The same, with the variables that it had then. */
+const char *test_names_at(struct test_names *names, const struct program *program,
+                          uint64_t time_us);
+
 /* The program's test, if its process started only after that test's phase had ended; else NULL. */
 const char *test_names_ended_before(struct test_names *names, const struct program *program);
 

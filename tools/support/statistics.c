@@ -28,11 +28,16 @@ static int compare_values(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+void statistics_sort(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_values);
+}
+
 double statistics_median(double *values, size_t count)
 {
     if (count == 0)
         return NAN;
-    qsort(values, count, sizeof *values, compare_values);
+    statistics_sort(values, count);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 

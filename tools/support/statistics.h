@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+void statistics_sort(double *values, size_t count);
+
 /* Each is NAN if there are too few values. */
 double statistics_mean(const double *values, size_t count);
 /* The unbiased estimate, which divides by count - 1. */

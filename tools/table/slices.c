@@ -249,6 +249,8 @@ static void walk(struct slicer *slicer)
         whole = (struct stretch){whole.after, reading};
         slice.reading = reading;
         slice.end_us = MAX(reading->time_us, slice.begin_us);
+        slice.waited_us = reading->reason == REASON_WAITED ? slice.end_us - slice.begin_us : 0;
+        slice.begin_us += slice.waited_us;
         usage = usage_between(program, used, reading->usage);
         if (slicer->split == SPLIT_NONE) {
             measure_whole(slicer, whole);
@@ -265,6 +267,7 @@ static void walk(struct slicer *slicer)
     if (program->end)
         return;
     slice.reading = NULL;
+    slice.waited_us = 0;
     slice.end_us = slice.begin_us;
     usage = usage_between(program, used, whole.after ? NULL : program->usage);
     measure_whole(slicer, (struct stretch){0});

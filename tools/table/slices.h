@@ -29,6 +29,7 @@ struct slice {
     const struct program *program;
     const struct reading *reading; /* that ends it; NULL for what an incomplete program did last */
     uint64_t begin_us, end_us;     /* monotonic */
+    uint64_t waited_us;            /* for the other side of `versus`, just before it began */
     const struct variable *variables;
     int cpu, tid; /* -1 where it is not known */
     const char *thread;

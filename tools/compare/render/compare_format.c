@@ -119,12 +119,12 @@ char *comparison_headline(const struct comparison *comparison)
 {
     const size_t *counts = comparison->counts;
     GString *line = g_string_new(comparison->passed ? "Passed" : "Failed");
-    if (counts[VERDICT_WORSE] + counts[VERDICT_MISSING] + counts[VERDICT_INCOMPLETE] == 0) {
-        if (comparison->flaw)
-            g_string_append_printf(line, ", since %s", comparison->flaw);
-        else if (comparison_count_judged(comparison) == 0)
-            g_string_assign(line, "Nothing could be judged");
-    }
+    if (comparison->flaw)
+        g_string_append_printf(line, ", since %s", comparison->flaw);
+    else if (comparison_count_judged(comparison) + counts[VERDICT_MISSING] +
+                 counts[VERDICT_INCOMPLETE] ==
+             0)
+        g_string_assign(line, "Nothing could be judged");
     const char *separator = ": ";
     for (size_t i = 0; i < VERDICT_COUNT; i++) {
         if (counts[i] == 0)
@@ -154,8 +154,11 @@ char *comparison_means(const struct comparison *comparison)
 char *comparison_method(const struct comparison *comparison)
 {
     GString *line = g_string_new(NULL);
-    g_string_printf(line, "repeats: %zu of BASE, %zu of NEW", comparison->base->table->repeat_count,
-                    comparison->new->table->repeat_count);
+    size_t base = comparison->base->table->repeat_count, new = comparison->new->table->repeat_count;
+    if (comparison->method == METHOD_PAIRED)
+        g_string_printf(line, "paired rounds: %zu", MIN(base, new));
+    else
+        g_string_printf(line, "repeats: %zu of BASE, %zu of NEW", base, new);
     const char *separator = "; thresholds: ";
     for (guint i = 0; i < comparison->gates->len; i++) {
         const struct gate *gate = &g_array_index(comparison->gates, struct gate, i);

@@ -8,8 +8,9 @@ enum { SHELLS_SIGNAL_BASE = 128, LAST_SIGNAL = 64 };
 
 static void note_cut_short(struct report *report, const struct run *run)
 {
-    g_autofree char *cause =
-        run->signal ? g_strdup_printf("signal %d", run->signal) : g_strdup("an interruption");
+    g_autofree char *cause = run->timed_out ? g_strdup("its time limit")
+                             : run->signal  ? g_strdup_printf("signal %d", run->signal)
+                                            : g_strdup("an interruption");
     const struct table *table = report->table;
     report_add_note(
         report, "cut short", true, "repeat %u was cut short by %s, and %s", run->repeat, cause,

@@ -1,0 +1,186 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016
+source "$BATS_TEST_DIRNAME/../lib/suites.bash"
+
+# Its work is measured in its own CPU time, so that the machine's speed does not matter.
+export HOT=$PROGRAMS/hot
+WIDE=(--threshold 30%)
+
+# versus STATUS ARGUMENT...: the JSON is then in $output, and the messages in $stderr.
+versus() {
+    run "-$1" --separate-stderr timeout 100 pretally versus --format json "${WIDE[@]}" "${@:2}"
+    stderr=${stderr-}
+}
+
+# The changes that are neither "same" nor the harness's.
+notable() {
+    json_value '[.changes[] | select(.key.test and .verdict != "same" and .verdict != "uncertain")
+        | "\(.key.test) \(.event) \(.verdict)"] | sort | join(", ") | if . == "" then "none" else . end' \
+        echo "$output"
+}
+
+tests_met() {
+    record_value '[.[] | select(.type == "run") | "\(.tests_met) of \(.tests_shared)"] | unique[]' \
+        pretally.versus/base
+}
+
+# ctest_suite FOLDER 'NAME STEP...'...: tests are known by their commands, so each gets its own.
+ctest_suite() {
+    local test
+    mkdir "$1"
+    for test in "${@:2}"; do
+        ln -s "$HOT" "$1/${test%% *}"
+        echo "add_test(${test%% *} $PWD/$1/$test)"
+    done >"$1/CTestTestfile.cmake"
+}
+
+@test "under CTest, a rise fails and is named, and compare gives the same from the records" {
+    require_program ctest
+    ctest_suite old 'a first=20' 'b first=20' 'c first=20'
+    ctest_suite new 'a first=20' 'b first=20 second=30' 'c first=20'
+    versus 1 -e cpu_ns 'ctest --test-dir old' 'ctest --test-dir new'
+    assert_equal "$(notable)" "b cpu_ns worse"
+    assert_equal "$(json_value .paired echo "$output")" true
+    assert_equal "$(tests_met)" "3 of 3"
+    assert_equal "$(pretally compare --format json "${WIDE[@]}" -e cpu_ns pretally.versus/{base,new})" \
+        "$output"
+    assert_contains "$(<pretally.versus/new.log)" "100% tests passed"
+    assert_equal "$(echo pretally.versus/*)" "$(echo pretally.versus/{base,base.log,new,new.log})"
+}
+
+@test "under pytest, tests in one process meet too" {
+    "$PYTHON" -c 'import pytest' || not_installed pytest
+    local side
+    for side in old:0.01 new:0.05; do
+        mkdir "${side%:*}"
+        cat >"${side%:*}/test_it.py" <<EOF
+import time
+def spin(seconds):
+    end = time.process_time() + seconds
+    while time.process_time() < end: pass
+def test_same(): spin(0.01)
+def test_grown(): spin(${side#*:})
+EOF
+    done
+    local pytest="PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $PYTHON -m pytest -p no:cacheprovider"
+    versus 1 -r 4 -e cpu_ns "cd old && $pytest" "cd new && $pytest"
+    assert_equal "$(notable)" "test_it.py::test_grown cpu_ns worse"
+    assert_equal "$(tests_met)" "2 of 2"
+}
+
+@test "it stops when all is decided, and takes -r for the number of rounds" {
+    versus 0 -e cpu_ns '$HOT first=20' '$HOT first=20'
+    assert_between "$(json_value .repeats.base echo "$output")" 8 12
+    versus 0 -r 3 '$HOT first=5' '$HOT first=5'
+    assert_equal "$(json_value .repeats echo "$output")" '{"base":3,"new":3}'
+}
+
+@test "it goes on while a rise is uncertain, up to the limit" {
+    versus 0 -e cpu_ns '$HOT first=6' \
+        'if rm flag; then $HOT first=3; else : >flag; $HOT first=50; fi'
+    assert_equal "$(json_value '[.repeats.new, .changes[0].verdict]' echo "$output")" '[30,"uncertain"]'
+}
+
+@test "the sides share one CPU and swap their order, but not in turns" {
+    local look='grep Cpus_allowed_list /proc/self/status >>cpus'
+    versus 0 -r 2 -e cpu_ns "$look" "$look"
+    [[ $(sort -u cpus) =~ ^Cpus_allowed_list:.[0-9]+$ ]]
+    assert_contains "$output" "lost parallelism does not show"
+    rm cpus
+    versus 0 -r 4 -e cpu_ns --in-turns "$look; printf b >>order" "$look; printf n >>order"
+    assert_equal "$(sort -u cpus)" "$(grep Cpus_allowed_list /proc/self/status)"
+    assert_equal "$(<order)" bnbnnbbnnb
+    assert_lacks "$output" "lost parallelism"
+}
+
+@test "a wait is charged to no test, and not to the harness" {
+    local rest='PRETALLY_TEST=process /bin/true; $HOT test=phase first=1'
+    versus 1 -r 4 "PRETALLY_TEST=slow sleep 0.01; $rest" "PRETALLY_TEST=slow sleep 0.3; $rest"
+    assert_equal "$(notable)" "slow wall_ns worse"
+    assert_equal "$(json_value '[.changes[] | select(.event == "wall_ns" and .key.test != "slow")
+        | .base < 1.5e8]' echo "$output")" '[true,true,true]'
+    versus 1 -r 4 '$HOT test=a first=1 test=b first=1' '$HOT test=a first=150 test=b first=1'
+    assert_between "$(report_value '.rows[] | select(.key.test == "b") | .usage.wall_ns / 1e6 | floor' \
+        --by test pretally.versus/base)" 0 100
+}
+
+@test "added, removed and reordered tests do not keep the others from meeting" {
+    require_program ctest
+    ctest_suite old {gone,a,b,c,moved}' first=5'
+    ctest_suite new {moved,a,added,b,c}' first=5'
+    versus 1 -r 2 -e cpu_ns 'ctest --test-dir old' 'ctest --test-dir new'
+    assert_equal "$(notable)" "added cpu_ns new, gone cpu_ns missing"
+    assert_equal "$(tests_met)" "3 of 4"
+}
+
+@test "a parallel runner, even in a random order, comes to its end" {
+    require_program ctest
+    ctest_suite old {a,b,c,d,e,f}' first=5'
+    ctest_suite new {a,b,c,d,e,f}' first=5'
+    versus 0 -r 3 -e cpu_ns 'ctest -j3 --test-dir old' 'ctest -j2 --schedule-random --test-dir new'
+    assert_equal "$(notable)" none
+}
+
+@test "a side that hangs is ended with all that it started, and fails" {
+    versus 1 --timeout 1 'PRETALLY_TEST=a /bin/true; PRETALLY_TEST=b /bin/true' \
+        'PRETALLY_TEST=a /bin/true; if [ -e warm ]; then echo stuck; sleep 100 & echo $! >pid; wait; fi
+         : >warm; PRETALLY_TEST=b /bin/true'
+    assert_contains "$stderr" "it was stopped after 1 s; --timeout allows more"
+    assert_contains "$stderr" "| stuck"
+    [[ $(<pid) && $(ps -o state= -p "$(<pid)") != [RS] ]]
+}
+
+@test "a side that crashes or fails does not pass as the cheaper one" {
+    run -1 pretally versus -r 4 '$HOT first=5' 'exec $HOT first=1 kill'
+    assert_contains "$output" "it died of signal 9"
+    run -1 pretally versus -r 4 '$HOT first=5' 'seq 100; exit 3'
+    assert_contains "$output" "Failed, since NEW's command fails"
+    assert_contains "$output" $'| 99\n'
+    assert_lacks "$output" $'| 50\n'
+    run -0 pretally versus -r 4 "${WIDE[@]}" '$HOT first=5; false' '$HOT first=5; false'
+    assert_contains "$output" "warning: NEW: the command failed"
+}
+
+@test "sides that cannot run at once are told to take turns" {
+    local exclusive='mkdir lock && sleep 0.2 && rmdir lock'
+    run -2 pretally versus "$exclusive" "$exclusive"
+    assert_contains "$output" "passes alone, but fails beside"
+    assert_contains "$output" "File exists"
+    assert_contains "$output" "use --in-turns"
+    versus 0 --in-turns -r 2 "$exclusive" "$exclusive"
+}
+
+@test "an interruption ends both sides, and keeps the rounds so far" {
+    local side='$HOT first=5; echo >>rounds; [ $(wc -l <rounds) -lt 9 ] || exec sleep 100'
+    "$BUILD/pretally" versus "${WIDE[@]}" "$side" "$side" 2>messages 3>&- &
+    local tool=$!
+    timeout 30 sh -c 'until [ "$(cat rounds 2>&1 | wc -l)" -ge 10 ]; do sleep 0.05; done'
+    kill "$tool"
+    wait "$tool" || assert_equal $? 143
+    assert_contains "$(<messages)" "judges the rounds so far"
+    assert_equal "$(json_value .repeats.new pretally compare --format json -e cpu_ns "${WIDE[@]}" \
+        pretally.versus/{base,new})" 3
+}
+
+@test "a terminal shows the progress" {
+    require_program script
+    run -0 script -qec "pretally versus -r 2 --threshold 50% true true" /dev/null
+    assert_contains "$output" "round 2 of 2"
+}
+
+@test "mistakes are refused before any round" {
+    run -2 pretally versus ctest --test-dir base
+    run -2 pretally versus 'touch ran'
+    assert_contains "$output" "versus needs two commands"
+    run -2 pretally versus ' ' 'touch ran'
+    assert_contains "$output" "BASE's command is empty"
+    local option
+    for option in --repeat=1 --format=pdf --threshold=x --by=pid --cpu=4000 --timeout=0 --dir=; do
+        run -2 pretally versus "$option" 'touch ran' 'touch ran'
+    done
+    [[ ! -e ran ]]
+    run -2 pretally versus true no-such-program
+    assert_contains "$output" "cannot run NEW"
+    run -2 pretally versus -e nonsense true true
+    assert_contains "$output" "no count of 'nonsense'"
+}
