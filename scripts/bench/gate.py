@@ -1,110 +1,180 @@
-"""How often `compare` fails identical runs of 40 tests, and how often it finds a small rise."""
+"""How often `versus` catches a planted rise, names its function, and raises a false alarm.
 
-import json
-import subprocess
-import sys
-from itertools import pairwise
-from pathlib import Path
-from typing import Any, Sequence
-
-from lib.harness import PRETALLY, check, compile_c, finish, heading, scratch_folder, show
-
-PAGES = [200 + 20 * test for test in range(40)]
-COMPARISONS = 60
-RISE = 0.05
-SLOWDOWN = 3
-# Python's allocator takes its faults in different tests from run to run.
-SHARED_HEAP = f"""
-import json, os
-for test in range({len(PAGES)}):
-    os.environ["PRETALLY_TEST"] = str(test)
-    json.loads(json.dumps([{{str(key): key}} for key in range(1 + test % 12 * 1500)]))
+Each comparison plants +10% in one test and +5% in another. A failure of any other row is a false
+alarm. The words in $ONLY choose among the trials, as in ONLY="CTest busy".
 """
 
-Comparison = dict[str, Any]
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Callable, Iterator
+
+from lib.harness import PRETALLY, check, finish, heading, scratch_folder, show, time_command
+from lib.planted_suites import (LONG_TESTS, MEMORY_TEST, MILLISECONDS, CTestSuite, Plant,
+                                PytestSuite, Suite, name_of)
+
+COMPARISONS = 20
+PEER_COMPARISONS = 5
+# As many runs as `versus` may take on average.
+PEER_REPEATS = "14"
+CATCHES_IN_20 = {0.10: 19, 0.05: 16}
+MOST_COST = 30
+
+Json = dict[str, Any]
+Way = Callable[[Path, str, str], Json]
 
 
-def suite_of(program: str, pages: Sequence[int]) -> list[str]:
-    tests = [f"PRETALLY_TEST={test} {program} {count}" for test, count in enumerate(pages)]
-    return ["sh", "-ec", "\n".join(tests)]
-
-
-def record(folder: Path, suite: Sequence[str], repeats: int) -> Path:
-    records = folder / str(len(list(folder.iterdir())))
-    subprocess.run([PRETALLY, "run", "-q", "-o", records, "-r", str(repeats), "--", *suite],
-                   check=True)
-    return records
-
-
-def compare(base: Path, new: Path, *options: str) -> Comparison:
-    result = subprocess.run([PRETALLY, "compare", "--format=json", *options, str(base), str(new)],
+def verdicts_of(*arguments: str | Path) -> Json:
+    result = subprocess.run([PRETALLY, *map(str, arguments), "--format=json"],
                             stdout=subprocess.PIPE, check=False)
-    comparison: Comparison = json.loads(result.stdout)
-    judged = {change["key"]["test"] for change in comparison["changes"]
-              if change["verdict"] != "not judged"}
-    if len(judged) != len(PAGES) or result.returncode != int(not comparison["passed"]):
-        sys.exit(f"compare did not judge {len(PAGES)} tests in {base} and {new}")
+    comparison: Json = json.loads(result.stdout)
+    judged = [change for change in comparison["changes"]
+              if change["event"] == "cpu_ns" and change["low"] is not None]
+    if len(judged) != len(MILLISECONDS) + 1 or result.returncode != int(not comparison["passed"]):
+        sys.exit(f"pretally {arguments[0]} did not judge every test and the harness")
     return comparison
 
 
-def any_mean_rose(comparison: Comparison) -> bool:
-    return any(change["verdict"] in ("worse", "uncertain") for change in comparison["changes"])
+def together(folder: Path, base: str, new: str) -> Json:
+    return verdicts_of("versus", "-o", folder, base, new)
 
 
-def count_false_alarms(runs: Sequence[Path], name: str, *options: str) -> None:
-    comparisons = [compare(base, new, *options) for base, new in pairwise(runs)]
-    alarms = sum(not comparison["passed"] for comparison in comparisons)
-    check(f"false alarms on {name}", f"{alarms} of {len(comparisons)}", "at most 1 in 20",
-          alarms * 20 <= len(comparisons))
-    show("  if any mean 2% higher were an alarm",
-         f"{sum(map(any_mean_rose, comparisons))} of {len(comparisons)}")
+def in_turns(folder: Path, base: str, new: str) -> Json:
+    return verdicts_of("versus", "--in-turns", "-r", PEER_REPEATS, "-o", folder, base, new)
 
 
-def count_catches(runs: Sequence[Path], program: str, repeats: int, factor: float,
-                  *options: str) -> int:
-    """Each test has its turn, and must be the only one named."""
-    catches = 0
-    for victim, base in enumerate(runs[:len(PAGES)]):
-        pages = list(PAGES)
-        pages[victim] = round(factor * pages[victim])
-        new = record(base.parent, suite_of(program, pages), repeats)
-        changes = compare(base, new, *options)["changes"]
-        named = {change["key"]["test"] for change in changes if change["verdict"] == "worse"}
-        catches += named == {str(victim)}
-    return catches
+def separately(folder: Path, base: str, new: str) -> Json:
+    for side, command in ("base", base), ("new", new):
+        time_command([PRETALLY, "run", "-q", "--warmup", "1", "-r", PEER_REPEATS,
+                      "-o", str(folder / side), "--", "sh", "-c", command])
+    return verdicts_of("compare", "--threshold", "cpu_ns=2%", folder / "base", folder / "new")
 
 
-def measure(repeats: int) -> None:
+@dataclass
+class Trial:
+    plants: dict[int, Plant]
+    comparison: Json
+    cost: float  # in plain runs of the suite
+
+    def change_of(self, test: int) -> Json:
+        found: Json
+        found, = (change for change in self.comparison["changes"] if change["event"] == "cpu_ns"
+                  and (change["key"]["test"] or "").endswith(name_of(test)))
+        return found
+
+    def catches(self) -> list[tuple[Plant, Json]]:
+        return [(plant, self.change_of(test)) for test, plant in self.plants.items()
+                if self.change_of(test)["verdict"] == "worse"]
+
+    def has_false_alarm(self) -> bool:
+        verdicts = self.comparison["verdicts"]
+        failures: int = verdicts["worse"] + verdicts["missing"] + verdicts["incomplete"]
+        return failures > len(self.catches())
+
+
+def plants_for(turn: int) -> dict[int, Plant]:
+    """Each long test has its turn at each rise, in a function that grows and in a new one."""
+    function = ("grown", "added")[turn // len(LONG_TESTS) % 2]
+    return {LONG_TESTS[(turn + 3 * place) % len(LONG_TESTS)]: Plant(rise, function)
+            for place, rise in enumerate(CATCHES_IN_20)}
+
+
+def run_trial(suite: Suite, way: Way, turn: int) -> Trial:
     with scratch_folder() as scratch:
-        folder = Path(scratch)
-        program = compile_c("tests/programs/pages.c", folder / "pages")
-        runs = [record(folder, suite_of(program, PAGES), repeats) for _ in range(COMPARISONS + 1)]
-        heading(f"compare: {len(PAGES)} tests of {PAGES[0]} to {PAGES[-1]} page faults, "
-                f"with -r {repeats}")
-        count_false_alarms(runs, "the default events")
-        name = f"{RISE:.0%} more faults in one test: caught and named"
-        catches = count_catches(runs, program, repeats, 1 + RISE)
-        if repeats == 1:
-            show(name, f"{catches} of {len(PAGES)}")
-            return
-        check(name, f"{catches} of {len(PAGES)}", "all", catches == len(PAGES))
-        count_false_alarms(runs, "task-clock", "-e", "task-clock")
-        # A gate that never rang would have no false alarms either.
-        catches = count_catches(runs, program, repeats, SLOWDOWN, "-e", "task-clock")
-        check(f"{SLOWDOWN} times the work in one test: caught on task-clock",
-              f"{catches} of {len(PAGES)}", "most", catches > len(PAGES) / 2)
+        folder, plants = Path(scratch), plants_for(turn)
+        base, new = suite.write(folder / "old", {}), suite.write(folder / "new", plants)
+        plain = time_command(["sh", "-c", base])
+        started = time.perf_counter()
+        comparison = way(folder / "records", base, new)
+        return Trial(plants, comparison, (time.perf_counter() - started) / plain)
 
 
-def measure_shared_heap() -> None:
-    heading(f"compare: {len(PAGES)} tests in one Python process, with -r 1")
-    with scratch_folder() as scratch:
-        suite = [sys.executable, "-c", SHARED_HEAP]
-        runs = [record(Path(scratch), suite, 1) for _ in range(COMPARISONS + 1)]
-        count_false_alarms(runs, "the default events")
+def count_catches(trials: list[Trial], rise: float) -> int:
+    return sum(plant.rise == rise for trial in trials for plant, _ in trial.catches())
+
+
+def check_causes(trials: list[Trial]) -> None:
+    catches = [catch for trial in trials for catch in trial.catches()]
+    named = sum([cause["symbol"] for cause in change["causes"][:1]] == [plant.function]
+                for plant, change in catches)
+    check("the planted function is the first cause", f"{named} of {len(catches)}", "9 in 10",
+          0 < 9 * len(catches) <= 10 * named)
+
+
+def show_memory_test(trials: list[Trial]) -> None:
+    changes = [(trial.plants.get(MEMORY_TEST), trial.change_of(MEMORY_TEST)) for trial in trials]
+    show("the test that is bound by memory: its CPU time",
+         f"{statistics.median(change['base'] for _, change in changes) / 1e6:.0f} ms")
+    for rise in CATCHES_IN_20:
+        seen = [change["change"] for plant, change in changes if plant and plant.rise == rise]
+        if seen:
+            show(f"  {rise:+.0%} in it reads as", f"{statistics.mean(seen):+.1%}")
+
+
+def measure_versus(suite: Suite) -> None:
+    trials = [run_trial(suite, together, turn) for turn in range(COMPARISONS)]
+    alarms = sum(trial.has_false_alarm() for trial in trials)
+    check("false alarms", f"{alarms} of {len(trials)}", "at most 1 in 20",
+          20 * alarms <= len(trials))
+    for rise, least in CATCHES_IN_20.items():
+        catches = count_catches(trials, rise)
+        check(f"{rise:+.0%} caught", f"{catches} of {len(trials)}", f"{least} in 20",
+              20 * catches >= least * len(trials))
+    cost = statistics.mean(trial.cost for trial in trials)
+    check("its time, in plain runs of the suite", f"{cost:.1f}", f"at most {MOST_COST}",
+          cost <= MOST_COST)
+    show("rounds", f"{statistics.mean(t.comparison['repeats']['base'] for t in trials):.1f}")
+    if isinstance(suite, CTestSuite):
+        check_causes(trials)
+    show_memory_test(trials)
+
+
+def measure_peer(suite: Suite, way: Way) -> None:
+    trials = [run_trial(suite, way, turn) for turn in range(PEER_COMPARISONS)]
+    show("false alarms", f"{sum(trial.has_false_alarm() for trial in trials)} of {len(trials)}")
+    for rise in CATCHES_IN_20:
+        show(f"{rise:+.0%} caught", f"{count_catches(trials, rise)} of {len(trials)}")
+    show("its time, in plain runs of the suite",
+         f"{statistics.mean(trial.cost for trial in trials):.1f}")
+    show_memory_test(trials)
+
+
+@contextmanager
+def busy_loops(count: int) -> Iterator[None]:
+    loops = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for loop in loops:
+            loop.kill()
+            loop.wait()
+
+
+def is_chosen(title: str) -> bool:
+    chosen = all(word in title for word in os.environ.get("ONLY", "").split())
+    if chosen:
+        heading(title)
+    return chosen
+
+
+def measure(suite: Suite) -> None:
+    for machine, loops in ("idle", 0), ("busy", len(os.sched_getaffinity(0))):
+        with busy_loops(loops):
+            if is_chosen(f"{suite.runner}, {machine}: versus, together"):
+                measure_versus(suite)
+    for title, way in ("versus --in-turns", in_turns), ("two runs, then compare", separately):
+        if is_chosen(f"{suite.runner}, idle, a peer: {title}, with -r {PEER_REPEATS}"):
+            measure_peer(suite, way)
 
 
 if __name__ == "__main__":
-    measure(5)
-    measure(1)
-    measure_shared_heap()
+    with scratch_folder() as programs:
+        measure(CTestSuite(Path(programs)))
+        measure(PytestSuite())
     finish()
