@@ -35,3 +35,8 @@ help_list() {
     output_of pretally report --help | output_of awk -v option="--$1" '/^ +(-., )?--/ { inside = $1 == option; $1 = $2 = "" }
         inside' | sed -E 's/\([^)]*\)|\[[^]]*\]|,/ /g'
 }
+
+# sampled_lines ARGUMENT...: see sampled_records.py.
+sampled_lines() {
+    "$PYTHON" "$ROOT/tests/lib/sampled_records.py" "$@"
+}

@@ -191,7 +191,7 @@ TREE='texts(".lanes b").join(" ")'
         box("allowed").right < box("interval").left && box("interval").left < box("mean").left &&
             box("mean").right < box("interval").right'
     assert_equal "$output" '["<img src=x onerror=alert(1)>","page-faults","worse","1,002","1,540","+53.7%"]
-["worse1","same1"]
+["worse1","same3"]
 0
 true'
 }
@@ -210,4 +210,15 @@ true'
 ["Up to 3 alive at once"]
 "mpirun app"
 ["102","app","alpha","0","app app"]'
+}
+
+@test "a comparison has the causes under their row, as text" {
+    sampled_lines a=50 >base
+    sampled_lines a=50 "app/${HOSTILE_NAMES[0]}=50" >new
+    run -1 pretally compare -e cpu_ns -o page.html base new
+    browse 'texts("tbody tr:first-child + .details code")[0]' 'all("img").length' \
+        'texts(".causes .number")[0]'
+    assert_equal "${lines[0]}" "\"${HOSTILE_NAMES[0]} at a.c:8192 in app, no samples in BASE\""
+    assert_equal "${lines[1]}" 0
+    assert_contains "${lines[2]}" "% of the rise"
 }

@@ -17,6 +17,9 @@ static const double LEAST_WORK_IN_WALL = 0.25;
 /* For the variance of a function that has nearly all the samples. */
 static const double LEAST_OTHERS_SHARE = 0.05;
 
+static const char WAITING[] =
+    "CPU time rose far less, so the rise is mostly waiting, which samples do not show";
+
 /* One worse change, and what its causes divide: itself, or for wall time the CPU time. */
 struct inquiry {
     const struct comparison *comparison;
@@ -258,7 +261,7 @@ static const char *inquire(struct inquiry *inquiry, struct comparison *compariso
         if (((const struct program_work *)row->programs->pdata[i])->is_added)
             judge_program(inquiry, row->programs->pdata[i]);
     if (is_waiting)
-        return "CPU time rose far less, so the rise is mostly waiting, which samples do not show";
+        return WAITING;
     char *lack = evidence_lacking(all, inquiry->measures[IN_BASE]);
     if (lack) {
         add_note_once(comparison, lack);
@@ -270,8 +273,18 @@ static const char *inquire(struct inquiry *inquiry, struct comparison *compariso
     return remark_on(inquiry);
 }
 
-static const struct causes *causes_of(struct comparison *comparison, const struct change *change,
-                                      const struct breakdowns *all)
+static bool cpu_time_is_worse(const struct comparison *comparison, const struct key_value *key,
+                              size_t count)
+{
+    const struct change *worse = (const struct change *)comparison->changes->data;
+    for (size_t i = 0; i < count; i++)
+        if (worse[i].key == key && gate_of(comparison, &worse[i])->base->kind == OF_CPU_TIME)
+            return true;
+    return false;
+}
+
+static struct causes *causes_of(struct comparison *comparison, const struct change *change,
+                                const struct breakdowns *all)
 {
     const struct gate *gate = gate_of(comparison, change);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct cause));
@@ -308,6 +321,11 @@ void causes_find(struct comparison *comparison, struct sides *sides)
     g_autoptr(Breakdowns) all = breakdowns_gather(sides, keys);
     for (guint i = 0; i < all->rows->len; i++)
         renames_merge(all->rows->pdata[i]);
-    for (size_t i = 0; i < count; i++)
-        worse[i].causes = causes_of(comparison, &worse[i], all);
+    for (size_t i = 0; i < count; i++) {
+        struct causes *causes = causes_of(comparison, &worse[i], all);
+        causes->are_echo = gate_of(comparison, &worse[i])->base->kind == OF_WALL &&
+                           causes->remark != WAITING &&
+                           cpu_time_is_worse(comparison, worse[i].key, count);
+        worse[i].causes = causes;
+    }
 }

@@ -23,6 +23,7 @@ struct causes {
     size_t count;
     struct cause list[MOST_CAUSES]; /* the largest gain first */
     const char *remark;             /* on what the list lacks, or NULL */
+    bool are_echo; /* of wall time, in a row whose CPU time is worse too and has the same list */
 };
 
 /* Gives each worse change that is shown its `causes`. The sides were read with NEEDS_SAMPLES. */

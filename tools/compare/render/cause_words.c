@@ -2,6 +2,12 @@
 
 #include "render/words.h"
 
+bool causes_are_shown(const struct change *change)
+{
+    const struct causes *causes = change->causes;
+    return causes && !causes->are_echo && (causes->count > 0 || causes->remark);
+}
+
 static const char *or_unknown(const char *name)
 {
     return name ? name : "(unknown)";
@@ -46,7 +52,7 @@ char *words_for_cause(const struct cause *cause)
 char **lines_for_causes(const struct change *change)
 {
     const struct causes *causes = change->causes;
-    if (!causes)
+    if (!causes_are_shown(change))
         return NULL;
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
     int width = 0;

@@ -3,6 +3,9 @@
 
 #include "compare/causes.h"
 
+/* Whether the change has causes or a remark to show. */
+bool causes_are_shown(const struct change *change);
+
 /* A new string: "parse_value at src/parse.c:120 in libjson.so", or "gzip, a new program". */
 char *words_for_cause(const struct cause *cause);
 

@@ -1,9 +1,21 @@
 /* The page of a comparison. */
+#include "compare/render/cause_words.h"
 #include "compare/render/compare_format.h"
 #include "render/page.h"
 #include "render/page_table.h"
 
 #include <math.h>
+
+static json_t *json_of_causes(const struct causes *causes)
+{
+    json_t *list = json_array();
+    for (const struct cause *cause = causes->list; cause < causes->list + causes->count; cause++) {
+        g_autofree char *words = words_for_cause(cause);
+        json_array_append_new(list, json_pack("{s:o, s:f, s:f}", "words", page_text(words), "gain",
+                                              cause->new - cause->base, "part", cause->part));
+    }
+    return json_pack("{s:o, s:s?}", "list", list, "remark", causes->remark);
+}
 
 static json_t *json_of_change(const void *context, size_t index)
 {
@@ -27,6 +39,8 @@ static json_t *json_of_change(const void *context, size_t index)
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (isfinite(values[i]))
             json_object_set_new(object, names[i], json_real(values[i]));
+    if (causes_are_shown(change))
+        json_object_set_new(object, "causes", json_of_causes(change->causes));
     return object;
 }
 

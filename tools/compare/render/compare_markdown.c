@@ -21,6 +21,27 @@ static void write_table(FILE *output, const struct comparison *comparison)
     grid_write_markdown(output, &shown.grid);
 }
 
+/* A table has no room for them, so they follow it, each under the names of its row. */
+static void write_causes(FILE *output, const struct comparison *comparison)
+{
+    struct change_grid shown;
+    change_grid_init(&shown, comparison, 0, comparison->changes->len);
+    const struct grid *grid = &shown.grid;
+    for (size_t row = 1; row < grid->row_count; row++) {
+        g_auto(GStrv) lines = grid->details(grid->context, row);
+        if (!lines)
+            continue;
+        g_autoptr(GString) names = g_string_new("Causes of the rise in");
+        for (size_t column = 0; column < grid->key_columns; column++) {
+            g_autofree char *name = grid->cell(grid->context, row, column);
+            g_string_append_printf(names, "%s %s", column > 0 ? "," : "", name);
+        }
+        write_escaped(output, "\n", g_string_append_c(names, ':')->str);
+        for (char **line = lines; *line; line++)
+            write_escaped(output, line == lines ? "\n> - " : "> - ", *line);
+    }
+}
+
 static bool is_clear_change(enum verdict verdict)
 {
     return verdict_is_notable(verdict) && verdict != VERDICT_UNCERTAIN;
@@ -43,6 +64,7 @@ static void write_comment(FILE *output, const struct comparison *comparison, siz
     part.changes = g_array_set_size(notable, MIN(notable->len, (guint)most));
     if (notable->len > 0)
         write_table(output, &part);
+    write_causes(output, &part);
 
     g_autofree char *method = comparison_method(comparison);
     write_escaped(output, "\n- ", method);

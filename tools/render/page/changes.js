@@ -29,6 +29,16 @@ function intervalPlot(change, tone, {high, placeOf}) {
         html(mean > high ? "i.mean.beyond" : "i.mean", {style: {left: percent(placeOf(mean))}}))));
 }
 
+function causesList({causes, unit}) {
+    return causes && html("div.causes", {},
+        causes.list.map(({words, gain, part}) => [
+            bar(part),
+            html("span.number", {}, `${grouped(100 * part)}% of the rise`),
+            html("span.number", {}, `+${cellWords(gain, unit, gain)}`),
+            html("code", {}, words)]),
+        causes.remark && html("p.absent", {}, causes.remark));
+}
+
 function changesTable({fields, verdicts, confidence}, changes) {
     const tones = new Map(verdicts.map(verdict => [verdict.name, toneOf(verdict)]));
     const scale = changeAxis(changes);
@@ -57,7 +67,7 @@ function changesTable({fields, verdicts, confidence}, changes) {
     const footer = [html("tr", {}, html("td", {colspan: columns.length - 1}, "\u00a0"),
         html("td.plot", {}, html("div", {}, ticks)))];
     const legend = ["The dot is the change, the bar its interval, and the grey band the rise that is allowed"];
-    return sortableTable({columns, rows: changes, footer, legend, pageRows: 25});
+    return sortableTable({columns, rows: changes, footer, legend, pageRows: 25, details: causesList});
 }
 
 function changesSection(comparison) {

@@ -39,18 +39,24 @@ function pager({first, size, usualSize, count, all}, go) {
         ]);
 }
 
-// Returns the element, and filter(words). `footer` holds finished rows.
-function sortableTable({columns, rows, sortedBy, footer = [], legend = [], pageRows = 12}) {
+// Returns the element, and filter(words). `footer` holds finished rows. details(row) gives what
+// goes under a row, if anything.
+function sortableTable({columns, rows, sortedBy, footer = [], legend = [], pageRows = 12, details}) {
     const names = columns.filter(column => column.name);
     const textOf = row => names.map(column => column.name(row)).join(" ");
     const head = html("tr"), body = html("tbody"), below = html("div.below");
     let descending = true, words = [], size = pageRows, shown;
     let ordered = sortedBy ? sortedRows(rows, sortedBy, descending) : rows;
 
+    function detailRows(row) {
+        const content = details?.(row);
+        return content ? [html("tr.details", {}, html("td", {colspan: columns.length}, content))] : [];
+    }
     function show(first, newSize = size) {
         size = newSize;
-        body.replaceChildren(...shown.slice(first, first + size).map(row =>
-            html("tr", {}, columns.map(column => column.draw(row, column === sortedBy)))));
+        body.replaceChildren(...shown.slice(first, first + size).flatMap(row => [
+            html("tr", {}, columns.map(column => column.draw(row, column === sortedBy))),
+            ...detailRows(row)]));
         below.replaceChildren(html("span.hint", {}, legend.join("; ")),
             pager({first, size, usualSize: pageRows, count: shown.length, all: rows.length}, show));
     }

@@ -1,0 +1,52 @@
+"""Writes records whose samples fall at random among made-up functions.
+
+usage: sampled_records.py [OPTION]... [MODULE/]NAME=MS...
+Each repeat is one process that spends those milliseconds in each function. The name "?" has no
+symbol, and "-" is time that gets no samples.
+"""
+
+import argparse
+import json
+import random
+
+parser = argparse.ArgumentParser()
+parser.add_argument("--seed", type=int, default=1)
+parser.add_argument("--repeats", type=int, default=8)
+parser.add_argument("--event", default="cpu-clock:u")
+parser.add_argument("--lost", type=int, default=0, help="samples, in each repeat")
+parser.add_argument("functions", nargs="+")
+options = parser.parse_args()
+numbers = random.Random(options.seed)
+pairs = [function.rsplit("=", 1) for function in options.functions]
+names, times = [name for name, _ in pairs], [float(time) for _, time in pairs]
+addresses = [f"{4096 * (index + 1):x}" for index in range(len(names))]
+sampled = [(name, address) for name, address in zip(names, addresses) if name != "-"]
+weight = 10**6 if "clock" in options.event else 3 * 10**6
+
+
+def place(name, address):
+    module, _, symbol = (name if "/" in name else f"app/{name}").partition("/")
+    named = {} if symbol == "?" else {"symbol": symbol, "file": "a.c", "line": int(address, 16)}
+    return {**named, "module": module, "at": [[address, 0, 10**9]]}
+
+
+for repeat in range(1, options.repeats + 1):
+    ms = round(sum(times) * numbers.gauss(1, 0.005))
+    taken = [address for address in numbers.choices(addresses, times, k=ms)
+             if names[addresses.index(address)] != "-"]
+    counts = [{"event": "instructions", "value": round(sum(times) * 10**6),
+               "enabled_ns": 5, "running_ns": 5}]
+    for line in [
+        {"type": "start", "version": 1, "run": "1", "repeat": repeat * (options.repeats > 1),
+         "pid": repeat, "exe": "app", "host": "alpha", "date_us": 10**15 + repeat * 10**9,
+         "time_us": 0, "events": [{"event": "instructions"}],
+         "usage": {"user_us": 0, "system_us": 0}},
+        {"type": "sampling", "event": options.event, "rate_hz": 1000},
+        {"type": "samples", "cpu": 0, "time_us": 0, "lost": options.lost, "addresses": taken,
+         "after_us": [1000] * len(taken), "tids": [repeat] * len(taken),
+         "periods": [weight] * len(taken)},
+        {"type": "names", "places": [place(*function) for function in sampled]},
+        {"type": "reading", "reason": "exit", "status": 0, "time_us": ms * 1000, "counts": counts,
+         "usage": {"user_us": ms * 1000, "system_us": 0}},
+    ]:
+        print(json.dumps({"type": line["type"], "id": f"{repeat:016x}", "program": 0, **line}))
