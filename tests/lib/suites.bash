@@ -52,22 +52,27 @@ use_lit() {
 }
 
 # write_run FILE 'TEST EVENT=VALUE,VALUE...'...: records with one value for each repeat. A value may
-# also be "absent" for no process, "killed" for no last reading, or "lost". $START changes the start
+# also be "absent" for no process, "killed" for no last reading, or "lost". Two events are no counts:
+# cpu_ms and wall_ms, which is 1 without it. Tests run one after another. $START changes the start
 # lines.
 write_run() {
     jq -nc '
         $ARGS.positional | to_entries[] | .key as $number | .value / " " | .[0] as $test
         | (.[1:] | map(. / "=" | {event: .[0], values: (.[1] / ",")})) as $events
         | ($events[0].values | keys[]) as $repeat
-        | ($events | map({event, value: .values[$repeat]})) as $counts
+        | ($events | map({event, value: .values[$repeat]})) as $all
+        | ($all | map(select(.event | endswith("_ms") | not))) as $counts
+        | ($all | map(select(.event | endswith("_ms")) | {(.event): (.value | tonumber * 1000 | round)})
+            | add) as $times
         | select($counts[0].value != "absent")
         | {id: "\($number + 1)0\($repeat)", program: 0} as $who
         | ({type: "start"} + $who + {version: 1, run: "1", repeat: ($repeat + 1), pid: 9, exe: "prog",
-              cpu_model: "Alpha", date_us: 1, time_us: 1, events: ($counts | map({event})),
+              cpu_model: "Alpha", date_us: (1 + $number * 1e7), time_us: 1, events: ($counts | map({event})),
               vars: (if $test == "-" then {} else {PRETALLY_TEST: $test} end)} | '"${START:-.}"'),
           (select($counts[0].value != "killed") | {type: "reading"} + $who + {reason: "exit",
-              status: 0, time_us: 1001, counts: ($counts | map(if .value == "lost"
+              status: 0, time_us: (1 + ($times.wall_ms // 1000)), counts: ($counts | map(if .value == "lost"
                   then {event, status: "lost"}
-                  else {event, value: (.value | tonumber), enabled_ns: 5, running_ns: 5} end))})
+                  else {event, value: (.value | tonumber), enabled_ns: 5, running_ns: 5} end))}
+              + if $times.cpu_ms then {usage: {user_us: $times.cpu_ms, system_us: 0}} else {} end)
         ' --args "${@:2}" >"$1"
 }

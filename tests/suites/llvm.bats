@@ -142,3 +142,15 @@ assert_results() {
             "my build"/{,sub/}Output/*.records
     done
 }
+
+@test "the merged records of several lit runs are repeats to compare" {
+    local file
+    mkdir base new
+    for file in {base,new}/{1,2}.jsonl; do
+        run_lit
+        find "my build" -name '*.pretally' -exec pretally merge -o "$file" {} +
+    done
+    run pretally compare --format json base new
+    assert_equal "$(jq -c '[.repeats[], [.changes[] | select(.event == "wall_ns" and .low).key.test][]]
+        | sort' <<<"$output")" '[2,2,"test-suite :: a.test","test-suite :: sub/a.test"]'
+}

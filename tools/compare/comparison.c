@@ -1,6 +1,7 @@
 #include "compare/comparison.h"
 
 #include "compare/harness.h"
+#include "compare/machine_speed.h"
 #include "compare/readings.h"
 #include "compare/significance.h"
 #include "support/messages.h"
@@ -55,6 +56,8 @@ static struct estimate estimate_rows(enum method method, const struct pending *r
     double new_values[sides->new.table->repeat_count];
     struct readings before = side_readings(&sides->base, rows->base, base_values);
     struct readings after = side_readings(&sides->new, rows->new, new_values);
+    if (!isnan(sides->gate->slowdown))
+        return estimate_without_slowdown(sides->gate, before, after, error_rate);
     return method_estimator(method)(&before, &after, error_rate);
 }
 
@@ -236,13 +239,20 @@ static double moved_by_heap(const struct pending *pending)
                      side_on_shared_heap(&sides->base, pending->base)));
 }
 
+/* Bonferroni's correction holds however the rows depend on each other. A wide threshold keeps out
+ * most false alarms by itself, and with the whole correction on top it would miss a threefold time.
+ */
+static double error_rate_for(const struct gate *gate, double intervals)
+{
+    return (1 - COMPARISON_CONFIDENCE) / (gate->most_slowdown > 0 ? sqrt(intervals) : intervals);
+}
+
 static void judge_pending(const struct matcher *matcher)
 {
     const struct comparison *comparison = matcher->comparison;
-    /* Bonferroni's correction holds however the rows depend on each other. */
-    double error_rate = (1 - COMPARISON_CONFIDENCE) / matcher->pending->len;
     for (guint i = 0; i < matcher->pending->len; i++) {
         const struct pending *pending = &g_array_index(matcher->pending, struct pending, i);
+        double error_rate = error_rate_for(pending->sides->gate, matcher->pending->len);
         struct estimate estimate = estimate_rows(comparison->method, pending, error_rate);
         double moved = moved_by_heap(pending);
         estimate.low -= moved;
@@ -263,10 +273,11 @@ static void find_changes(struct comparison *comparison, const struct comparison_
                               has_harness && harness_ran_same_tests(base, new)};
     g_autofree struct gate_sides *sides = g_new(struct gate_sides, comparison->gates->len);
     for (guint i = 0; i < comparison->gates->len; i++) {
-        const struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
+        struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
         sides[i] = (struct gate_sides){gate, side_of(base, choices->base_phases, gate->base),
                                        .new = side_of(new, choices->new_phases, gate->new)};
         compare_gate(&matcher, &sides[i]);
+        gate->slowdown = machine_slowdown(comparison, gate);
     }
     judge_pending(&matcher);
 }
@@ -346,7 +357,7 @@ double comparison_geometric_mean(const struct comparison *comparison, const stru
     for (guint i = 0; i < comparison->changes->len; i++) {
         const struct change *change = &g_array_index(comparison->changes, struct change, i);
         if (change->event == gate->base->name && !isnan(change->low) && change->base > 0 &&
-            change->new > 0) {
+            change->new > 0 && fmax(change->base, change->new) >= tiny_change(gate->base)) {
             sum += log(change->new / change->base);
             count++;
         }

@@ -81,7 +81,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 size_t comparison_count_judged(const struct comparison *comparison);
 /* The changes that more repeats could still turn into a failure. */
 size_t comparison_count_undecided(const struct comparison *comparison);
-/* Of the gate's judged changes, as a fraction. Those from 0 or to 0 take no part. NAN for none. */
+/* Of the gate's judged changes, as a fraction; NAN for none. Those from 0 or to 0 take no part, nor
+ * do those that are tiny on both sides. */
 double comparison_geometric_mean(const struct comparison *comparison, const struct gate *gate);
 
 int comparison_exit_status(const struct comparison *comparison);

@@ -7,6 +7,7 @@
 
 /* Of a total time, from one run a side: as a fraction, and as a number of tiny changes. */
 static const double LARGE_CPU_RISE = 0.5, LARGE_WALL_RISE = 1, LEAST_TINY_CHANGES = 10;
+static const double NOTABLE_SLOWDOWN = 0.15;
 
 void comparison_add_note(struct comparison *comparison, const char *kind, bool is_warning,
                          char *text)
@@ -176,6 +177,23 @@ static void note_single_runs(struct comparison *comparison)
     note_large_rise(comparison, "wall_ns", LARGE_WALL_RISE);
 }
 
+static void note_machine_speed(struct comparison *comparison, const struct gate *gate)
+{
+    double rise = gate->slowdown - 1;
+    if (!(fmax(gate->slowdown, 1 / gate->slowdown) > 1 + NOTABLE_SLOWDOWN))
+        return;
+    bool hides_rise = rise > gate->threshold;
+    if (hides_rise && !comparison->caution)
+        comparison->caution = g_strdup_printf(
+            "%s rose by %.0f%% in the harness and the tests alike", gate->base->title, 100 * rise);
+    comparison_add_note(
+        comparison, "machine_speed", hides_rise,
+        g_strdup_printf("the harness and the tests share a change of %+.0f%% in %s, which "
+                        "the intervals put down to the machine%s",
+                        100 * rise, gate->base->name,
+                        hides_rise ? "; pretally versus can tell whether it is" : ""));
+}
+
 static void note_spikes(struct comparison *comparison)
 {
     size_t spikes = 0;
@@ -223,6 +241,8 @@ void comparison_add_notes(struct comparison *comparison, const struct gate_choic
     note_idle_thresholds(comparison, choices->config_thresholds);
     note_idle_thresholds(comparison, choices->flag_thresholds);
     note_single_runs(comparison);
+    for (guint i = 0; i < comparison->gates->len; i++)
+        note_machine_speed(comparison, &g_array_index(comparison->gates, struct gate, i));
     note_unjudged(comparison);
     note_spikes(comparison);
     if (comparison->counts[VERDICT_UNCERTAIN] > 0)

@@ -34,9 +34,10 @@ static const struct time_gate {
     enum { NEVER, WITHOUT_INSTRUCTIONS, ALWAYS } when;
     double least_threshold, least_rise_ns;
     const char *stand_in; /* for records that lack it */
+    double most_slowdown;
 } time_gates[METHOD_COUNT][2] = {
-    [METHOD_SEPARATE] = {{"cpu_ns", WITHOUT_INSTRUCTIONS, 0.3, 1e6, "task-clock"},
-                         {"wall_ns", ALWAYS, 1, .least_rise_ns = 5e7}},
+    [METHOD_SEPARATE] = {{"cpu_ns", WITHOUT_INSTRUCTIONS, 0.3, 1e6, "task-clock", 2},
+                         {"wall_ns", ALWAYS, 1, .least_rise_ns = 5e7, .most_slowdown = 4}},
     /* A test takes twice as long beside its twin as alone, so only more than that is its own. */
     [METHOD_PAIRED] = {{"cpu_ns", ALWAYS, 0, 2e5, "task-clock"},
                        {"wall_ns", ALWAYS, 1, .least_rise_ns = 5e7}},
@@ -133,7 +134,8 @@ static struct gate *gate_for(GArray *gates, const struct report *new, const stru
     for (guint i = 0; i < gates->len; i++)
         if (g_array_index(gates, struct gate, i).base == measure)
             return &g_array_index(gates, struct gate, i);
-    struct gate gate = {measure, counterpart(new, measure), .threshold = USUAL_THRESHOLD};
+    struct gate gate = {measure, counterpart(new, measure), .threshold = USUAL_THRESHOLD,
+                        .slowdown = NAN};
     g_array_append_val(gates, gate);
     return &g_array_index(gates, struct gate, gates->len - 1);
 }
@@ -242,6 +244,7 @@ static void add_times(GArray *gates, const struct report *base, const struct rep
         gate->is_judged = true;
         gate->is_extra = is_extra;
         gate->least_rise = time->least_rise_ns;
+        gate->most_slowdown = time->most_slowdown;
         gate->least_threshold = time->least_threshold;
         gate->threshold = fmax(gate->threshold, gate->least_threshold);
     }
@@ -297,6 +300,7 @@ static gboolean apply_thresholds(GArray *gates, const struct report *base, const
             if (named && gate->base == measure) {
                 gate->threshold = threshold;
                 gate->least_rise = 0;
+                gate->most_slowdown = threshold < gate->least_threshold ? 0 : gate->most_slowdown;
             } else if (!named && g_ascii_strcasecmp(name, ALL_OTHERS) == 0) {
                 gate->threshold = fmax(threshold, gate->least_threshold);
             }

@@ -10,8 +10,10 @@ struct gate {
     double threshold;                 /* a fraction */
     /* A fraction, and an amount in its unit. A threshold that names the event lifts both. */
     double least_threshold, least_rise;
-    bool is_judged; /* otherwise NEW only has to have it */
-    bool is_extra;  /* a time that is judged beside some event */
+    double most_slowdown; /* that may be put down to the machine; 0 unless the threshold is wide */
+    double slowdown;      /* that was put down to it, or NAN */
+    bool is_judged;       /* otherwise NEW only has to have it */
+    bool is_extra;        /* a time that is judged beside some event */
 };
 
 struct gate_choices {

@@ -8,6 +8,9 @@
 
 enum { EVENT, BASE, NEW, CHANGE, INTERVAL, VERDICT, COLUMN_COUNT };
 
+/* "1,893x" is easier to read than "+189234.44%". */
+static const double LEAST_RISE_AS_FACTOR = 9;
+
 const struct compare_format *compare_format_find(const char *name, GError **error)
 {
     g_autoptr(GString) all = g_string_new(NULL);
@@ -21,18 +24,28 @@ const struct compare_format *compare_format_find(const char *name, GError **erro
     return NULL;
 }
 
+static char *words_for_fraction(double fraction, int decimals)
+{
+    if (fraction < LEAST_RISE_AS_FACTOR)
+        return g_strdup_printf("%+.*f%%", decimals, 100 * fraction);
+    g_autofree char *factor = words_grouped(1 + fraction, fraction < 99 ? 1 : 0);
+    return g_strconcat(factor, "x", NULL);
+}
+
 char *words_for_change(double fraction)
 {
     if (isinf(fraction))
         return g_strdup("from 0");
-    return isnan(fraction) ? g_strdup("") : g_strdup_printf("%+.2f%%", 100 * fraction);
+    return isnan(fraction) ? g_strdup("") : words_for_fraction(fraction, 2);
 }
 
 static char *words_for_interval(const struct change *change)
 {
     if (!isfinite(change->low) || !isfinite(change->high))
         return g_strdup("");
-    return g_strdup_printf("%+.1f%% to %+.1f%%", 100 * change->low, 100 * change->high);
+    g_autofree char *low = words_for_fraction(change->low, 1);
+    g_autofree char *high = words_for_fraction(change->high, 1);
+    return g_strconcat(low, " to ", high, NULL);
 }
 
 static char *words_in_column(const struct change *change, size_t column)
@@ -143,10 +156,11 @@ char *comparison_means(const struct comparison *comparison)
     for (guint i = 0; i < comparison->gates->len; i++) {
         const struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
         double mean = comparison_geometric_mean(comparison, gate);
-        if (!isnan(mean))
-            g_string_append_printf(line, "%s%s %+.1f%%",
-                                   line->len ? ", " : "geometric mean: ", gate->base->name,
-                                   100 * mean);
+        if (isnan(mean))
+            continue;
+        g_autofree char *words = words_for_fraction(mean, 1);
+        g_string_append_printf(line, "%s%s %s",
+                               line->len ? ", " : "geometric mean: ", gate->base->name, words);
     }
     return g_string_free(line, line->len == 0);
 }

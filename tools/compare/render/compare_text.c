@@ -1,12 +1,26 @@
 #include "compare/render/compare_format.h"
 
+/* On a busy machine, most rows can be uncertain. */
+enum { MOST_UNCERTAIN_SHOWN = 5 };
+
+static GArray *select_notable(const struct comparison *comparison)
+{
+    GArray *notable = changes_select(comparison, verdict_is_notable);
+    guint first = 0, count = (guint)comparison->counts[VERDICT_UNCERTAIN];
+    for (enum verdict verdict = 0; verdict < VERDICT_UNCERTAIN; verdict++)
+        first += (guint)comparison->counts[verdict];
+    if (count > MOST_UNCERTAIN_SHOWN)
+        g_array_remove_range(notable, first + MOST_UNCERTAIN_SHOWN, count - MOST_UNCERTAIN_SHOWN);
+    return notable;
+}
+
 static void write_changes(FILE *output, const struct comparison *comparison)
 {
     struct comparison part = *comparison;
     g_autoptr(GArray) notable = NULL;
     /* Where nothing was judged, the rows say why. */
     if (comparison->folds && comparison_count_judged(comparison) > 0) {
-        part.changes = notable = changes_select(comparison, verdict_is_notable);
+        part.changes = notable = select_notable(comparison);
         part.shown_count = notable->len;
     }
     struct change_grid shown;

@@ -1,0 +1,13 @@
+/* How much slower the machine was for NEW, which the harness and the tests show together. */
+#pragma once
+
+#include "compare/comparison.h"
+
+/* A factor, from the gate's changes so far: the part that the harness and the typical test share.
+ * NAN where the gate takes none, or nothing tells it. */
+double machine_slowdown(const struct comparison *comparison, const struct gate *gate);
+
+/* As estimate_separate(), but the interval is of what is left once the slowdown is taken out. It
+ * always reaches the change that was measured. */
+struct estimate estimate_without_slowdown(const struct gate *gate, struct readings base,
+                                          struct readings new, double error_rate);
