@@ -88,6 +88,7 @@ def plants_for(turn: int) -> dict[int, Plant]:
 def run_trial(suite: Suite, way: Way, turn: int) -> Trial:
     with scratch_folder() as scratch:
         folder, plants = Path(scratch), plants_for(turn)
+        suite.calibrate()
         base, new = suite.write(folder / "old", {}), suite.write(folder / "new", plants)
         plain = time_command(["sh", "-c", base])
         started = time.perf_counter()

@@ -1,6 +1,7 @@
 """One suite of tests for CTest and one for pytest, in which any test can be given more work."""
 
 import shutil
+import subprocess
 import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -8,13 +9,13 @@ from pathlib import Path
 from typing import Mapping, Sequence
 
 from lib import planted_python
-from lib.harness import compile_c, time_command
+from lib.harness import compile_c
 
 MILLISECONDS = [10, 20, 100, 12, 35, 15, 110, 10, 25, 50, 120, 14,
                 18, 100, 30, 12, 60, 500, 16, 22, 150, 40, 20, 28]
 MEMORY_TEST = MILLISECONDS.index(120)
 LONG_TESTS = [test for test, length in enumerate(MILLISECONDS) if length >= 100]
-TRIAL_STEPS = 3200
+TRIAL_STEPS = 1600
 # planted_work shares its steps out in this many parts.
 STEP_GROUP = 32
 
@@ -30,12 +31,12 @@ def name_of(test: int) -> str:
 
 
 class Suite(ABC):
-    """A step's cost is measured once, so that both sides get the same numbers of steps."""
-
     runner: str
     kinds: Sequence[str]
+    tests: list[tuple[str, int]]
 
-    def __init__(self) -> None:
+    def calibrate(self) -> None:
+        """Fits the tests' steps to the speed that the machine has now."""
         step_ms = {kind: min(self.time_steps(kind) for _ in range(3)) * 1000 / TRIAL_STEPS
                    for kind in (*self.kinds, "chase")}
         self.tests = []
@@ -45,7 +46,7 @@ class Suite(ABC):
 
     @abstractmethod
     def time_steps(self, kind: str) -> float:
-        """The seconds that TRIAL_STEPS take."""
+        """The CPU seconds that TRIAL_STEPS take."""
 
     @abstractmethod
     def write(self, folder: Path, plants: Mapping[int, Plant]) -> str:
@@ -58,10 +59,10 @@ class CTestSuite(Suite):
 
     def __init__(self, folder: Path) -> None:
         self.program = compile_c("scripts/bench/programs/planted_work.c", folder / "work", "-g")
-        super().__init__()
 
     def time_steps(self, kind: str) -> float:
-        return time_command([self.program, kind, str(TRIAL_STEPS), "0", "0"])
+        command = [self.program, "trial", kind, str(TRIAL_STEPS), "0", "0"]
+        return float(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
     def write(self, folder: Path, plants: Mapping[int, Plant]) -> str:
         lines = []
@@ -69,7 +70,7 @@ class CTestSuite(Suite):
             more = {"grown": 0, "added": 0}
             if test in plants:
                 more[plants[test].function] = round(plants[test].rise * steps)
-            lines.append(f"add_test({name_of(test)} {self.program} {kind} {steps} "
+            lines.append(f"add_test({name_of(test)} {self.program} {test} {kind} {steps} "
                          f"{more['grown']} {more['added']})\n")
         folder.mkdir()
         (folder / "CTestTestfile.cmake").write_text("".join(lines))

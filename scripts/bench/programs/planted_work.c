@@ -1,9 +1,11 @@
-/* planted_work KIND STEPS GROWN ADDED: four functions share STEPS steps of one kind of work. GROWN
- * more are done by one of them, and ADDED by a function that otherwise never runs. */
+/* planted_work NAME KIND STEPS GROWN ADDED: four functions share STEPS steps of one kind of work.
+ * GROWN more are done by one of them, and ADDED by a function that otherwise never runs. Prints the
+ * CPU seconds that this took. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { TABLE_WORDS = 4 << 17, SORTED = 256, SIDE = 24, PASSES = 8 };
 
@@ -78,19 +80,20 @@ WORKER(added)
 
 int main(int argc, char **argv)
 {
-    if (argc != 5)
+    if (argc != 6)
         return 2;
-    const char *kind = argv[1];
-    long share = strtol(argv[2], NULL, 10) / (4L * PASSES);
+    const char *kind = argv[2];
+    long share = strtol(argv[3], NULL, 10) / (4L * PASSES);
     if (kind[0] == 'c')
         memset(table, 1, sizeof table);
+    clock_t start = clock();
     for (int pass = 0; pass < PASSES; pass++) {
         first(kind, share);
         second(kind, share);
-        grown(kind, share + (strtol(argv[3], NULL, 10) + pass) / PASSES);
-        added(kind, (strtol(argv[4], NULL, 10) + pass) / PASSES);
+        grown(kind, share + (strtol(argv[4], NULL, 10) + pass) / PASSES);
+        added(kind, (strtol(argv[5], NULL, 10) + pass) / PASSES);
         third(kind, share);
     }
-    printf("%lu\n", (unsigned long)(state + table[0]));
+    printf("%.6f\n", (double)(clock() - start) / CLOCKS_PER_SEC);
     return 0;
 }
