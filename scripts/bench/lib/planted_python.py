@@ -3,6 +3,8 @@
 import json
 import random
 import re
+import sys
+import time
 from typing import Callable
 
 TEXT = " ".join(f"word{number} {number * 7}" for number in range(100))
@@ -37,3 +39,9 @@ def work(kind: str, steps: int) -> None:
     step = STEPS[kind]
     for _ in range(steps):
         step()
+
+
+if __name__ == "__main__":
+    started = time.process_time()
+    work(sys.argv[1], int(sys.argv[2]))
+    print(time.process_time() - started)

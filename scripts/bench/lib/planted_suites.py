@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,8 @@ MILLISECONDS = [10, 20, 100, 12, 35, 15, 110, 10, 25, 50, 120, 14,
 MEMORY_TEST = MILLISECONDS.index(120)
 LONG_TESTS = [test for test, length in enumerate(MILLISECONDS) if length >= 100]
 TRIAL_STEPS = 1600
+# The one that has Debian's pytest.
+PYTHON = "/usr/bin/python3"
 # planted_work shares its steps out in this many parts.
 STEP_GROUP = 32
 
@@ -28,6 +29,10 @@ class Plant:
 
 def name_of(test: int) -> str:
     return f"test_{test:02}"
+
+
+def seconds_from(*command: str) -> float:
+    return float(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
 class Suite(ABC):
@@ -61,8 +66,7 @@ class CTestSuite(Suite):
         self.program = compile_c("scripts/bench/programs/planted_work.c", folder / "work", "-g")
 
     def time_steps(self, kind: str) -> float:
-        command = [self.program, "trial", kind, str(TRIAL_STEPS), "0", "0"]
-        return float(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+        return seconds_from(self.program, "trial", kind, str(TRIAL_STEPS), "0", "0")
 
     def write(self, folder: Path, plants: Mapping[int, Plant]) -> str:
         lines = []
@@ -82,9 +86,7 @@ class PytestSuite(Suite):
     kinds = ("encode", "match", "sort")
 
     def time_steps(self, kind: str) -> float:
-        started = time.process_time()
-        planted_python.work(kind, TRIAL_STEPS)
-        return time.process_time() - started
+        return seconds_from(PYTHON, planted_python.__file__, kind, str(TRIAL_STEPS))
 
     def write(self, folder: Path, plants: Mapping[int, Plant]) -> str:
         lines = ["from planted_python import work\n"]
@@ -94,4 +96,4 @@ class PytestSuite(Suite):
         folder.mkdir()
         shutil.copy(planted_python.__file__, folder)
         (folder / "test_suite.py").write_text("".join(lines))
-        return f"cd {folder} && /usr/bin/python3 -m pytest -q -p no:cacheprovider"
+        return f"cd {folder} && {PYTHON} -m pytest -q -p no:cacheprovider"
