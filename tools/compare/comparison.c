@@ -15,7 +15,7 @@ const char *const verdict_names[VERDICT_COUNT] = {"worse", "missing", "incomplet
 static const double UNUSUAL_DEVIATIONS = 8;
 /* A rise of this much beyond the threshold must not hide in the noise of a change that is decided.
  */
-static const double PLAIN_RISE = 0.08;
+static const double PLAIN_RISE = 0.05;
 
 /* One gate's readings on both sides. */
 struct gate_sides {
@@ -247,6 +247,18 @@ static double error_rate_for(const struct gate *gate, double intervals)
     return (1 - COMPARISON_CONFIDENCE) / (gate->most_slowdown > 0 ? sqrt(intervals) : intervals);
 }
 
+/* A time that did not change must cross the threshold as well as its noise to raise an alarm. So
+ * the threshold can stand in for that much of the correction, down to the row's own interval. */
+static void narrow_paired_time(struct estimate *estimate, const struct pending *pending)
+{
+    const struct gate *gate = pending->sides->gate;
+    if (gate->base->unit != UNIT_NANOSECONDS)
+        return;
+    struct estimate own = estimate_rows(METHOD_PAIRED, pending, 1 - COMPARISON_CONFIDENCE);
+    estimate->low = fmin(own.low, estimate->low + gate->threshold * estimate->base);
+    estimate->high = fmax(own.high, estimate->high - gate->threshold * estimate->base);
+}
+
 static void judge_pending(const struct matcher *matcher)
 {
     const struct comparison *comparison = matcher->comparison;
@@ -254,6 +266,8 @@ static void judge_pending(const struct matcher *matcher)
         const struct pending *pending = &g_array_index(matcher->pending, struct pending, i);
         double error_rate = error_rate_for(pending->sides->gate, matcher->pending->len);
         struct estimate estimate = estimate_rows(comparison->method, pending, error_rate);
+        if (comparison->method == METHOD_PAIRED)
+            narrow_paired_time(&estimate, pending);
         double moved = moved_by_heap(pending);
         estimate.low -= moved;
         estimate.high += moved;
