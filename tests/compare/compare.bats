@@ -159,6 +159,12 @@ d page-faults same, a page-faults better"
     run -0 pretally compare --threshold page-faults=11,5 base new
 }
 
+@test "a threshold for an event that could not be counted is warned of" {
+    write_run base "a $STEADY instructions=lost,lost,lost"
+    run -0 pretally compare --threshold instructions=1% base base
+    assert_contains "$output" "warning: 'instructions' has a threshold, but BASE has no count of it"
+}
+
 @test "thresholds: an event's name may hold a colon or an equals sign" {
     write_run base "a cycles:k=1000,1001,999 raw=1000,1001,999"
     write_run new "a cycles:k=1100,1101,1099 raw=1100,1101,1099"

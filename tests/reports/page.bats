@@ -187,12 +187,14 @@ TREE='texts(".lanes b").join(" ")'
     done
     run -1 pretally compare --format html -o page.html base new
     browse 'texts("tbody tr:first-child td").slice(0, 6)' 'texts(".tile")' 'all("img").length' \
+        'texts(".facts span").filter(text => text.startsWith("geometric"))' \
         'var box = name => one(".plot ." + name).getBoundingClientRect();
         box("allowed").right < box("interval").left && box("interval").left < box("mean").left &&
             box("mean").right < box("interval").right'
     assert_equal "$output" '["<img src=x onerror=alert(1)>","page-faults","worse","1,002","1,540","+53.7%"]
 ["worse1","same3"]
 0
+["geometric mean: page-faults +24.0%, wall_ns +0.0%"]
 true'
 }
 

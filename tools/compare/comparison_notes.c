@@ -212,10 +212,12 @@ static void note_idle_thresholds(struct comparison *comparison, const char *line
     for (char *name; (name = threshold_lines_next(&rest, &value)); g_free(name)) {
         g_autofree char *valid = record_spelling(name);
         const struct measure *measure = measures_find(comparison->base->measures, name);
-        if (g_ascii_strcasecmp(name, "default") != 0 && (!measure || measure->kind == OF_METRIC))
+        bool is_counted =
+            measure && measure->kind != OF_METRIC && !isnan(total_of(comparison->base, name));
+        if (g_ascii_strcasecmp(name, "default") != 0 && !is_counted)
             comparison_add_note(
                 comparison, "threshold", true,
-                g_strdup_printf("'%s' has a threshold, but is no event of BASE", valid));
+                g_strdup_printf("'%s' has a threshold, but BASE has no count of it", valid));
     }
 }
 
@@ -246,9 +248,10 @@ void comparison_add_notes(struct comparison *comparison, const struct gate_choic
     note_unjudged(comparison);
     note_spikes(comparison);
     if (comparison->counts[VERDICT_UNCERTAIN] > 0)
-        comparison_add_note(
-            comparison, "uncertain", false,
-            g_strdup_printf(
-                "an uncertain rise may be noise, and passes; more %s narrow its interval",
-                comparison->method == METHOD_PAIRED ? "rounds (versus -r)" : "repeats (run -r)"));
+        comparison_add_note(comparison, "uncertain", false,
+                            g_strdup_printf("an uncertain rise passes, since noise may explain "
+                                            "enough of it; more %s narrow its interval",
+                                            comparison->method == METHOD_PAIRED
+                                                ? "rounds (versus -r)"
+                                                : "repeats (run -r)"));
 }

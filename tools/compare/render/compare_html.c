@@ -59,13 +59,15 @@ static void write_html(FILE *output, const struct comparison *comparison)
     page_gather_notes(notes, comparison->notes);
     g_autofree char *headline = comparison_headline(comparison);
     g_autofree char *method = comparison_method(comparison);
+    g_autofree char *means = comparison_means(comparison);
     page_begin(output);
     page_add(output, "comparison",
-             json_pack("{s:s, s:o, s:b, s:f, s:o, s:o, s:o, s:o, s:o}", "headline", headline,
-                       "method", page_text(method), "passed", comparison->passed, "confidence",
-                       COMPARISON_CONFIDENCE, "base", page_origin(comparison->base->table->dataset),
-                       "new", page_origin(comparison->new->table->dataset), "fields", fields,
-                       "verdicts", verdicts, "notes", notes));
+             json_pack("{s:s, s:o, s:o, s:b, s:f, s:o, s:o, s:o, s:o, s:o}", "headline", headline,
+                       "means", page_text(means), "method", page_text(method), "passed",
+                       comparison->passed, "confidence", COMPARISON_CONFIDENCE, "base",
+                       page_origin(comparison->base->table->dataset), "new",
+                       page_origin(comparison->new->table->dataset), "fields", fields, "verdicts",
+                       verdicts, "notes", notes));
     page_add_list(output, "changes", comparison->shown_count, json_of_change, &shown);
     page_end(output);
 }

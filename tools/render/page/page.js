@@ -56,12 +56,13 @@ function reportPage({headline, origin, notes, sections}) {
 }
 
 function comparisonPage(comparison) {
-    const {headline, method, passed, notes, verdicts} = comparison;
+    const {headline, means, method, passed, notes, verdicts} = comparison;
     const side = name => facts(html("b", {}, name.toUpperCase()),
         listed(comparison[name].commands, "commands"), originWords(comparison[name]));
     return {
         title: headline,
-        heading: [html(passed ? "h1" : "h1.bad", {}, headline), side("base"), side("new"), facts(method)],
+        heading: [html(passed ? "h1" : "h1.bad", {}, headline), side("base"), side("new"),
+            facts(means, method)],
         content: [
             notesSection(notes, true, "Warnings"),
             html("dl.tiles", {id: "totals"}, verdicts.filter(verdict => verdict.count > 0)
