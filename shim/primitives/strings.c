@@ -5,7 +5,7 @@
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 #define OWN __attribute__((used))
-__asm__(".hidden memcpy, memset, strlen, strncmp, strcmp, strchr, strrchr");
+__asm__(".hidden memcpy, memset, memcmp, strlen, strncmp, strcmp, strchr, strrchr");
 
 OWN void *memcpy(void *restrict to, const void *restrict from, size_t count)
 {
@@ -23,6 +23,14 @@ OWN void *memset(void *to, int byte, size_t count)
     for (char *target = to; count-- > 0;)
         *target++ = (char)byte;
     return to;
+}
+
+OWN int memcmp(const void *left, const void *right, size_t count)
+{
+    for (const unsigned char *a = left, *b = right; count > 0; count--, a++, b++)
+        if (*a != *b)
+            return *a - *b;
+    return 0;
 }
 
 OWN size_t strlen(const char *string)

@@ -58,10 +58,9 @@ struct usage usage_at_start(bool forked)
     return usage;
 }
 
-/* The thread's, since /proc/self shows no memory once the first thread has ended. */
-static uint64_t peak_from_proc(struct text *scratch)
+static uint64_t peak_in(const char *status_path, struct text *scratch)
 {
-    if (file_read(scratch, "/proc/thread-self/status") != 0)
+    if (file_read(scratch, status_path) != 0)
         return RECORD_UNKNOWN;
     for (struct span rest = {scratch->data, scratch->length}; rest.length > 0;) {
         struct span line = span_take(&rest, '\n');
@@ -73,6 +72,13 @@ static uint64_t peak_from_proc(struct text *scratch)
                                                                   : RECORD_UNKNOWN;
     }
     return RECORD_UNKNOWN;
+}
+
+/* The process's file is quicker to open, but shows no memory once the first thread has ended. */
+static uint64_t peak_from_proc(struct text *scratch)
+{
+    uint64_t peak = peak_in("/proc/self/status", scratch);
+    return peak != RECORD_UNKNOWN ? peak : peak_in("/proc/thread-self/status", scratch);
 }
 
 struct usage usage_now(struct text *scratch)

@@ -30,7 +30,14 @@ void text_add_bytes(struct text *text, const char *bytes, size_t count)
 
 void text_add(struct text *text, const char *string)
 {
-    text_add_bytes(text, string, strlen(string));
+    /* One pass: in a new process, the end of every loop is a mispredicted branch. */
+    char *end = text->data + text->length;
+    const char *last = text->data + text->size - 1;
+    while (*string && end < last)
+        *end++ = *string++;
+    text->overflowed |= *string != '\0';
+    *end = '\0';
+    text->length = (size_t)(end - text->data);
 }
 
 void text_add_char(struct text *text, char character)
@@ -114,7 +121,10 @@ bool span_has(struct span span, char character)
 
 bool span_is(struct span span, const char *word)
 {
-    return strncmp(word, span.start, span.length) == 0 && strlen(word) == span.length;
+    for (size_t i = 0; i < span.length; i++)
+        if (word[i] != span.start[i] || !word[i])
+            return false;
+    return !word[span.length];
 }
 
 bool span_skip(struct span *span, const char *prefix)
