@@ -164,10 +164,10 @@ int threads_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*
         claim_release(&claim);
     }
     if (!thread)
-        return next()->pthread_create(handle, attributes, routine, argument);
+        return NEXT(pthread_create)(handle, attributes, routine, argument);
     thread->routine = routine;
     thread->argument = argument;
-    int error = next()->pthread_create(handle, attributes, run_thread, thread);
+    int error = NEXT(pthread_create)(handle, attributes, run_thread, thread);
     if (error) {
         release(thread);
         return error;

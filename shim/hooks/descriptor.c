@@ -10,24 +10,24 @@
 
 EXPORTED int close(int fd)
 {
-    return next()->close(descriptors_hide(fd));
+    return NEXT(close)(descriptors_hide(fd));
 }
 
 EXPORTED int dup(int fd)
 {
-    return next()->dup(descriptors_hide(fd));
+    return NEXT(dup)(descriptors_hide(fd));
 }
 
 EXPORTED int dup2(int from, int to)
 {
     descriptors_vacate(to);
-    return next()->dup2(descriptors_hide(from), to);
+    return NEXT(dup2)(descriptors_hide(from), to);
 }
 
 EXPORTED int dup3(int from, int to, int flags)
 {
     descriptors_vacate(to);
-    return next()->dup3(descriptors_hide(from), to, flags);
+    return NEXT(dup3)(descriptors_hide(from), to, flags);
 }
 
 static int control(__typeof__(fcntl) *call, int fd, int command, long argument)
@@ -47,13 +47,13 @@ static int control(__typeof__(fcntl) *call, int fd, int command, long argument)
         return control(call, fd, command, argument); \
     }
 
-FCNTL_HOOK(fcntl, next()->fcntl)
+FCNTL_HOOK(fcntl, NEXT(fcntl))
 FCNTL_HOOK(fcntl64, NEXT_64(fcntl))
 
 static int close_hosts_range(unsigned first, unsigned last, int flags)
 {
-    if (next()->close_range)
-        return next()->close_range(first, last, flags);
+    if (NEXT(close_range))
+        return NEXT(close_range)(first, last, flags);
     long result = sys_call(SYS_close_range, first, last, flags);
     if (result < 0)
         errno = (int)-result;
@@ -78,7 +78,7 @@ EXPORTED void closefrom(int lowest)
     int host_errno = errno;
     /* Without close_range in the kernel, libc's own way closes ours too, and the counts are lost.
      */
-    if (close_range(lowest < 0 ? 0 : (unsigned)lowest, UINT_MAX, 0) != 0 && next()->closefrom)
-        next()->closefrom(lowest);
+    if (close_range(lowest < 0 ? 0 : (unsigned)lowest, UINT_MAX, 0) != 0 && NEXT(closefrom))
+        NEXT(closefrom)(lowest);
     errno = host_errno;
 }

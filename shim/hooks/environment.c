@@ -44,20 +44,20 @@ static int after_change(int result, const char *entry)
 
 EXPORTED int setenv(const char *name, const char *value, int replace)
 {
-    return after_change(next()->setenv(name, value, replace), name);
+    return after_change(NEXT(setenv)(name, value, replace), name);
 }
 
 EXPORTED int putenv(char *entry)
 {
-    return after_change(next()->putenv(entry), entry);
+    return after_change(NEXT(putenv)(entry), entry);
 }
 
 EXPORTED int unsetenv(const char *name)
 {
-    return after_change(next()->unsetenv(name), name);
+    return after_change(NEXT(unsetenv)(name), name);
 }
 
 EXPORTED int clearenv(void)
 {
-    return after_change(next()->clearenv(), NULL);
+    return after_change(NEXT(clearenv)(), NULL);
 }

@@ -33,16 +33,16 @@ static int call_next_exec(const struct exec_call *call, char *const *envp)
     bool as_called = call->own_environ && envp == environ;
     switch (call->kind) {
     case BY_PATH:
-        return as_called ? next()->execv(call->path, call->argv)
-                         : next()->execve(call->path, call->argv, envp);
+        return as_called ? NEXT(execv)(call->path, call->argv)
+                         : NEXT(execve)(call->path, call->argv, envp);
     case BY_SEARCH:
-        return as_called ? next()->execvp(call->path, call->argv)
-                         : next()->execvpe(call->path, call->argv, envp);
+        return as_called ? NEXT(execvp)(call->path, call->argv)
+                         : NEXT(execvpe)(call->path, call->argv, envp);
     case BY_DESCRIPTOR:
-        return next()->fexecve(call->fd, call->argv, envp);
+        return NEXT(fexecve)(call->fd, call->argv, envp);
     default:
-        if (next()->execveat)
-            return next()->execveat(call->fd, call->path, call->argv, envp, call->flags);
+        if (NEXT(execveat))
+            return NEXT(execveat)(call->fd, call->path, call->argv, envp, call->flags);
         errno = (int)-sys_call(SYS_execveat, call->fd, call->path, call->argv, envp, call->flags);
         return -1;
     }
@@ -192,7 +192,7 @@ static int spawn_and_note(char *const *envp, void *context)
     EXPORTED int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,     \
                       const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]) \
     {                                                                                              \
-        struct spawn_call call = {next()->name, pid, path, actions, attributes, argv};             \
+        struct spawn_call call = {NEXT(name), pid, path, actions, attributes, argv};               \
         return children_launch(envp, spawn_and_note, &call);                                       \
     }
 
@@ -203,7 +203,7 @@ EXPORTED int system(const char *command)
 {
     children_note_shell();
     children_lend_environ();
-    int status = next()->system(command);
+    int status = NEXT(system)(command);
     children_return_environ();
     return status;
 }
@@ -211,7 +211,7 @@ EXPORTED int system(const char *command)
 EXPORTED FILE *popen(const char *command, const char *mode)
 {
     children_lend_environ();
-    FILE *stream = next()->popen(command, mode);
+    FILE *stream = NEXT(popen)(command, mode);
     children_return_environ();
     if (stream)
         children_note_shell();
@@ -221,9 +221,9 @@ EXPORTED FILE *popen(const char *command, const char *mode)
 EXPORTED int wordexp(const char *words, wordexp_t *expansion, int flags)
 {
     if (flags & WRDE_NOCMD || !(strstr(words, "$(") || strchr(words, '`')))
-        return next()->wordexp(words, expansion, flags);
+        return NEXT(wordexp)(words, expansion, flags);
     children_lend_environ();
-    int result = next()->wordexp(words, expansion, flags);
+    int result = NEXT(wordexp)(words, expansion, flags);
     children_return_environ();
     return result;
 }

@@ -5,7 +5,7 @@
 EXPORTED void _exit(int status)
 {
     libc_handlers_at_exit(status);
-    next()->_exit(status);
+    NEXT(_exit)(status);
     __builtin_unreachable();
 }
 
@@ -17,6 +17,6 @@ EXPORTED void _Exit(int status)
 EXPORTED void quick_exit(int status)
 {
     libc_handlers_before_quick_exit(status);
-    next()->quick_exit(status);
+    NEXT(quick_exit)(status);
     __builtin_unreachable();
 }

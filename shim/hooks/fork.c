@@ -9,7 +9,7 @@
 EXPORTED int daemon(int keep_folder, int keep_descriptors)
 {
     libc_handlers_expect_daemon(true);
-    int result = next()->daemon(keep_folder, keep_descriptors);
+    int result = NEXT(daemon)(keep_folder, keep_descriptors);
     libc_handlers_expect_daemon(false);
     readings_resume();
     return result;
@@ -23,23 +23,24 @@ static pid_t after_fork(pid_t child)
 
 EXPORTED pid_t fork(void)
 {
-    return after_fork(next()->fork());
+    next_find_all();
+    return after_fork(NEXT(fork)());
 }
 
 EXPORTED int forkpty(int *master, char *name, const struct termios *modes,
                      const struct winsize *size)
 {
-    return after_fork(next()->forkpty(master, name, modes, size));
+    return after_fork(NEXT(forkpty)(master, name, modes, size));
 }
 
 /* The fork that runs no handlers. */
 EXPORTED pid_t _Fork(void)
 {
-    if (!next()->_Fork) {
+    if (!NEXT(_Fork)) {
         errno = ENOSYS;
         return -1;
     }
-    pid_t child = next()->_Fork();
+    pid_t child = NEXT(_Fork)();
     if (child == 0)
         libc_handlers_in_child();
     return after_fork(child);

@@ -6,7 +6,7 @@
     EXPORTED int name parameters                         \
     {                                                    \
         bool must_follow = ticker_expect_new_identity(); \
-        int result = next()->name(__VA_ARGS__);          \
+        int result = NEXT(name)(__VA_ARGS__);            \
         if (must_follow)                                 \
             ticker_follow_identity();                    \
         return result;                                   \

@@ -40,13 +40,13 @@ static bool counts_our_thread(mode_t mode, uint64_t size, dev_t device, ino_t in
 
 /* Before, they were no symbols of libc's. */
 #if __GLIBC_PREREQ(2, 33)
-STAT_HOOK(stat, next()->stat, (const char *path, struct stat *status), path, path, status)
+STAT_HOOK(stat, NEXT(stat), (const char *path, struct stat *status), path, path, status)
 STAT_HOOK(stat64, NEXT_64(stat), (const char *path, struct stat64 *status), path, path, status)
-STAT_HOOK(fstat, next()->fstat, (int fd, struct stat *status), NULL, descriptors_hide(fd), status)
+STAT_HOOK(fstat, NEXT(fstat), (int fd, struct stat *status), NULL, descriptors_hide(fd), status)
 STAT_HOOK(fstat64, NEXT_64(fstat), (int fd, struct stat64 *status), NULL, descriptors_hide(fd),
           status)
-STAT_HOOK(fstatat, next()->fstatat, (int fd, const char *path, struct stat *status, int flags),
-          path, fd, path, status, flags)
+STAT_HOOK(fstatat, NEXT(fstatat), (int fd, const char *path, struct stat *status, int flags), path,
+          fd, path, status, flags)
 STAT_HOOK(fstatat64, NEXT_64(fstatat), (int fd, const char *path, struct stat64 *status, int flags),
           path, fd, path, status, flags)
 #endif
@@ -74,7 +74,7 @@ static bool lists_ours(DIR *folder, const char *name)
 EXPORTED struct dirent *readdir(DIR *folder)
 {
     struct dirent *entry;
-    while ((entry = next()->readdir(folder)) && lists_ours(folder, entry->d_name))
+    while ((entry = NEXT(readdir)(folder)) && lists_ours(folder, entry->d_name))
         continue;
     return entry;
 }

@@ -7,7 +7,7 @@ EXPORTED int sigaction(int number, const struct sigaction *wanted, struct sigact
     /* `old` may be the same object as `wanted`. */
     bool rearm =
         wanted && fatal_signals_concern(number, wanted->sa_handler, (unsigned)wanted->sa_flags);
-    int result = next()->sigaction(number, wanted, old);
+    int result = NEXT(sigaction)(number, wanted, old);
     if (result == 0 && old)
         fatal_signals_hide(number, old);
     if (result == 0 && rearm)
@@ -26,19 +26,19 @@ static sighandler_t after_setting(int number, sighandler_t old, bool rearm)
 
 EXPORTED sighandler_t signal(int number, sighandler_t handler)
 {
-    return after_setting(number, next()->signal(number, handler),
+    return after_setting(number, NEXT(signal)(number, handler),
                          fatal_signals_concern(number, handler, 0));
 }
 
 EXPORTED sighandler_t sigset(int number, sighandler_t handler)
 {
-    return after_setting(number, next()->sigset(number, handler),
-                         fatal_signals_concern(number, handler, 0));
+    __typeof__(signal) *set = next_function(NEXT_FUNCTION_sigset); /* its own type is deprecated */
+    return after_setting(number, set(number, handler), fatal_signals_concern(number, handler, 0));
 }
 
 EXPORTED sighandler_t sysv_signal(int number, sighandler_t handler)
 {
-    __typeof__(signal) *set = next()->sysv_signal ? next()->sysv_signal : next()->signal;
+    __typeof__(signal) *set = NEXT(sysv_signal) ? NEXT(sysv_signal) : NEXT(signal);
     return after_setting(number, set(number, handler), true);
 }
 
@@ -49,7 +49,7 @@ EXPORTED __typeof__(signal) __sysv_signal __attribute__((alias("sysv_signal")));
 
 EXPORTED int sigaltstack(const stack_t *wanted, stack_t *old)
 {
-    int result = next()->sigaltstack(wanted, old);
+    int result = NEXT(sigaltstack)(wanted, old);
     if (result == 0 && old)
         fatal_signals_hide_stack(old);
     return result;
@@ -60,6 +60,6 @@ EXPORTED void abort_hook(void) __asm__("abort");
 EXPORTED void abort_hook(void)
 {
     fatal_signals_before_abort();
-    void (*volatile go_on)(void) = next()->abort;
+    void (*volatile go_on)(void) = NEXT(abort);
     go_on();
 }

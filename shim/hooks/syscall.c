@@ -9,7 +9,7 @@
 
 #define FOR_ASSEMBLY __attribute__((used, visibility("hidden")))
 
-/* Until the constructor has run: dlsym() may call an allocator that calls syscall(). */
+/* Until the constructor has run. */
 static long call_directly(long number, long a, long b, long c, long d, long e, long f)
 {
     enum { HIGHEST_ERRNO = 4095 };
@@ -24,7 +24,7 @@ FOR_ASSEMBLY __typeof__(call_directly) *next_syscall = call_directly;
 
 __attribute__((constructor)) static void find_next_syscall(void)
 {
-    next_syscall = (__typeof__(next_syscall))(void *)next()->syscall;
+    next_syscall = (__typeof__(next_syscall))(void *)NEXT(syscall);
 }
 
 static unsigned long mode_of_seccomp_call(unsigned operation, unsigned flags)

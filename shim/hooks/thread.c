@@ -17,7 +17,7 @@ EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
 
 EXPORTED int pthread_setname_np(pthread_t handle, const char *name)
 {
-    int error = next()->pthread_setname_np(handle, name);
+    int error = NEXT(pthread_setname_np)(handle, name);
     if (!error)
         threads_rename(handle, name);
     return error;
@@ -37,7 +37,7 @@ EXPORTED int prctl(int option, ...)
     struct sandbox_entry entry = {0};
     if (option == PR_SET_SECCOMP)
         entry = sandbox_prepare((uintptr_t)arguments[0], arguments[1], false);
-    int result = next()->prctl(option, arguments[0], arguments[1], arguments[2], arguments[3]);
+    int result = NEXT(prctl)(option, arguments[0], arguments[1], arguments[2], arguments[3]);
     sandbox_finish(entry, result == 0);
     if (option == PR_SET_NAME && result == 0)
         threads_rename(pthread_self(), arguments[0]);
@@ -50,15 +50,15 @@ EXPORTED int prctl(int option, ...)
 EXPORTED int unshare(int flags)
 {
     ticker_before_unshare(flags);
-    return next()->unshare(flags);
+    return NEXT(unshare)(flags);
 }
 
 EXPORTED int setns(int fd, int kind)
 {
     int host_errno = errno;
-    int result = next()->setns(fd, kind);
+    int result = NEXT(setns)(fd, kind);
     if (result == 0 || !ticker_after_failed_setns(errno))
         return result;
     errno = host_errno;
-    return next()->setns(fd, kind);
+    return NEXT(setns)(fd, kind);
 }

@@ -1,44 +1,27 @@
 #include "primitives/next.h"
 
-#include <dlfcn.h>
-#include <errno.h>
+#include "primitives/loaded_objects.h"
 
-#pragma weak dlvsym
+#include <stdatomic.h>
 
-#if defined(__x86_64__)
-#define OLD_QUICK_EXIT "GLIBC_2.10"
-#else
-#define OLD_QUICK_EXIT "GLIBC_2.17"
-#endif
+/* Arrays, not pointers: the loader then has nothing to relocate here in every process. */
+#define NEXT_NAME(name) #name,
+static const char names[NEXT_COUNT][24] = {NEXT_FUNCTIONS(NEXT_NAME)};
 
-/* Before glibc 2.36, dlsym() gives a function's oldest version, which behaves differently. */
-static void *current_version(void *found, const char *name, const char *old, const char *current)
+static void *_Atomic functions[NEXT_COUNT];
+static atomic_bool is_known[NEXT_COUNT];
+
+void *next_function(enum next_function function)
 {
-    void *better =
-        dlvsym && found == dlvsym(RTLD_NEXT, name, old) ? dlvsym(RTLD_NEXT, name, current) : NULL;
-    return better ? better : found;
+    if (!is_known[function]) {
+        functions[function] = loaded_objects_next_function(names[function]);
+        is_known[function] = true;
+    }
+    return functions[function];
 }
 
-const struct next_functions *next(void)
+void next_find_all(void)
 {
-    static struct next_functions functions;
-    static bool resolved;
-    if (resolved)
-        return &functions;
-    int host_errno = errno;
-#define NEXT_RESOLVE(name) functions.name = dlsym(RTLD_NEXT, #name);
-    NEXT_FUNCTIONS(NEXT_RESOLVE)
-    NEXT_RESOLVE(sigset)
-#define NEXT_CORRECT(name, old, current) \
-    functions.name = current_version(functions.name, #name, old, current)
-    NEXT_CORRECT(quick_exit, OLD_QUICK_EXIT, "GLIBC_2.24");
-#if defined(__x86_64__)
-    NEXT_CORRECT(posix_spawn, "GLIBC_2.2.5", "GLIBC_2.15");
-    NEXT_CORRECT(posix_spawnp, "GLIBC_2.2.5", "GLIBC_2.15");
-#endif
-    /* A missing function's message is not for the host. */
-    dlerror();
-    resolved = true;
-    errno = host_errno;
-    return &functions;
+    for (enum next_function function = 0; function < NEXT_COUNT; function++)
+        next_function(function);
 }

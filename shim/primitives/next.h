@@ -25,7 +25,7 @@
     X(_exit) X(quick_exit) X(abort) X(daemon) X(fork) X(_Fork) X(forkpty) \
     X(execve) X(execv) X(execvp) X(execvpe) X(fexecve) X(execveat) \
     X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(wordexp) \
-    X(sigaction) X(signal) X(sysv_signal) X(sigaltstack) \
+    X(sigaction) X(signal) X(sysv_signal) X(sigset) X(sigaltstack) \
     X(close) X(dup) X(dup2) X(dup3) X(fcntl) X(close_range) X(closefrom) \
     X(fcntl64) X(readdir) X(readdir64) \
     X(stat) X(stat64) X(fstat) X(fstat64) X(fstatat) X(fstatat64) \
@@ -35,16 +35,16 @@
     X(pthread_create) X(pthread_setname_np) X(prctl) X(unshare) X(setns) X(syscall)
 // clang-format on
 
-/* A member is NULL where libc is too old to have the function. */
-struct next_functions {
-#define NEXT_MEMBER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
-    NEXT_FUNCTIONS(NEXT_MEMBER)
-    sighandler_t (*sigset)(int, sighandler_t);
-};
+#define NEXT_ENUMERATOR(name) NEXT_FUNCTION_##name,
+enum next_function { NEXT_FUNCTIONS(NEXT_ENUMERATOR) NEXT_COUNT };
+
+/* Looked up at its first use, since most processes need few. It is safe wherever a hook may run,
+ * and NULL where libc is too old to have the function. */
+void *next_function(enum next_function function);
+#define NEXT(name) ((__typeof__(name) *)next_function(NEXT_FUNCTION_##name))
 
 /* Another preload may hook only the variant that the host called; musl has no "64" ones. */
-#define NEXT_64(name) \
-    (next()->name##64 ? next()->name##64 : (__typeof__(name##64) *)(void *)next()->name)
+#define NEXT_64(name) (NEXT(name##64) ? NEXT(name##64) : (__typeof__(name##64) *)(void *)NEXT(name))
 
-/* The constructor calls it first, since dlsym() is not safe in signal handlers or after vfork. */
-const struct next_functions *next(void);
+/* Before a fork: or else each child would fault in libc's symbol table again. */
+void next_find_all(void);

@@ -2,27 +2,20 @@
 
 #include "core/base/sys.h"
 #include "counting/readings.h"
+#include "primitives/loaded_objects.h"
 #include "process/process.h"
 #include "process/sanitizers.h"
 #include "recording/self.h"
 #include "signals/fatal_signals.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 
 /* glibc's own; musl has only the standard functions. */
-#pragma weak dlvsym
 extern int __cxa_at_quick_exit(void (*handler)(void *), void *library) __attribute__((weak));
 extern int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
                              void *library) __attribute__((weak));
 extern int __cxa_atexit(void (*handler)(void *), void *argument, void *library);
-
-#if defined(__x86_64__)
-#define FIRST_GLIBC "GLIBC_2.2.5"
-#else
-#define FIRST_GLIBC "GLIBC_2.17"
-#endif
 
 enum { STATUS_BITS = 0xFF };
 
@@ -80,8 +73,8 @@ static void on_sanitizer_death(void)
 void libc_handlers_register(void)
 {
     sanitizers_on_death(on_sanitizer_death);
-    /* The version passes by ThreadSanitizer's on_exit(), which is not ready yet. */
-    __typeof__(on_exit) *register_exit = dlvsym ? dlvsym(RTLD_NEXT, "on_exit", FIRST_GLIBC) : NULL;
+    /* ThreadSanitizer's on_exit() is not ready yet. */
+    __typeof__(on_exit) *register_exit = loaded_objects_glibc_function("on_exit");
     if (register_exit && __cxa_at_quick_exit && __register_atfork) {
         register_exit(at_exit, NULL);
         __cxa_at_quick_exit(at_exit_without_status, NULL);
@@ -89,7 +82,7 @@ void libc_handlers_register(void)
         return;
     }
     __cxa_atexit(at_exit_without_status, NULL, NULL);
-    __typeof__(pthread_atfork) *register_fork = dlsym(RTLD_NEXT, "pthread_atfork");
+    __typeof__(pthread_atfork) *register_fork = loaded_objects_next_function("pthread_atfork");
     if (register_fork)
         register_fork(NULL, after_fork_in_parent, libc_handlers_in_child);
 }

@@ -1,23 +1,18 @@
 #include "process/sanitizers.h"
 
-#include <dlfcn.h>
-#include <link.h>
+#include "primitives/loaded_objects.h"
 
 extern void __asan_init(void) __attribute__((weak));
 extern void __msan_init(void) __attribute__((weak));
 extern void __tsan_init(void) __attribute__((weak));
 extern void __sanitizer_set_death_callback(void (*handler)(void)) __attribute__((weak));
-#pragma weak dladdr1
 
 /* gcc's AddressSanitizer refuses to start unless it is the first library that has a name. Turning
  * that check off through __asan_default_options() fails where the host defines its own. */
 static void start_address_sanitizer(void)
 {
     static char no_name[1];
-    Dl_info info;
-    struct link_map *ours;
-    if (!dladdr1 || !dladdr1(no_name, &info, (void **)&ours, RTLD_DL_LINKMAP))
-        return;
+    struct link_map *ours = loaded_objects_own();
     char *name = ours->l_name;
     ours->l_name = no_name;
     __asan_init();

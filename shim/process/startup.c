@@ -6,7 +6,7 @@
 #include "core/config/settings_sources.h"
 #include "core/events/events.h"
 #include "pacing/pacing.h"
-#include "primitives/next.h"
+#include "primitives/loaded_objects.h"
 #include "primitives/signal_mask.h"
 #include "process/libc_handlers.h"
 #include "process/process.h"
@@ -18,10 +18,11 @@
 #include "sampling/sampler.h"
 #include "signals/fatal_signals.h"
 
-#include <dlfcn.h>
 #include <limits.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
 /* musl lacks it, and passes its constructors no arguments. */
 extern const char *gnu_get_libc_version(void) __attribute__((weak));
@@ -32,12 +33,10 @@ extern const char _end[] __attribute__((visibility("hidden")));
 
 static const char *find_library(void)
 {
-    Dl_info info;
-    if (!dladdr(&self, &info) || !info.dli_fname)
-        return "libpretally.so";
+    const char *name = loaded_objects_own()->l_name;
     struct text path = arena_text(&self.arena);
-    if (info.dli_fname[0] == '/' || path_add_absolute(&path, info.dli_fname) != 0)
-        return info.dli_fname;
+    if (name[0] == '/' || path_add_absolute(&path, name) != 0)
+        return name;
     return arena_keep(&self.arena, &path);
 }
 
@@ -131,7 +130,6 @@ static void start(char **argv, char **envp)
     sys_exempt_from_race_checks(__ehdr_start, (uintptr_t)_end - (uintptr_t)__ehdr_start);
     libc_handlers_register();
     sanitizers_start();
-    next();
     self.arena = (struct arena){memory, memory + sizeof memory};
     self.library = find_library();
     TEXT_ON_STACK(why, 1024);
@@ -178,16 +176,18 @@ static void start(char **argv, char **envp)
 }
 
 /* With -z initfirst this runs before libc has set `environ`, and before any other constructor. */
-__attribute__((constructor)) static void on_load(int argc, char **argv, char **envp)
+static void on_load(int argc, char **argv, char **envp)
 {
     (void)argc;
     int host_errno = errno;
     /* Loading libpfm4 calls the host's malloc, which may read its settings. */
     if (gnu_get_libc_version && !environ)
         environ = envp;
-    if (getauxval(AT_SECURE))
-        next();
-    else
+    loaded_objects_own();
+    if (!getauxval(AT_SECURE))
         start(gnu_get_libc_version ? argv : NULL, environ);
     errno = host_errno;
 }
+
+/* Not the constructor attribute: under -flto, gcc merges constructors and drops their arguments. */
+__attribute__((section(".init_array"), used)) static __typeof__(on_load) *constructor = on_load;
