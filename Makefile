@@ -13,7 +13,7 @@ BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -Ishim $(WARNINGS)
 SHIM_FLAGS := -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections -fno-plt \
     -U_FORTIFY_SOURCE -fno-sanitize=all -fno-delete-null-pointer-checks
 SHIM_LINK_FLAGS := -shared -Wl,-z,initfirst,-z,now,-z,nodelete,-z,noseparate-code \
-    -Wl,--gc-sections,--exclude-libs,ALL,--version-script=shim/exports.map
+    -Wl,--gc-sections,--sort-section=name,--exclude-libs,ALL,--version-script=shim/exports.map
 
 TOOL_PACKAGES := glib-2.0 jansson yajl libxxhash libdw libelf
 TOOL_FLAGS = -Itools -DPRETALLY_VERSION='"$(VERSION)"' \

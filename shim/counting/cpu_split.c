@@ -1,13 +1,14 @@
 #include "counting/cpu_split.h"
 
 #include "core/record/topology.h"
+#include "primitives/placement.h"
 #include "recording/descriptors.h"
 #include "recording/self.h"
 
 const char *cpu_split_plan(struct counter_target *target, size_t other_descriptors)
 {
     /* Found once: the child of a fork may be in no state to open files. */
-    static int cpus[TOPOLOGY_MOST_CPUS];
+    static int cpus[TOPOLOGY_MOST_CPUS] PLACED_LAST;
     static size_t count;
     static char message[256];
     if (count == 0)

@@ -3,6 +3,7 @@
 #include "counting/readings.h"
 #include "pacing/pacing.h"
 #include "primitives/next.h"
+#include "primitives/placement.h"
 #include "recording/self.h"
 
 #include <stdatomic.h>
@@ -12,7 +13,7 @@
 static bool note_variables(void)
 {
     /* A fork in another thread copies whichever of the two is not being written. */
-    static char snapshots[2][RECORD_MOST_VARIABLE_BYTES];
+    static char snapshots[2][RECORD_MOST_VARIABLE_BYTES] PLACED_LAST;
     char *unused = snapshots[self.variables == snapshots[0]];
     struct text variables = text_over(unused, sizeof snapshots[0]);
     line_add_variables(&variables, environ, &self.settings);

@@ -7,6 +7,7 @@
 #include "core/events/events.h"
 #include "pacing/pacing.h"
 #include "primitives/loaded_objects.h"
+#include "primitives/placement.h"
 #include "primitives/signal_mask.h"
 #include "process/libc_handlers.h"
 #include "process/process.h"
@@ -30,6 +31,8 @@ extern const char *gnu_get_libc_version(void) __attribute__((weak));
 /* The linker's marks around our own image. */
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 extern const char _end[] __attribute__((visibility("hidden")));
+
+enum { SMALLEST_PAGE = 4096 };
 
 static const char *find_library(void)
 {
@@ -126,11 +129,13 @@ static void warn(const char *message)
 
 static void start(char **argv, char **envp)
 {
-    static char memory[SETTINGS_ARENA_SIZE];
+    static char memory[SETTINGS_ARENA_SIZE] PLACED_LAST;
     sys_exempt_from_race_checks(__ehdr_start, (uintptr_t)_end - (uintptr_t)__ehdr_start);
     libc_handlers_register();
     sanitizers_start();
-    self.arena = (struct arena){memory, memory + sizeof memory};
+    /* From the start of a page, a usual process needs only that one. */
+    self.arena =
+        (struct arena){memory + (-(uintptr_t)memory % SMALLEST_PAGE), memory + sizeof memory};
     self.library = find_library();
     TEXT_ON_STACK(why, 1024);
     load_settings(envp, &why);

@@ -3,6 +3,7 @@
 #include "core/base/environment.h"
 #include "core/base/files.h"
 #include "core/base/sys.h"
+#include "primitives/placement.h"
 #include "recording/record_file.h"
 #include "recording/self.h"
 
@@ -230,7 +231,7 @@ void children_note_shell(void)
 }
 
 /* Another thread may still be reading a copy, so none is ever unmapped; the last is reused. */
-static char *first_loan[2 * MOST_WORDS_ON_STACK];
+static char *first_loan[2 * MOST_WORDS_ON_STACK] PLACED_LAST;
 static struct {
     atomic_int borrowers;
     char **hosts;

@@ -1,8 +1,9 @@
 #include "recording/self.h"
 
 #include "core/base/sys.h"
+#include "primitives/placement.h"
 
-struct process self;
+struct process self PLACED_AFTER_SMALL;
 
 bool self_is_recorded(void)
 {

@@ -2,6 +2,7 @@
 
 #include "core/base/sys.h"
 #include "counting/readings.h"
+#include "primitives/placement.h"
 #include "recording/self.h"
 #include "signals/signal_frames.h"
 
@@ -27,7 +28,7 @@ static bool armed;
 static void *spare_stack;
 static size_t frame_size; /* what the kernel puts on the stack for a signal */
 /* What the host would see, for each signal whose handler is ours. */
-static struct disposition shown[LAST_SIGNAL + 1];
+static struct disposition shown[LAST_SIGNAL + 1] PLACED_LAST;
 /* Apart from `shown`, since a signal may be on its way while the host restores the default. */
 static void (*hosts_actions[LAST_SIGNAL + 1])(int, siginfo_t *, void *);
 
