@@ -20,8 +20,8 @@ unattributed_percent() {
     unchanged PRETALLY_FOLLOW=on "$CHILDREN" starts_bare "$PROGRAMS/pages" 1000
     assert_contains "$observed" "still empty"
     assert_counted 6 4
-    run -0 preloaded PRETALLY_FOLLOW=on env -i LD_PRELOAD="$PROGRAMS/libold_dlsym.so" printenv LD_PRELOAD
-    assert_equal "$output" "$SHIM:$PROGRAMS/libold_dlsym.so"
+    run -0 preloaded PRETALLY_FOLLOW=on env -i LD_PRELOAD="$PROGRAMS/libhot.so" printenv LD_PRELOAD
+    assert_equal "$output" "$SHIM:$PROGRAMS/libhot.so"
 }
 
 @test "our variable gives way to arguments that only just fit" {

@@ -106,15 +106,41 @@ finds() {
     done
 }
 
-@test "functions with two versions behave as the current one, whatever dlsym gives" {
+@test "functions with two versions behave as the current one" {
     echo 'echo run by the shell' >script
     chmod +x script
-    for AFTER in "" "$PROGRAMS/libold_dlsym.so"; do
-        unchanged "$PROGRAMS/host_children" spawns ./script
-        assert_equal "$observed" $'8\n8\nexit 0'
-        unchanged "$PROGRAMS/host_endings" exits_quickly
-        assert_equal "$observed" "exit 4"
+    unchanged "$PROGRAMS/host_children" spawns ./script
+    assert_equal "$observed" $'8\n8\nexit 0'
+    unchanged "$PROGRAMS/host_endings" exits_quickly
+    assert_equal "$observed" "exit 4"
+}
+
+@test "a later preload's indirect function is found, in either kind of symbol table" {
+    AFTER=$PWD/chosen.so
+    for style in gnu sysv; do
+        gcc -shared -fPIC -Wl,--hash-style=$style -o chosen.so "$HOSTS/chosen_dup2.c"
+        unchanged sh -c 'echo hello >&2'
+        assert_contains "$observed" "chosen: dup2 2 1"
     done
+}
+
+@test "a hook's first call neither waits for the loader nor takes its message" {
+    gcc -shared -fPIC -pthread -DPLUGIN -o plugin.so "$HOSTS/first_calls.c"
+    gcc -o host "$HOSTS/first_calls.c"
+    unchanged ./host
+    assert_contains "$observed" "./missing.so: cannot open"
+}
+
+@test "the hooks of a shim that is loaded after libc reach libc" {
+    run -0 "$PYTHON" -c 'import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).dup2(1, 50))' "$SHIM"
+    assert_equal "$output" 50
+}
+
+@test "a shim that is built with -flto gets its arguments and its settings" {
+    make --silent -C "$ROOT" O="$PWD/build" CFLAGS='-O1 -flto' shim
+    SHIM=$PWD/build/libpretally.so
+    preloaded PRETALLY_DIR=elsewhere /bin/true word
+    assert_equal "$(record_value '.[0].args' elsewhere)" '["/bin/true","word"]'
 }
 
 @test "Python" {
