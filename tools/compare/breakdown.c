@@ -221,7 +221,7 @@ static void gather_side(struct breakdowns *all, int side, struct sample_reader *
 
 static void gather_samples(struct breakdowns *all, int side)
 {
-    struct sample_reader *reader = sample_reader_new(all->tables[side]->dataset);
+    struct sample_reader *reader = sample_reader_new(all->tables[side]->dataset, true);
     gather_side(all, side, reader);
     double lost = (double)(reader->profile->losses.lost + reader->profile->losses.throttled);
     all->lost_share = fmax(all->lost_share, lost / (lost + (double)reader->samples));

@@ -19,10 +19,10 @@ struct profile_walk {
     FILE *names;
 };
 
-struct profile *profile_new(const struct dataset *dataset)
+struct profile *profile_new(const struct dataset *dataset, bool needs_lines)
 {
     struct profile *profile = g_new(struct profile, 1);
-    *profile = (struct profile){dataset, .resolver = resolver_new(dataset)};
+    *profile = (struct profile){dataset, .resolver = resolver_new(dataset, needs_lines)};
     return profile;
 }
 
@@ -131,7 +131,7 @@ struct dataset *names_read(const char *const *paths, uint64_t run)
 
 const char *const *names_store(const struct dataset *dataset, FILE *output)
 {
-    g_autoptr(Profile) profile = profile_new(dataset);
+    g_autoptr(Profile) profile = profile_new(dataset, true);
     for (guint i = 0; i < dataset->programs->len; i++) {
         struct profile_walk *walk =
             profile_walk_begin(profile, dataset->programs->pdata[i], output);

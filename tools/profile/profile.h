@@ -13,7 +13,8 @@ struct profile {
     struct sample_losses losses;
 };
 
-struct profile *profile_new(const struct dataset *dataset);
+/* Unless it `needs_lines`, a place may lack a line that its binary has. */
+struct profile *profile_new(const struct dataset *dataset, bool needs_lines);
 void profile_free(struct profile *profile);
 typedef struct profile Profile;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)

@@ -118,24 +118,36 @@ static int compare_places(gconstpointer a, gconstpointer b, gpointer orders)
                    GPOINTER_TO_UINT(g_hash_table_lookup(orders, right->place)));
 }
 
-static json_t *json_of_stays(const struct stay *stays, size_t count)
+/* Takes the object, and leaves it open for one more member. */
+static void add_open_object(GString *line, json_t *object)
 {
-    json_t *places = json_array(), *list = NULL;
+    g_autofree char *text = json_dumps(object, JSON_COMPACT);
+    g_string_append_len(line, text, (gssize)strlen(text) - 1);
+    g_string_append(line, json_object_size(object) > 0 ? "," : "");
+    json_decref(object);
+}
+
+/* As text: a tree for each stay would take most of a merge's time. */
+static void add_stays(GString *line, const struct stay *stays, size_t count)
+{
     for (const struct stay *stay = stays; stay < stays + count; stay++) {
         const struct code_place *place = stay->place;
-        if (stay == stays || stay[-1].place != place) {
-            list = json_array();
-            json_array_append_new(
-                places, json_pack("{s:s*, s:s*, s:o*, s:s*, s:o}", "symbol", place->symbol, "file",
-                                  place->file, "line",
-                                  place->line ? json_integer((json_int_t)place->line) : NULL,
-                                  "module", place->module, "at", list));
+        bool is_first = stay == stays || stay[-1].place != place;
+        g_string_append(line, stay == stays ? "" : is_first ? "]}," : ",");
+        if (is_first) {
+            add_open_object(line,
+                            json_pack("{s:s*, s:s*, s:o*, s:s*}", "symbol", place->symbol, "file",
+                                      place->file, "line",
+                                      place->line ? json_integer((json_int_t)place->line) : NULL,
+                                      "module", place->module));
+            g_string_append(line, "\"at\":[");
         }
-        json_array_append_new(list, json_pack("[o, I, I]", json_sprintf("%" PRIx64, stay->address),
-                                              (json_int_t)stay->first_us,
-                                              (json_int_t)(stay->last_us - stay->first_us)));
+        char at[64];
+        snprintf(at, sizeof at, "[\"%" PRIx64 "\",%" PRIu64 ",%" PRIu64 "]", stay->address,
+                 stay->first_us & INT64_MAX, (stay->last_us - stay->first_us) & INT64_MAX);
+        g_string_append(line, at);
     }
-    return places;
+    g_string_append(line, "]}");
 }
 
 void name_store_finish(struct name_store *store, const struct program *program,
@@ -147,15 +159,14 @@ void name_store_finish(struct name_store *store, const struct program *program,
         json_t *texts = first == 0 && notes->len > 0 ? json_array() : NULL;
         for (guint i = 0; texts && i < notes->len; i++)
             json_array_append_new(texts, json_string(notes->pdata[i]));
-        g_autoptr(json_t) line =
-            json_pack("{s:s, s:o, s:I, s:o, s:o*}", "type", LINE_NAMES, "id",
-                      json_sprintf("%016" PRIx64, program->id), "program",
-                      (json_int_t)program->number, "places",
-                      json_of_stays(&g_array_index(stays, struct stay, first),
-                                    MIN(stays->len - first, MOST_STAYS_IN_LINE)),
-                      "notes", texts);
-        json_dumpf(line, output, JSON_COMPACT);
-        fputc('\n', output);
+        g_autoptr(GString) line = g_string_new(NULL);
+        add_open_object(line, json_pack("{s:s, s:o, s:I, s:o*}", "type", LINE_NAMES, "id",
+                                        json_sprintf("%016" PRIx64, program->id), "program",
+                                        (json_int_t)program->number, "notes", texts));
+        g_string_append(line, "\"places\":[");
+        add_stays(line, &g_array_index(stays, struct stay, first),
+                  MIN(stays->len - first, MOST_STAYS_IN_LINE));
+        fprintf(output, "%s]}\n", line->str);
     }
     g_array_unref(stays);
     g_hash_table_unref(store->latest);

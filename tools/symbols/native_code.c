@@ -39,6 +39,7 @@ struct native_code {
     struct pool *pool;
     GHashTable *binaries; /* by path */
     uint64_t uses, most_open;
+    bool finds_lines;
 };
 
 static void free_binary(gpointer data)
@@ -51,7 +52,7 @@ static void free_binary(gpointer data)
     g_free(binary);
 }
 
-struct native_code *native_code_new(struct pool *pool)
+struct native_code *native_code_new(struct pool *pool, bool finds_lines)
 {
     /* libdw would ask a server for every library that has no debug file here. */
     g_unsetenv("DEBUGINFOD_URLS");
@@ -60,7 +61,8 @@ struct native_code *native_code_new(struct pool *pool)
     struct native_code *code = g_new(struct native_code, 1);
     *code = (struct native_code){
         pool, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_binary),
-        .most_open = MAX(descriptors.rlim_cur / DESCRIPTORS_OF_BINARY, 1)};
+        .most_open = MAX(descriptors.rlim_cur / DESCRIPTORS_OF_BINARY, 1),
+        .finds_lines = finds_lines};
     return code;
 }
 
@@ -272,15 +274,17 @@ static const char *source_path(Dwarf_Die *unit, const char *file, struct pool *p
     return code_name_intern(pool, span_of(whole ? whole : file));
 }
 
-static struct code_place look_up(struct binary *binary, uint64_t offset, struct pool *pool)
+static struct code_place look_up(const struct native_code *code, struct binary *binary,
+                                 uint64_t offset)
 {
+    struct pool *pool = code->pool;
     struct code_place place = {0};
     uint64_t address;
     if (!binary->module || !address_of_offset(binary->module, offset, &address))
         return place;
     if (!binary->symbols) {
         binary->symbols = list_symbols(binary->module);
-        binary->units = list_units(binary->module);
+        binary->units = code->finds_lines ? list_units(binary->module) : NULL;
     }
     const char *versioned = extent_at(binary->symbols, address);
     if (versioned) {
@@ -289,7 +293,7 @@ static struct code_place look_up(struct binary *binary, uint64_t offset, struct 
     }
 
     Dwarf_Addr bias;
-    Dwarf_Die *unit = (Dwarf_Die *)extent_at(binary->units, address);
+    Dwarf_Die *unit = binary->units ? (Dwarf_Die *)extent_at(binary->units, address) : NULL;
     Dwarf_Line *line = unit && dwfl_module_getdwarf(binary->module, &bias)
                            ? dwarf_getsrc_die(unit, address - bias)
                            : NULL;
@@ -328,7 +332,7 @@ const char *native_code_find(struct native_code *code, const struct code_event *
     struct code_place *known = g_hash_table_lookup(binary->places, GSIZE_TO_POINTER(offset));
     if (!known) {
         known = g_new(struct code_place, 1);
-        *known = look_up(binary, offset, code->pool);
+        *known = look_up(code, binary, offset);
         g_hash_table_insert(binary->places, GSIZE_TO_POINTER(offset), known);
     }
     *place = *known;

@@ -6,7 +6,8 @@
 /* The binaries that were opened lately. Names are interned in `pool`. */
 struct native_code;
 
-struct native_code *native_code_new(struct pool *pool);
+/* Lines take far more time and memory than symbols. */
+struct native_code *native_code_new(struct pool *pool, bool finds_lines);
 void native_code_free(struct native_code *code);
 /* Between programs. One program's samples go to and fro among its binaries, so those all stay open,
  * as far as the descriptors allow. */

@@ -22,11 +22,11 @@ struct replay {
     bool has_unnamed_code;
 };
 
-struct resolver *resolver_new(const struct dataset *dataset)
+struct resolver *resolver_new(const struct dataset *dataset, bool finds_lines)
 {
     struct resolver *resolver = g_new(struct resolver, 1);
     *resolver = (struct resolver){
-        dataset, native_code_new(dataset->pool),
+        dataset, native_code_new(dataset->pool, finds_lines),
         .notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .unavailable = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return resolver;

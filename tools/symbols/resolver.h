@@ -10,7 +10,7 @@ struct resolver {
     GHashTable *unavailable; /* the same, about files for want of which samples have no name */
 };
 
-struct resolver *resolver_new(const struct dataset *dataset);
+struct resolver *resolver_new(const struct dataset *dataset, bool finds_lines);
 void resolver_free(struct resolver *resolver);
 
 /* One program's code, played through in step with its samples. */

@@ -35,10 +35,10 @@ gboolean samples_require(const struct dataset *dataset, const char *asker, GErro
                   asker);
 }
 
-struct sample_reader *sample_reader_new(const struct dataset *dataset)
+struct sample_reader *sample_reader_new(const struct dataset *dataset, bool needs_lines)
 {
     struct sample_reader *reader = g_new0(struct sample_reader, 1);
-    reader->profile = profile_new(dataset);
+    reader->profile = profile_new(dataset, needs_lines);
     return reader;
 }
 

@@ -22,7 +22,7 @@ struct sample_reader {
     uint64_t samples, unannounced, without_symbol, without_line;
 };
 
-struct sample_reader *sample_reader_new(const struct dataset *dataset);
+struct sample_reader *sample_reader_new(const struct dataset *dataset, bool needs_lines);
 void sample_reader_free(struct sample_reader *reader);
 void sample_reader_each(struct sample_reader *reader, const struct program *program,
                         sample_visitor *visit, void *context);

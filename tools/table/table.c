@@ -257,7 +257,7 @@ static void take_programs(struct builder *builder)
     if (has_counts)
         choose_events(builder);
     if (grouping->needs & NEEDS_SAMPLES)
-        table->samples = sample_reader_new(table->dataset);
+        table->samples = sample_reader_new(table->dataset, grouping_has(grouping, "line"));
     init_row(table, &table->total);
     for (guint i = 0; i < table->dataset->programs->len; i++) {
         const struct program *program = table->dataset->programs->pdata[i];
