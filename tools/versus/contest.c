@@ -35,6 +35,6 @@ struct comparison *contest_compare(const struct contest *contest, const struct j
                                    bool with_causes, GError **error)
 {
     struct compare_request request = *contest->request;
-    (void)with_causes;
+    request.skips_causes = !with_causes;
     return compare_paths(&request, job_folder(&jobs[BASE]), job_folder(&jobs[NEW]), error);
 }
