@@ -119,3 +119,36 @@ MANY=$(printf 'f%d=0.5 ' {1..100})
         assert_equal "$(grep -cE '<(img|script|a|em|del)\b' <<<"$page")" 0
     done
 }
+
+@test "by symbol, a new hot function is first and fails, each is listed once, and noise is quiet" {
+    sides "$MANY a=25 b=25" "$MANY a=25 b=25 added=8"
+    assert_equal "$(compared '[.passed, (.changes[0] | .key.symbol, .verdict, .base)]' --by symbol)" \
+        '[false,"added","worse",0]'
+    assert_equal "$(compared '.changes | map(.key) | length == (unique | length)' --by symbol)" true
+    assert_between "$(compared '.verdicts | .worse + .uncertain + .new + .better' --by symbol)" 1 3
+    sides "a=250 b=250" "a=250 b=250 added=80" --repeats 1
+    assert_equal "$(compared '.changes[0] | [.key.symbol, .verdict]' --by symbol)" '["added","worse"]'
+}
+
+@test "by symbol, the same work seldom fails" {
+    local failed=0
+    for SEED in {1..20}; do
+        sides "$MANY a=25 b=25" "$MANY a=25 b=25"
+        [[ $(compared .passed --by symbol) == true ]] || failed=$((failed + 1))
+    done
+    assert_between "$failed" 0 2
+}
+
+@test "by symbol, a new library is worse, but one that has another name is only new" {
+    local verdicts='[.passed, (.changes[] | select(.key.module == "lib2").verdict)]'
+    sides "a=50" "a=50 lib2/f=50"
+    assert_equal "$(compared "$verdicts" --by symbol)" '[false,"worse"]'
+    sides "a=50 lib1/f=50" "a=50 lib2/f=50"
+    assert_equal "$(compared "$verdicts" --by symbol)" '[true,"new"]'
+}
+
+@test "by line, a line that BASE lacks is first, and passes, since lines move" {
+    sides "a=50 b=50" "a=50 b=50 added=50"
+    assert_equal "$(compared '[.passed, (.changes[0] | .key.line, .verdict)]' --by line)" \
+        '[true,"a.c:12288","new"]'
+}

@@ -4,7 +4,6 @@
 #include "compare/evidence.h"
 #include "compare/readings.h"
 #include "compare/renames.h"
-#include "compare/significance.h"
 
 #include <math.h>
 
@@ -14,8 +13,6 @@ static const double ERROR_RATE = 0.05;
 static const double LEAST_PART = 0.03, LEAST_EXPLAINED = 0.5, MOST_EXPLAINED = 1.5;
 /* Of a rise in wall time, what CPU time must account for. Twins on one CPU account for half. */
 static const double LEAST_WORK_IN_WALL = 0.25;
-/* For the variance of a function that has nearly all the samples. */
-static const double LEAST_OTHERS_SHARE = 0.05;
 
 static const char WAITING[] =
     "CPU time rose far less, so the rise is mostly waiting, which samples do not show";
@@ -125,6 +122,15 @@ static void add_cause(const struct inquiry *inquiry, struct cause cause,
     g_array_append_val(inquiry->found, cause);
 }
 
+/* What a sample stands for, in the measure's unit. Long periods count for more, as in the noise. */
+static double period_of(const struct inquiry *inquiry)
+{
+    const struct sampled *base = &inquiry->row->total[IN_BASE], *new = &inquiry->row->total[IN_NEW];
+    double scale = scaled_series(inquiry, new, IN_NEW).mean *
+                   (double)inquiry->row->repeats[IN_NEW] / new->weight;
+    return scale * (base->squares + new->squares) / (base->weight + new->weight);
+}
+
 /* The chance of an error is divided among the functions as the samples are, so that a thousand
  * small ones neither get named nor hide a large one. */
 static void judge_function(const struct inquiry *inquiry, const struct function_work *function)
@@ -137,17 +143,7 @@ static void judge_function(const struct inquiry *inquiry, const struct function_
         sides[side] = scaled_series(inquiry, &own[side], side);
     if (!(gain_of(sides) >= LEAST_PART * rise_of(inquiry->change)))
         return;
-    double pooled = (sides[IN_BASE].mean * (double)sides[IN_BASE].count +
-                     sides[IN_NEW].mean * (double)sides[IN_NEW].count) /
-                    (double)(sides[IN_BASE].count + sides[IN_NEW].count);
-    /* As if each sample fell at random. Those of a steady program vary less, as its repeats show.
-     */
-    double period = (total[IN_BASE].squares + total[IN_NEW].squares) /
-                    (total[IN_BASE].weight + total[IN_NEW].weight) *
-                    scaled_series(inquiry, &total[IN_NEW], IN_NEW).mean *
-                    (double)inquiry->row->repeats[IN_NEW] / total[IN_NEW].weight;
-    sides[IN_BASE].usual_deviation = sides[IN_NEW].usual_deviation =
-        sqrt(period * fmax(pooled * fmax(1 - share, LEAST_OTHERS_SHARE), period / 4));
+    series_add_sampling_noise(sides, period_of(inquiry), share);
     /* Without any sample, all of BASE's work may have been this function's. */
     double unseen = total[IN_BASE].samples == 0 ? inquiry->levels[IN_BASE] : 0;
     if (gain_of(sides) > margin_of(inquiry, sides, ERROR_RATE * share) + unseen)

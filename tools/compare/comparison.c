@@ -3,6 +3,7 @@
 #include "compare/harness.h"
 #include "compare/machine_speed.h"
 #include "compare/readings.h"
+#include "compare/sampled_rows.h"
 #include "compare/significance.h"
 #include "support/messages.h"
 #include "table/keys/test_key.h"
@@ -21,7 +22,8 @@ static const double PLAIN_RISE = 0.05;
 struct gate_sides {
     const struct gate *gate;
     struct side base, new;
-    double unrest; /* of all its pending changes */
+    double unrest;                /* of all its pending changes */
+    struct sampled_rows *sampled; /* for rows of samples */
 };
 
 /* A change whose interval waits until we know how many there are. */
@@ -117,7 +119,7 @@ static bool settle_absence(const struct matcher *matcher, const struct pending *
     if (isnan(change->base))
         return settle(change, VERDICT_NOT_JUDGED, "BASE has no count");
     struct holes before = holes_in(&sides->base, base);
-    if (!new && (before.repeats > 0 || sides->base.table->of_samples))
+    if (!new &&before.repeats > 0)
         return settle(change, VERDICT_NOT_JUDGED, "not in every run");
     if (!new)
         return settle(change, VERDICT_MISSING, "not in NEW");
@@ -128,8 +130,7 @@ static bool settle_absence(const struct matcher *matcher, const struct pending *
         return settle(change, VERDICT_MISSING, "NEW has no count");
     if (after.counts > before.counts)
         return settle(change, VERDICT_INCOMPLETE, "a count was lost");
-    bool always_ran = before.repeats == 0 && !sides->base.table->of_samples;
-    if (after.repeats > 0 && always_ran)
+    if (after.repeats > 0 && before.repeats == 0)
         return settle(change, VERDICT_INCOMPLETE, "not in every repeat");
     return false;
 }
@@ -180,6 +181,50 @@ static void compare_rows(struct matcher *matcher, struct gate_sides *sides,
     g_array_append_val(changes, change);
 }
 
+static void judge(struct change *change, const struct gate *gate, struct estimate estimate)
+{
+    double least_rise = fmax(gate->least_rise, estimate.least_rise);
+    double allowed = fmax(change->threshold * estimate.base, least_rise);
+    double notable = fmax(allowed, fmax(tiny_change(gate->base), estimate.noise));
+    change->base = estimate.base;
+    change->new = estimate.new;
+    change->spikes = estimate.left_out;
+    change->fraction = fraction_of(estimate.new - estimate.base, estimate.base);
+    change->low = fmax(fraction_of(estimate.low, estimate.base), -1);
+    change->high = fraction_of(estimate.high, estimate.base);
+    /* The fall that a rise of the threshold would undo: -100% could never be reached. */
+    double fall = fmax(change->threshold * estimate.base / (1 + change->threshold), least_rise);
+    change->verdict = estimate.low > allowed                   ? VERDICT_WORSE
+                      : estimate.new - estimate.base > notable ? VERDICT_UNCERTAIN
+                      : estimate.high < -fall                  ? VERDICT_BETTER
+                                                               : VERDICT_SAME;
+    /* The far end of the interval is too unlikely to be waited for. */
+    double likely_most = (estimate.new - estimate.base + estimate.high) / 2;
+    change->is_undecided =
+        change->verdict == VERDICT_UNCERTAIN ||
+        (change->verdict == VERDICT_SAME && likely_most > notable + PLAIN_RISE * estimate.base);
+}
+
+/* Either row may be NULL. */
+static void compare_sampled_rows(const struct matcher *matcher, const struct gate_sides *sides,
+                                 const struct key_value *key, const struct row *base,
+                                 const struct row *new)
+{
+    struct change change = change_for(sides->gate, key, 0, 0);
+    change.unit = sampled_rows_are_of_time(sides->sampled, key) ? UNIT_NANOSECONDS : change.unit;
+    judge(&change, sides->gate,
+          sampled_rows_estimate(sides->sampled, base, new, 1 - COMPARISON_CONFIDENCE));
+    if ((!base || !new) && !sampled_rows_absence_tells(sides->sampled, key, new != NULL)) {
+        if (change.verdict == VERDICT_WORSE)
+            settle(&change, VERDICT_NEW, NULL);
+        else
+            settle(&change, VERDICT_NOT_JUDGED, base ? "not in NEW" : "not in BASE");
+        *(base ? &change.new : &change.base) = change.fraction = change.low = change.high = NAN;
+        change.is_undecided = false;
+    }
+    g_array_append_val(matcher->comparison->changes, change);
+}
+
 static void compare_gate(struct matcher *matcher, struct gate_sides *sides)
 {
     const struct table *base = sides->base.table, *new = sides->new.table;
@@ -196,35 +241,16 @@ static void compare_gate(struct matcher *matcher, struct gate_sides *sides)
         int order = i == base->rows->len  ? 1
                     : j == new->rows->len ? -1
                                           : table_compare_keys(base, left[i]->key, right[j]->key);
-        compare_rows(matcher, sides, order <= 0 ? left[i]->key : right[j]->key,
-                     order <= 0 ? left[i] : NULL, order >= 0 ? right[j] : NULL);
+        const struct key_value *key = order <= 0 ? left[i]->key : right[j]->key;
+        const struct row *before = order <= 0 ? left[i] : NULL,
+                         *after = order >= 0 ? right[j] : NULL;
+        if (sides->sampled)
+            compare_sampled_rows(matcher, sides, key, before, after);
+        else
+            compare_rows(matcher, sides, key, before, after);
         i += order <= 0;
         j += order >= 0;
     }
-}
-
-static void judge(struct change *change, const struct gate *gate, struct estimate estimate)
-{
-    double allowed = fmax(change->threshold * estimate.base, gate->least_rise);
-    double notable = fmax(allowed, tiny_change(gate->base));
-    change->base = estimate.base;
-    change->new = estimate.new;
-    change->spikes = estimate.left_out;
-    change->fraction = fraction_of(estimate.new - estimate.base, estimate.base);
-    change->low = fmax(fraction_of(estimate.low, estimate.base), -1);
-    change->high = fraction_of(estimate.high, estimate.base);
-    /* The fall that a rise of the threshold would undo: -100% could never be reached. */
-    double fall =
-        fmax(change->threshold * estimate.base / (1 + change->threshold), gate->least_rise);
-    change->verdict = estimate.low > allowed                   ? VERDICT_WORSE
-                      : estimate.new - estimate.base > notable ? VERDICT_UNCERTAIN
-                      : estimate.high < -fall                  ? VERDICT_BETTER
-                                                               : VERDICT_SAME;
-    /* The far end of the interval is too unlikely to be waited for. */
-    double likely_most = (estimate.new - estimate.base + estimate.high) / 2;
-    change->is_undecided =
-        change->verdict == VERDICT_UNCERTAIN ||
-        (change->verdict == VERDICT_SAME && likely_most > notable + PLAIN_RISE * estimate.base);
 }
 
 /* Tests that share a heap hand faults to each other, often alike in every repeat, when as little as
@@ -290,7 +316,10 @@ static void find_changes(struct comparison *comparison, const struct comparison_
         struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
         sides[i] = (struct gate_sides){gate, side_of(base, choices->base_phases, gate->base),
                                        .new = side_of(new, choices->new_phases, gate->new)};
+        if (gate->base->kind == OF_SAMPLES)
+            sides[i].sampled = sampled_rows_new(&sides[i].base, &sides[i].new, comparison->method);
         compare_gate(&matcher, &sides[i]);
+        g_clear_pointer(&sides[i].sampled, sampled_rows_free);
         gate->slowdown = machine_slowdown(comparison, gate);
     }
     judge_pending(&matcher);
@@ -301,6 +330,18 @@ static int compare_changes(gconstpointer a, gconstpointer b)
     const struct change *left = a, *right = b;
     int order = COMPARE(left->verdict, right->verdict);
     return order ? order : COMPARE(fmax(right->fraction, -2), fmax(left->fraction, -2));
+}
+
+/* Functions are parts of one whole, so the amount matters and not the fraction. */
+static int compare_sampled_changes(gconstpointer a, gconstpointer b)
+{
+    const struct change *left = a, *right = b;
+    /* Hot code that BASE cannot have had belongs right after what is worse. */
+    int order = COMPARE(left->verdict == VERDICT_NEW ? VERDICT_MISSING : left->verdict,
+                        right->verdict == VERDICT_NEW ? VERDICT_MISSING : right->verdict);
+    return order ? order
+                 : COMPARE(fmax(right->new, 0) - fmax(right->base, 0),
+                           fmax(left->new, 0) - fmax(left->base, 0));
 }
 
 static gboolean require_means(const struct table *table, const char *name, GError **error)
@@ -327,7 +368,8 @@ struct comparison *comparison_build(const struct report *base, const struct repo
     find_changes(comparison, choices);
 
     GArray *changes = comparison->changes;
-    g_array_sort(changes, compare_changes);
+    g_array_sort(changes, grouping_has_counts(base->table->grouping) ? compare_changes
+                                                                     : compare_sampled_changes);
     for (guint i = 0; i < changes->len; i++) {
         enum verdict verdict = g_array_index(changes, struct change, i).verdict;
         comparison->counts[verdict]++;

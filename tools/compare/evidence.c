@@ -1,6 +1,20 @@
 #include "compare/evidence.h"
 
+#include <math.h>
+
 static const double MOST_LOST_SHARE = 0.02;
+/* A function that has all the samples still varies by a part of one. */
+static const double LEAST_OTHERS_SHARE = 0.05, LEAST_SAMPLES_VARIANCE = 0.25;
+
+void series_add_sampling_noise(struct series sides[SIDE_COUNT], double period, double share)
+{
+    struct series *base = &sides[IN_BASE], *new = &sides[IN_NEW];
+    double pooled = (base->mean * (double)base->count + new->mean *(double)new->count) /
+                    (double)(base->count + new->count);
+    double variance = pooled / period * fmax(1 - share, LEAST_OTHERS_SHARE);
+    base->usual_deviation = new->usual_deviation =
+        period *sqrt(fmax(variance, LEAST_SAMPLES_VARIANCE));
+}
 
 static bool is_any_of(const char *event, const char *const *names)
 {

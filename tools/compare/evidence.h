@@ -1,7 +1,16 @@
-/* What samples of one event can tell of another. */
+/* What samples can tell: how noisy they are, and for which events they speak. */
 #pragma once
 
 #include "compare/breakdown.h"
+#include "compare/significance.h"
+
+/* With fewer, something may be absent from the other side by chance. */
+enum { LEAST_TELLING_SAMPLES = 10 };
+
+/* Gives both sides of a function the usual deviation of samples that fall at random. Those of a
+ * steady program vary less, as its repeats then show. `period` is what one sample stands for, and
+ * `share` the function's part of all the samples. */
+void series_add_sampling_noise(struct series sides[SIDE_COUNT], double period, double share);
 
 bool event_is_clock(const char *event);
 

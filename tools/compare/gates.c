@@ -182,7 +182,8 @@ static void add_steadiest(GArray *gates, const struct report *base, const struct
 {
     for (guint i = 0; i < base->measures->len; i++) {
         const struct measure *measure = &g_array_index(base->measures, struct measure, i);
-        if ((measure->kind == OF_EVENT || measure->kind == OF_SAMPLES) && has_value(base, measure))
+        if ((measure->kind == OF_EVENT || strcmp(measure->name, "weight") == 0) &&
+            has_value(base, measure))
             gate_for(gates, new, measure);
     }
     g_array_sort(gates, compare_steadiness);

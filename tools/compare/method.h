@@ -26,6 +26,8 @@ struct estimate {
     double base, new; /* the change is their difference */
     double low, high; /* of that difference; NAN if nothing tells how the values vary */
     size_t left_out;  /* values that were taken for spikes */
+    /* Where they are known: a change that is too small to matter, and one that is plain noise. */
+    double least_rise, noise;
 };
 
 /* `error_rate` is the chance that the interval misses. Each side has at least one value. */

@@ -1,9 +1,9 @@
 #include "compare/renames.h"
 
+#include "compare/evidence.h"
+
 #include <math.h>
 
-/* With fewer samples, a function may be absent from the other side by chance. */
-static const double LEAST_SAMPLES = 10;
 static const double MOST_SIZE_RATIO = 2;
 /* Of a module's samples, those without a name: on a side that lacks names, and on one that has. */
 static const double NAMELESS_SHARE = 0.5, NAMED_SHARE = 0.1;
@@ -72,7 +72,8 @@ static GPtrArray *functions_only_in(struct breakdown *row, int side)
     GPtrArray *functions = g_ptr_array_new();
     for (guint i = 0; i < row->functions->len; i++) {
         struct function_work *function = row->functions->pdata[i];
-        if (function->sides[side].samples >= LEAST_SAMPLES && function->sides[!side].samples == 0)
+        if (function->sides[side].samples >= LEAST_TELLING_SAMPLES &&
+            function->sides[!side].samples == 0)
             g_ptr_array_add(functions, function);
     }
     g_ptr_array_sort_with_data(functions, compare_sizes, row);

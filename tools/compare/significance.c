@@ -138,7 +138,7 @@ struct estimate estimate_separate(const struct readings *base, const struct read
     double difference = after.mean - before.mean;
     double margin = difference_margin(&before, &after, error_rate);
     struct estimate estimate = {before.mean, after.mean, difference - margin, difference + margin,
-                                before.spikes + after.spikes};
+                                .left_out = before.spikes + after.spikes};
     if (base->usual_deviation == 0 && before.mean > 0 && after.mean > 0) {
         double factor = exp(ratio_margin(&before, after, error_rate));
         estimate.low = fmax(estimate.low, after.mean / factor - before.mean);

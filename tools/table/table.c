@@ -253,7 +253,6 @@ static void take_programs(struct builder *builder)
         if (grouping->keys[k].key->cut)
             builder->cutter = &grouping->keys[k];
     bool has_counts = grouping_has_counts(grouping);
-    table->of_samples = !has_counts;
     if (has_counts)
         choose_events(builder);
     if (grouping->needs & NEEDS_SAMPLES)

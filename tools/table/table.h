@@ -20,10 +20,9 @@ struct table {
     GPtrArray *events; /* names, in the order in which they were asked for */
     GPtrArray *rows;   /* in the order of their keys, until table_sort() */
     struct row total;
-    size_t repeat_count;   /* 1 unless the rows are means */
-    bool repeats_differ;   /* among the runs, so that the rows are sums after all */
-    bool drops_cut_repeat; /* a last one that a signal cut short is in no row */
-    bool of_samples;
+    size_t repeat_count;           /* 1 unless the rows are means */
+    bool repeats_differ;           /* among the runs, so that the rows are sums after all */
+    bool drops_cut_repeat;         /* a last one that a signal cut short is in no row */
     struct sample_reader *samples; /* NULL unless the rows have samples */
 };
 
