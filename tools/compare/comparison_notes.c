@@ -118,7 +118,7 @@ static bool needs_repeats(const struct comparison *comparison, const struct gate
 {
     const struct table *base = comparison->base->table;
     return base->repeat_count == 1 && comparison->new->table->repeat_count == 1 &&
-           usual_deviation(gate->base, base, &base->total) == 0;
+           gate->base->kind != OF_SAMPLES &&usual_deviation(gate->base, base, &base->total) == 0;
 }
 
 static void note_unjudged(struct comparison *comparison)
