@@ -1,6 +1,6 @@
 #include "counting/cpu_split.h"
 
-#include "core/record/topology.h"
+#include "core/machine/topology.h"
 #include "primitives/placement.h"
 #include "recording/descriptors.h"
 #include "recording/self.h"

@@ -1,7 +1,7 @@
 /* `split = cpu`: a set of counters for each CPU. */
 #pragma once
 
-#include "core/events/counters.h"
+#include "core/counters/counters.h"
 
 /* Adds the CPUs to the target, unless that takes more descriptors than we may hold beside
  * `other_descriptors`. Returns NULL, or why the counts stay whole. */

@@ -1,6 +1,6 @@
 #include "recording/topology_lines.h"
 
-#include "core/record/topology.h"
+#include "core/machine/topology.h"
 #include "recording/children.h"
 #include "recording/record_file.h"
 #include "recording/self.h"

@@ -3,7 +3,7 @@
 #include "core/base/json_text.h"
 #include "core/base/sys.h"
 #include "core/events/sample_event.h"
-#include "core/record/topology.h"
+#include "core/machine/topology.h"
 #include "core/ring/sample_source.h"
 #include "recording/descriptors.h"
 #include "recording/record_file.h"

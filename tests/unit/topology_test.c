@@ -1,7 +1,7 @@
 /* From captured sysfs, through the shim's lines, to labels. */
 #include "unit.h"
 
-#include "core/record/topology.h"
+#include "core/machine/topology.h"
 #include "machine/pmus.h"
 #include "render/words.h"
 #include "table/report.h"

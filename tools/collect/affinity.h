@@ -1,7 +1,7 @@
 /* The CPUs on which a process may run. Its children inherit them. */
 #pragma once
 
-#include "core/record/topology.h"
+#include "core/machine/topology.h"
 
 #include <sys/types.h>
 

@@ -3,7 +3,7 @@
 
 #include "core/config/handoff.h"
 #include "core/events/events.h"
-#include "core/record/machine.h"
+#include "core/machine/machine.h"
 #include "support/options.h"
 
 /* The flags for the settings. A tag is an `enum setting`, or SETUP_CONFIG_TAG. */

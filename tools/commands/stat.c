@@ -3,7 +3,7 @@
 #include "collect/outside/observer.h"
 #include "collect/run_file.h"
 #include "commands/command.h"
-#include "core/record/topology.h"
+#include "core/machine/topology.h"
 #include "machine/pmus.h"
 #include "machine/preloadable.h"
 #include "stat/stat_events.h"

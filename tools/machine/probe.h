@@ -1,7 +1,7 @@
 /* What the kernel lets this process count, found by trying. */
 #pragma once
 
-#include "core/events/counters.h"
+#include "core/counters/counters.h"
 
 #include <glib.h>
 

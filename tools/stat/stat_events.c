@@ -1,6 +1,6 @@
 #include "stat/stat_events.h"
 
-#include "core/events/counters.h"
+#include "core/counters/counters.h"
 #include "core/events/event_generic.h"
 #include "core/events/event_sysfs.h"
 #include "core/events/events.h"

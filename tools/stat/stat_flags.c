@@ -1,7 +1,7 @@
 #include "stat/stat_flags.h"
 
 #include "core/base/files.h"
-#include "core/record/topology.h"
+#include "core/machine/topology.h"
 #include "support/messages.h"
 #include "table/repeats.h"
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/config/handoff.h"
-#include "core/events/counters.h"
-#include "core/record/machine.h"
+#include "core/counters/counters.h"
+#include "core/machine/machine.h"
 
 #include <sys/resource.h>
 

@@ -4,8 +4,8 @@
 #include "collect/outside/record_output.h"
 #include "core/base/files.h"
 #include "core/base/json_text.h"
+#include "core/machine/topology.h"
 #include "core/record/record_lines.h"
-#include "core/record/topology.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

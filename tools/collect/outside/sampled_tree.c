@@ -3,7 +3,7 @@
 #include "collect/outside/shimless.h"
 #include "core/base/files.h"
 #include "core/base/json_text.h"
-#include "core/record/topology.h"
+#include "core/machine/topology.h"
 #include "core/ring/name_tag.h"
 
 /* Fewer and longer lines are smaller. */

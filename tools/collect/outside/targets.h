@@ -3,7 +3,7 @@
 #pragma once
 
 #include "collect/watcher.h"
-#include "core/events/counters.h"
+#include "core/counters/counters.h"
 
 struct target_choice {
     enum {

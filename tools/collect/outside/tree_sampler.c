@@ -2,7 +2,7 @@
 
 #include "collect/outside/sampled_tree.h"
 #include "core/events/sample_event.h"
-#include "core/record/topology.h"
+#include "core/machine/topology.h"
 #include "core/ring/name_tag.h"
 #include "core/ring/sample_source.h"
 #include "records/model.h"

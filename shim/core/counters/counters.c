@@ -1,4 +1,4 @@
-#include "core/events/counters.h"
+#include "core/counters/counters.h"
 
 #include "core/base/sys.h"
 #include "core/events/event_generic.h"

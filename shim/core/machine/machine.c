@@ -1,4 +1,4 @@
-#include "core/record/machine.h"
+#include "core/machine/machine.h"
 
 #include "core/base/files.h"
 #include "core/base/sys.h"

@@ -1,4 +1,4 @@
-#include "core/record/topology.h"
+#include "core/machine/topology.h"
 
 #include "core/base/files.h"
 #include "core/base/json_text.h"
