@@ -108,7 +108,7 @@ static void on_thread_end(void *context)
     }
 }
 
-void threads_start(void)
+void host_threads_start(void)
 {
     if (!threads.places && pthread_key_create(&threads.key, on_thread_end) == 0)
         threads.places = sys_map(MOST_THREADS * sizeof *threads.places +
@@ -125,7 +125,7 @@ void threads_start(void)
         open_own_counters(thread);
 }
 
-void threads_forget(void)
+void host_threads_forget(void)
 {
     for (; threads.used > 0; threads.used--)
         counters_close(&threads.places[threads.used - 1].counters);
@@ -154,8 +154,8 @@ static void *run_thread(void *context)
     return thread->routine(thread->argument);
 }
 
-int threads_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
-                   void *argument)
+int host_threads_create(pthread_t *handle, const pthread_attr_t *attributes,
+                        void *(*routine)(void *), void *argument)
 {
     struct thread *thread = NULL;
     struct claim claim;
@@ -178,7 +178,7 @@ int threads_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*
     return 0;
 }
 
-void threads_rename(pthread_t handle, const char *name)
+void host_threads_rename(pthread_t handle, const char *name)
 {
     for (struct thread *thread = threads.places; thread < threads.places + threads.used; thread++)
         if (thread->in_use && thread->handle == handle)
@@ -186,14 +186,14 @@ void threads_rename(pthread_t handle, const char *name)
                 continue;
 }
 
-void threads_enable_own(void)
+void host_threads_enable_own(void)
 {
     const struct thread *thread = threads.places ? pthread_getspecific(threads.key) : NULL;
     if (thread)
         counters_enable(&thread->counters);
 }
 
-void threads_add_readings(struct text *lines, const struct reading_line *reading)
+void host_threads_add_readings(struct text *lines, const struct reading_line *reading)
 {
     for (struct thread *thread = threads.places; thread < threads.places + threads.used; thread++) {
         if (!thread->counters.plan)
@@ -206,7 +206,7 @@ void threads_add_readings(struct text *lines, const struct reading_line *reading
     }
 }
 
-void threads_read(void)
+void host_threads_read(void)
 {
     for (size_t i = 0; i < threads.used; i++)
         counters_read(&threads.places[i].counters);

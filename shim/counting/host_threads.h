@@ -8,18 +8,18 @@
 
 /* Follows the caller, and the threads that are created from here on. Call it between
  * descriptors_begin() and descriptors_end(). */
-void threads_start(void);
+void host_threads_start(void);
 /* In the child of a fork. */
-void threads_forget(void);
+void host_threads_forget(void);
 
 /* Stands in for pthread_create(). */
-int threads_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
-                   void *argument);
-void threads_rename(pthread_t handle, const char *name);
+int host_threads_create(pthread_t *handle, const pthread_attr_t *attributes,
+                        void *(*routine)(void *), void *argument);
+void host_threads_rename(pthread_t handle, const char *name);
 
 /* The caller's own counters. */
-void threads_enable_own(void);
+void host_threads_enable_own(void);
 /* With the claim held, and before the totals, which then hold all that the threads do. */
-void threads_read(void);
+void host_threads_read(void);
 /* A line for each live thread. `lines` may be written to the record and emptied on the way. */
-void threads_add_readings(struct text *lines, const struct reading_line *reading);
+void host_threads_add_readings(struct text *lines, const struct reading_line *reading);

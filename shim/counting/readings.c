@@ -14,7 +14,7 @@ static atomic_bool dying_of_signal;
 
 static void write_reading(struct reading_line *reading)
 {
-    threads_read();
+    host_threads_read();
     counters_read(&self.counters);
     stopped_counters_mark(&self.counters);
     reading->owner = self.owner;
@@ -28,7 +28,7 @@ static void write_reading(struct reading_line *reading)
     if (reading->reason == REASON_EXIT)
         usage_count_blocks(false);
     text_truncate(&lines, 0);
-    threads_add_readings(&lines, reading);
+    host_threads_add_readings(&lines, reading);
     line_add_reading(&lines, reading, &self.counters);
     record_file_append(&lines);
 }

@@ -4,6 +4,7 @@
 #include "core/base/sys.h"
 #include "counting/readings.h"
 #include "primitives/next.h"
+#include "recording/child_environment.h"
 #include "recording/children.h"
 #include "recording/self.h"
 
@@ -97,11 +98,11 @@ static int exec_with(char *const *envp, struct exec_call call)
     /* So the next preload gets the variant that the host called. After a vfork, a loan would
      * outlast the exec. */
     if (!call.own_environ || !self_is_recorded())
-        return children_launch(envp, read_and_exec, &call);
-    children_lend_environ();
+        return child_environment_launch(envp, read_and_exec, &call);
+    child_environment_lend();
     bool was_lent = environ != envp;
-    int result = children_launch(environ, read_and_exec, &call);
-    children_return_environ();
+    int result = child_environment_launch(environ, read_and_exec, &call);
+    child_environment_return();
     return was_lent && errno == E2BIG ? read_and_exec(environ, &call) : result;
 }
 
@@ -193,7 +194,7 @@ static int spawn_and_note(char *const *envp, void *context)
                       const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]) \
     {                                                                                              \
         struct spawn_call call = {NEXT(name), pid, path, actions, attributes, argv};               \
-        return children_launch(envp, spawn_and_note, &call);                                       \
+        return child_environment_launch(envp, spawn_and_note, &call);                              \
     }
 
 SPAWN_HOOK(posix_spawn)
@@ -202,17 +203,17 @@ SPAWN_HOOK(posix_spawnp)
 EXPORTED int system(const char *command)
 {
     children_note_shell();
-    children_lend_environ();
+    child_environment_lend();
     int status = NEXT(system)(command);
-    children_return_environ();
+    child_environment_return();
     return status;
 }
 
 EXPORTED FILE *popen(const char *command, const char *mode)
 {
-    children_lend_environ();
+    child_environment_lend();
     FILE *stream = NEXT(popen)(command, mode);
-    children_return_environ();
+    child_environment_return();
     if (stream)
         children_note_shell();
     return stream;
@@ -222,8 +223,8 @@ EXPORTED int wordexp(const char *words, wordexp_t *expansion, int flags)
 {
     if (flags & WRDE_NOCMD || !(strstr(words, "$(") || strchr(words, '`')))
         return NEXT(wordexp)(words, expansion, flags);
-    children_lend_environ();
+    child_environment_lend();
     int result = NEXT(wordexp)(words, expansion, flags);
-    children_return_environ();
+    child_environment_return();
     return result;
 }

@@ -6,7 +6,7 @@
 #include "counting/readings.h"
 #include "primitives/claim.h"
 #include "primitives/signal_mask.h"
-#include "recording/children.h"
+#include "recording/child_environment.h"
 #include "recording/descriptors.h"
 #include "recording/record_file.h"
 #include "recording/self.h"
@@ -64,7 +64,7 @@ static int open_all(struct start_line *start, bool after_exec)
             note_problem(start, "no thread could be started for intervals or samples");
         open_counters(&target, have_room);
         if (by_thread && have_room)
-            threads_start();
+            host_threads_start();
         sampler_open();
         start->split = target.cpus ? "cpu" : by_thread ? "thread" : NULL;
     }
@@ -76,7 +76,7 @@ void process_enable(void)
 {
     sampler_enable();
     counters_enable(&self.counters);
-    threads_enable_own();
+    host_threads_enable_own();
 }
 
 int process_start(bool after_exec)
@@ -98,7 +98,7 @@ int process_start(bool after_exec)
     }
 
     int error = open_all(&start, after_exec);
-    children_update();
+    child_environment_update();
     if (error) {
         self.pid = 0;
         return error;
@@ -122,7 +122,7 @@ void process_restart(void)
         return;
     if (!self.admitted) {
         self.handoff.pid = 0;
-        children_update();
+        child_environment_update();
         return;
     }
     uint64_t mask = signal_mask_block_all();
@@ -132,7 +132,7 @@ void process_restart(void)
     self.forked = true;
     readings_forget();
     sampler_forget();
-    threads_forget();
+    host_threads_forget();
     counters_close(&self.counters);
     if (self.handoff.sandboxed)
         process_fall_silent();

@@ -12,6 +12,7 @@
 #include "process/libc_handlers.h"
 #include "process/process.h"
 #include "process/sanitizers.h"
+#include "recording/child_environment.h"
 #include "recording/children.h"
 #include "recording/record_file.h"
 #include "recording/self.h"
@@ -156,7 +157,7 @@ static void start(char **argv, char **envp)
         record_file_prepare();
     }
     self.problem = why.length ? arena_copy(&self.arena, span_of(why.data)) : NULL;
-    children_prepare(envp);
+    child_environment_prepare(envp);
     self.loaded = true;
 
     bool speaks = is_first && !settings_on(&self.settings, SETTING_QUIET);

@@ -3,7 +3,7 @@
 #include "core/base/sys.h"
 #include "primitives/placement.h"
 
-struct process self PLACED_AFTER_SMALL;
+struct host_process self PLACED_AFTER_SMALL;
 
 bool self_is_recorded(void)
 {

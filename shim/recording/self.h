@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-struct process {
+struct host_process {
     /* The pid whose record this is, or 0 for none. A child of vfork sees its parent's. */
     pid_t pid;
     /* False in a privileged program: every hook then passes straight through. */
@@ -32,7 +32,7 @@ struct process {
     struct event_plan plan;   /* last, so that its unused part touches no page */
 };
 
-extern struct process self;
+extern struct host_process self;
 
 /* Whether the caller is the recorded process, and not a child that shares or copied its memory
  * behind libc's back. */

@@ -1,7 +1,7 @@
 #include "recording/topology_lines.h"
 
 #include "core/machine/topology.h"
-#include "recording/children.h"
+#include "recording/child_environment.h"
 #include "recording/record_file.h"
 #include "recording/self.h"
 
@@ -15,5 +15,5 @@ void topology_lines_write(const int *cpus, size_t count)
         record_file_append(&line);
     }
     self.handoff.topology = self.machine.fingerprint;
-    children_update();
+    child_environment_update();
 }

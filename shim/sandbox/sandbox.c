@@ -5,7 +5,7 @@
 #include "counting/readings.h"
 #include "primitives/bare_thread.h"
 #include "process/process.h"
-#include "recording/children.h"
+#include "recording/child_environment.h"
 #include "recording/self.h"
 #include "sandbox/seccomp_filter.h"
 #include "ticker/ticker.h"
@@ -130,7 +130,7 @@ void sandbox_finish(struct sandbox_entry entry, bool is_installed)
     if (is_installed && entry.forbids_starting)
         self.handoff.sandboxed = 1;
     if ((is_installed && entry.forbids_starting) || entry.forbids_pacing)
-        children_update();
+        child_environment_update();
     if (!is_installed && entry.silenced)
         process_speak_again(entry.silenced);
 }

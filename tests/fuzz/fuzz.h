@@ -1,7 +1,7 @@
 /* What the libFuzzer targets share. */
 #pragma once
 
-#include "core/base/text.h"
+#include "core/base/arena.h"
 
 #include <glib.h>
 

@@ -1,6 +1,7 @@
 /* What the kernel lets this process count, found by trying. */
 #pragma once
 
+#include "core/counters/count_absence.h"
 #include "core/counters/counters.h"
 
 #include <glib.h>

@@ -1,7 +1,7 @@
 /* The settings: one table defines them, and what a value of each may be. */
 #pragma once
 
-#include "core/base/text.h"
+#include "core/base/arena.h"
 
 enum setting {
     SETTING_EVENTS,

@@ -77,11 +77,3 @@ int counters_open_event(struct perf_event_attr *attr, pid_t pid, int cpu, int le
 
 /* Errors of our own making, beside the kernel's. */
 enum { COUNTER_KERNEL_ONLY = -1000, COUNTER_NEVER_STARTED = -1001 };
-
-struct count_absence {
-    enum count_status status;
-    const char *reason;
-};
-
-/* Why a code that failed to open with `error` has no count. */
-struct count_absence counters_explain(const struct event_code *code, int error);

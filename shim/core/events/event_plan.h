@@ -1,7 +1,7 @@
 /* The events to open, as the codes that the kernel takes. */
 #pragma once
 
-#include "core/base/text.h"
+#include "core/base/arena.h"
 
 enum { EVENTS_LIMIT = 64, CORE_PMU_LIMIT = 4, EVENT_LONGEST_NAME = 255 };
 

@@ -1,7 +1,7 @@
 /* Names for common lists of events. */
 #pragma once
 
-#include "core/base/text.h"
+#include "core/base/arena.h"
 
 /* The presets of config/presets.ini, as a table setting stores them. */
 const char *events_builtin_presets(struct arena *arena);

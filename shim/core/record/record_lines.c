@@ -4,6 +4,7 @@
 #include "core/base/files.h"
 #include "core/base/json_text.h"
 #include "core/base/sys.h"
+#include "core/counters/count_absence.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 /* A sampling event on each CPU, with its ring. The shim opens one on itself, `run` on a tree. */
 #pragma once
 
+#include "core/counters/count_absence.h"
 #include "core/counters/counters.h"
 #include "core/ring/ring.h"
 #include "core/ring/ring_event.h"
