@@ -84,6 +84,18 @@ PAGES_ROW='.rows[] | select(.key.exe == "pages")'
     assert_equal "$(<copies)" $'input\ninput\ninput'
 }
 
+@test "a pipe on stdin that a repeat uses up is warned of, once" {
+    for command in "run -q" stat; do
+        # shellcheck disable=SC2086
+        run -0 pretally $command -r 3 -- wc -l < <(seq 5)
+        assert_equal "$(grep -c 'the pipe on stdin is used up' <<<"$output")" 1
+    done
+    run -0 pretally run -q -o once -- wc -l < <(seq 5)
+    assert_equal "$output" 5
+    run -0 pretally run -q -o unread -r 2 -- echo ran < <(seq 5)
+    assert_equal "$output" $'ran\nran'
+}
+
 @test "a number of repeats that makes no sense is refused before anything runs" {
     local number
     for number in 0 -1 x 2.5 10001 ''; do

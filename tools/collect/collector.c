@@ -1,8 +1,10 @@
 #include "collect/collector.h"
 
 #include "collect/run_file.h"
+#include "support/messages.h"
 #include "support/terminal.h"
 
+#include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -51,15 +53,35 @@ static const struct outcome *find_cut_short(const struct job *jobs, size_t count
     return found;
 }
 
+/* Whether stdin is a pipe that is empty and has lost its writer. */
+static bool input_has_ended(void)
+{
+    struct pollfd input = {STDIN_FILENO, .events = POLLIN};
+    return poll(&input, 1, 0) == 1 && input.revents == POLLHUP;
+}
+
+/* Otherwise only the first run would have any input, and the others no work. Returns whether there
+ * is some left. */
+static bool rewind_input(off_t start)
+{
+    if (start >= 0)
+        lseek(STDIN_FILENO, start, SEEK_SET);
+    if (!input_has_ended())
+        return true;
+    notice("the pipe on stdin is used up, so the remaining runs get no input\n"
+           "to give each the same, redirect it from a file, or put the pipe in sh -c '...'");
+    return false;
+}
+
 static int run_all(struct job *jobs, size_t count, struct repetition repetition)
 {
     unsigned total = repetition.warmups + MAX(repetition.repeats, 1);
     int status = 0;
     off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    bool has_input = !jobs->log && !input_has_ended();
     for (unsigned turn = 0; turn < total; turn++) {
-        /* Otherwise only the first would have any input, and the others no work. */
-        if (turn > 0 && input_start >= 0)
-            lseek(STDIN_FILENO, input_start, SEEK_SET);
+        if (turn > 0 && has_input)
+            has_input = rewind_input(input_start);
         bool counted = turn >= repetition.warmups;
         if (!counted || !repetition.goes_on)
             show_progress(repetition, turn, total);
