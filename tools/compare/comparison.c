@@ -401,9 +401,15 @@ size_t comparison_count_judged(const struct comparison *comparison)
 
 size_t comparison_count_undecided(const struct comparison *comparison)
 {
+    /* Failures are listed first. The other events of such a row can add nothing to that. */
+    g_autoptr(GHashTable) failed = g_hash_table_new(NULL, NULL);
     size_t count = 0;
-    for (guint i = 0; i < comparison->changes->len; i++)
-        count += g_array_index(comparison->changes, struct change, i).is_undecided;
+    for (guint i = 0; i < comparison->changes->len; i++) {
+        const struct change *change = &g_array_index(comparison->changes, struct change, i);
+        if (verdict_fails(change->verdict))
+            g_hash_table_add(failed, (gpointer)change->key);
+        count += change->is_undecided && !g_hash_table_contains(failed, change->key);
+    }
     return count;
 }
 
