@@ -47,13 +47,17 @@ worse() {
     assert_contains "$output" "true, started 100 times, up from 2"
 }
 
-@test "a sleep has no function as its cause" {
+@test "a sleep has no function as its cause, but a new program that sleeps is one" {
     # shellcheck disable=SC2016
     local script='"$0" first=20; sleep "$1"'
     record base env PRETALLY_TEST=a sh -c "$script" "$PROGRAMS/hot" 0
     record new env PRETALLY_TEST=a sh -c "$script" "$PROGRAMS/hot" 1
     assert_equal "$(worse 'map(.causes)' -e wall_ns)" '[[]]'
     assert_contains "$(worse '.[0].causes_remark' -e wall_ns)" "waiting"
+    rm -r base
+    # shellcheck disable=SC2016
+    record base env PRETALLY_TEST=a sh -c '"$0" first=20; :' "$PROGRAMS/hot"
+    assert_equal "$(worse '.[0].causes | map(.program)' -e wall_ns)" '["sleep"]'
 }
 
 @test "page faults take samples of page faults, and a note says how to get them" {
@@ -75,4 +79,11 @@ worse() {
     assert_equal "$(worse 'map(.causes)' -e cpu_ns)" '[[]]'
     assert_equal "$(json_value '.notes[] | select(.kind == "causes").text' cat comparison.json)" \
         "to see which functions gained, record both sides with run --sample"
+}
+
+@test "a function in user space is no cause of system time" {
+    record base "$PROGRAMS/hot" first=20
+    record new "$PROGRAMS/hot" first=20 second=60 pages=40000
+    assert_contains "$(worse '.[0].causes | map(.symbol)' -e cpu_ns)" '"second"'
+    assert_equal "$(worse 'map(.causes[])' -e system_ns)" '[]'
 }

@@ -109,6 +109,7 @@ static void take_counts(const struct slice *slice, void *context)
             cell_add(&sums->cells[index], &slice->amounts[i]);
     if (slice->usage)
         usage_add(&sums->usage, slice->usage);
+    sums->wall_us += slice->end_us - slice->begin_us;
     if (work->last_seen != slice->program)
         work->processes[side] += 1 / (double)table->repeat_count;
     work->last_seen = slice->program;
@@ -159,7 +160,8 @@ static struct function_work *function_in(struct breakdown *row, const struct cod
     if (function)
         return function;
     function = pool_take(pool, sizeof *function);
-    *function = (struct function_work){name, .module = place->module};
+    *function =
+        (struct function_work){name, .module = place->module, .in_kernel = place->in_kernel};
     for (int side = 0; side < SIDE_COUNT; side++)
         function->sides[side].weights = pool_take(pool, row->repeats[side] * sizeof(double));
     g_hash_table_insert(row->known_functions, g_steal_pointer(&identity), function);

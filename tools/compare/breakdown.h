@@ -40,6 +40,7 @@ struct function_work {
     const char *name;        /* NULL for all that has none in the module */
     const char *module;      /* of its first sample */
     const char *former_name; /* of a function of BASE that it seems to stand for, or NULL */
+    bool in_kernel;
     struct sampled sides[SIDE_COUNT];
     struct function_work *merged_into; /* if so, it has no samples left */
 };

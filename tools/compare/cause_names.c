@@ -58,7 +58,7 @@ struct cause cause_of_function(const struct breakdown *row, const struct functio
         const struct function_work *owner = spot->function;
         while (owner && owner->merged_into)
             owner = owner->merged_into;
-        if (owner == function)
+        if (owner && owner == function)
             g_ptr_array_add(spots, spot);
     }
     const struct spot *spot = worst_spot(row, spots);

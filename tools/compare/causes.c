@@ -141,7 +141,8 @@ static void judge_function(const struct inquiry *inquiry, const struct function_
     struct series sides[SIDE_COUNT];
     for (int side = 0; side < SIDE_COUNT; side++)
         sides[side] = scaled_series(inquiry, &own[side], side);
-    if (!(gain_of(sides) >= LEAST_PART * rise_of(inquiry->change)))
+    if (!measure_covers(inquiry->measures[IN_NEW], function->in_kernel) ||
+        !(gain_of(sides) >= LEAST_PART * rise_of(inquiry->change)))
         return;
     series_add_sampling_noise(sides, period_of(inquiry), share);
     /* Without any sample, all of BASE's work may have been this function's. */
@@ -163,9 +164,20 @@ static void judge_program(const struct inquiry *inquiry, const struct program_wo
     }
     bool is_noise =
         program->repeats[IN_BASE] && gain_of(sides) <= margin_of(inquiry, sides, ERROR_RATE);
-    if (is_noise || gain_of(sides) < LEAST_PART * rise_of(inquiry->change))
+    /* A program that lives far longer than the rise is not what the row now waits for. */
+    bool is_bystander = inquiry->measures[IN_NEW]->kind == OF_WALL &&
+                        gain_of(sides) > MOST_EXPLAINED * rise_of(inquiry->change);
+    if (is_noise || is_bystander || gain_of(sides) < LEAST_PART * rise_of(inquiry->change))
         return;
     add_cause(inquiry, cause_of_program(inquiry->row, program, inquiry->pool), sides);
+}
+
+static void judge_programs(const struct inquiry *inquiry)
+{
+    const GPtrArray *programs = inquiry->row->programs;
+    for (guint i = 0; i < programs->len; i++)
+        if (((const struct program_work *)programs->pdata[i])->is_added)
+            judge_program(inquiry, programs->pdata[i]);
 }
 
 static const struct gate *gate_of(const struct comparison *comparison, const struct change *change)
@@ -246,18 +258,17 @@ static const char *inquire(struct inquiry *inquiry, struct comparison *compariso
                            const struct breakdowns *all)
 {
     const struct breakdown *row = inquiry->row;
-    bool is_waiting = false;
     if (inquiry->measures[IN_BASE]->kind == OF_WALL) {
+        struct inquiry of_wall = *inquiry;
         double most = turn_to_cpu_time(inquiry);
         if (isnan(most))
             return NULL;
-        is_waiting = most < LEAST_WORK_IN_WALL * rise_of(inquiry->change);
+        if (most < LEAST_WORK_IN_WALL * rise_of(inquiry->change)) {
+            judge_programs(&of_wall);
+            return WAITING;
+        }
     }
-    for (guint i = 0; i < row->programs->len; i++)
-        if (((const struct program_work *)row->programs->pdata[i])->is_added)
-            judge_program(inquiry, row->programs->pdata[i]);
-    if (is_waiting)
-        return WAITING;
+    judge_programs(inquiry);
     char *lack = evidence_lacking(all, inquiry->measures[IN_BASE]);
     if (lack) {
         add_note_once(comparison, lack);

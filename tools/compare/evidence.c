@@ -30,6 +30,13 @@ bool event_is_clock(const char *event)
     return is_any_of(event, (const char *const[]){"cpu-clock", "task-clock", NULL});
 }
 
+bool measure_covers(const struct measure *measure, bool in_kernel)
+{
+    if (measure->kind == OF_USAGE)
+        return measure->index != (in_kernel ? USAGE_USER_US : USAGE_SYSTEM_US);
+    return !g_str_has_suffix(measure->name, in_kernel ? ":u" : ":k");
+}
+
 static bool follows_cpu_work(const char *event)
 {
     static const char *const names[] = {"cycles", "ref-cycles", "instructions", "branches", NULL};
