@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "records/numbers.h"
+#include "table/sums.h"
 
 /* Widths change at powers of two, so most numbers lie next to one. */
 static uint64_t random_number(GRand *random, int most_bits)
@@ -47,5 +48,27 @@ TEST(counts_keep_their_times_and_their_losses)
     pool_free(pool);
 }
 
-RUN_TESTS(cmocka_unit_test(every_number_comes_back),
+TEST(sums_come_back_whole)
+{
+    const struct cell cells[] = {{INT64_MAX, 4096, 4095, 3, .status = STATUS_SCALED},
+                                 {0, .status = STATUS_COUNTED}};
+    struct cell room[G_N_ELEMENTS(cells)];
+    struct sums sums = sums_empty(room, G_N_ELEMENTS(cells));
+    sums = (struct sums){UINT32_MAX, 1,          5000000000,           0,
+                         77,         sums.usage, (struct cell *)cells, .lacks_unplaced = true};
+    sums.usage.fields[USAGE_USER_US] = 0;
+    sums.usage.fields[USAGE_PEAK_RSS_BYTES] = 1 << 30;
+    struct pool *pool = pool_new(NULL);
+    struct sums read =
+        sums_unpack(sums_pack(pool, &sums, G_N_ELEMENTS(cells)), room, G_N_ELEMENTS(cells));
+    assert_memory_equal(&read, &sums, offsetof(struct sums, cells));
+    assert_true(read.lacks_unplaced);
+    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
+        assert_memory_equal(&read.cells[i], &cells[i], offsetof(struct cell, status));
+        assert_int_equal(read.cells[i].status, cells[i].status);
+    }
+    pool_free(pool);
+}
+
+RUN_TESTS(cmocka_unit_test(sums_come_back_whole), cmocka_unit_test(every_number_comes_back),
           cmocka_unit_test(counts_keep_their_times_and_their_losses))

@@ -70,7 +70,7 @@ static struct program_work *program_in(struct breakdown *row, const char *exe, s
     return program;
 }
 
-static struct sums *repeats_new(const struct table *table, struct pool *pool)
+static struct sums *new_sums_for_repeats(const struct table *table, struct pool *pool)
 {
     struct sums *repeats = pool_take(pool, table->repeat_count * sizeof *repeats);
     for (size_t i = 0; i < table->repeat_count; i++)
@@ -100,7 +100,7 @@ static void take_counts(const struct slice *slice, void *context)
     const struct table *table = gathering->all->tables[side];
     struct program_work *work = program_in(row, slice->program->exe, gathering->all->pool);
     if (!work->repeats[side])
-        work->repeats[side] = repeats_new(table, gathering->all->pool);
+        work->repeats[side] = new_sums_for_repeats(table, gathering->all->pool);
     struct sums *sums = &work->repeats[side][repeat_of(table, slice->program)];
     const struct event *events = slice->program->events;
     guint index;

@@ -7,6 +7,7 @@
 #include "compare/significance.h"
 #include "support/messages.h"
 #include "table/keys/test_key.h"
+#include "table/repeats.h"
 
 #include <math.h>
 
@@ -85,12 +86,13 @@ struct holes {
 static struct holes holes_in(const struct side *side, const struct row *row)
 {
     struct holes holes = {0};
+    struct cell cells[row_cell_room(row)];
     for (size_t i = 0; i < side->table->repeat_count; i++) {
-        const struct sums *sums = row->repeats ? &row->repeats[i] : &row->sums;
-        holes.processes = MAX(holes.processes, sums->incomplete);
+        struct sums sums = row_repeat(row, i, cells);
+        holes.processes = MAX(holes.processes, sums.incomplete);
         if (side->measure->kind == OF_EVENT)
-            holes.counts = MAX(holes.counts, sums->cells[side->measure->index].missing);
-        holes.repeats += sums->processes == 0;
+            holes.counts = MAX(holes.counts, sums.cells[side->measure->index].missing);
+        holes.repeats += sums.processes == 0;
     }
     return holes;
 }
@@ -152,7 +154,8 @@ static struct change change_for(const struct gate *gate, const struct key_value 
 /* Whether it lacks more counts than its incomplete processes explain. `row` may be NULL. */
 static bool lacks_counts_alone(const struct side *side, const struct row *row)
 {
-    return row && holes_in(side, row).counts > holes_in(side, row).processes;
+    struct holes holes = row ? holes_in(side, row) : (struct holes){0};
+    return holes.counts > holes.processes;
 }
 
 /* Either row may be NULL. */

@@ -88,10 +88,12 @@ void harness_keep_own_wall_time(struct table *table, GArray *test_times)
         if (!key_is_harness(table, row->key))
             continue;
         uint64_t sum = 0;
+        struct cell cells[row_cell_room(row)];
         for (size_t j = 0; j < table->repeat_count; j++) {
-            struct sums *own = row->repeats ? &row->repeats[j] : &row->sums;
-            own->wall_us = MIN(own->wall_us, whole[j] - covered[j]);
-            sum += own->wall_us;
+            struct sums own = row_repeat(row, j, cells);
+            own.wall_us = MIN(own.wall_us, whole[j] - covered[j]);
+            row_set_repeat(table, row, j, &own);
+            sum += own.wall_us;
         }
         row->sums.wall_us = sum / table->repeat_count;
     }

@@ -240,7 +240,7 @@ static int on_string(void *context, const unsigned char *text, size_t length)
     if (place_of(reader) >= IN_SAMPLES)
         return take_sample_element(reader, (const char *)text, length);
     if (place_of(reader) == IN_ARGUMENTS && walk->wanted & PARSE_ARGUMENTS) {
-        const char *argument = keep_string(walk, text, length, false);
+        const char *argument = keep_string(walk, text, length, reader->fields.repeat > 0);
         g_array_append_val(reader->arguments, argument);
     } else if (place_of(reader) == IN_VARIABLES) {
         struct variable variable = {walk->variable, keep_string(walk, text, length, true)};

@@ -40,6 +40,15 @@ static int small_number(uint64_t number)
     return number == RECORD_UNKNOWN ? -1 : (int)MIN(number, INT32_MAX);
 }
 
+/* Every repeat has the same, so those of a repeated run are kept once. */
+static const char *const *keep_arguments(struct line_parser *parser)
+{
+    GArray *arguments = parser->reader.arguments;
+    if (parser->reader.fields.repeat > 0)
+        return intern_list(parser->pool, arguments);
+    return pool_copy(parser->pool, arguments->data, arguments->len * sizeof(const char *));
+}
+
 static struct program *make_program(struct line_parser *parser)
 {
     const struct field_reader *reader = &parser->reader;
@@ -63,8 +72,7 @@ static struct program *make_program(struct line_parser *parser)
     program->variables = intern_list(parser->pool, reader->variables);
     program->events = intern_list(parser->pool, reader->events);
     if (fields->has_arguments && parser->wanted & PARSE_ARGUMENTS)
-        program->arguments = pool_copy(parser->pool, reader->arguments->data,
-                                       reader->arguments->len * sizeof(const char *));
+        program->arguments = keep_arguments(parser);
     return program;
 }
 

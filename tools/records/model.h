@@ -65,7 +65,7 @@ struct program {
     bool elsewhere;  /* unrecorded here, since it was given another run or folder */
     const char *exe, *host, *test, *cwd;
     const struct traits *traits;
-    const char *const *arguments; /* only with NEEDS_ARGUMENTS; not interned */
+    const char *const *arguments; /* only with NEEDS_ARGUMENTS; not always interned */
     const struct variable *variables;
     const struct event *events;
     uint64_t epoch_us, date_us, time_us;

@@ -2,6 +2,7 @@
 
 #include "core/events/event_generic.h"
 #include "support/statistics.h"
+#include "table/repeats.h"
 
 #include <math.h>
 
@@ -123,10 +124,11 @@ double measure_value(const struct measure *measure, const struct sums *sums)
 
 double measure_in_repeat(const struct measure *measure, const struct row *row, size_t repeat)
 {
-    const struct sums *sums = row->repeats ? &row->repeats[repeat] : &row->sums;
-    bool no_work = sums->processes == 0 && measure->kind != OF_METRIC &&
+    struct cell cells[row_cell_room(row)];
+    struct sums sums = row_repeat(row, repeat, cells);
+    bool no_work = sums.processes == 0 && measure->kind != OF_METRIC &&
                    !isnan(measure_value(measure, &row->sums));
-    return no_work ? 0 : measure_value(measure, sums);
+    return no_work ? 0 : measure_value(measure, &sums);
 }
 
 size_t measure_repeats(const struct measure *measure, const struct table *table,

@@ -41,47 +41,101 @@ void repeats_count(struct table *table)
     table->drops_cut_repeat = any_cut && !table->repeats_differ;
 }
 
+struct repeats {
+    size_t event_count;
+    const struct packed *sums[]; /* NULL where the row did no work */
+};
+
+struct repeats *repeats_new(struct table *table)
+{
+    if (table->repeat_count == 1)
+        return NULL;
+    struct repeats *repeats =
+        pool_take(table->pool, sizeof *repeats + table->repeat_count * sizeof(gpointer));
+    repeats->event_count = table->events->len;
+    return repeats;
+}
+
+size_t row_cell_room(const struct row *row)
+{
+    return 1 + (row->repeats ? row->repeats->event_count : 0);
+}
+
+struct sums row_repeat(const struct row *row, size_t repeat, struct cell *cells)
+{
+    return row->repeats ? sums_unpack(row->repeats->sums[repeat], cells, row->repeats->event_count)
+                        : row->sums;
+}
+
+void row_set_repeat(struct table *table, struct row *row, size_t repeat, const struct sums *sums)
+{
+    if (row->repeats)
+        row->repeats->sums[repeat] = sums_pack(table->pool, sums, table->events->len);
+    else
+        row->sums = *sums;
+}
+
+static void close_row(struct table *table, struct row *row, size_t repeat)
+{
+    if (row->sums.processes == 0)
+        return;
+    row_set_repeat(table, row, repeat, &row->sums);
+    row->sums = sums_empty(row->sums.cells, table->events->len);
+}
+
+void repeats_close(struct table *table, size_t repeat)
+{
+    if (table->repeat_count == 1)
+        return;
+    close_row(table, &table->total, repeat);
+    for (guint i = 0; i < table->rows->len; i++)
+        close_row(table, table->rows->pdata[i], repeat);
+}
+
 static uint64_t mean(uint64_t sum, size_t count)
 {
     return sum == RECORD_UNKNOWN || count == 0 ? sum : (sum + count / 2) / count;
 }
 
-/* A repeat in which the row did no work counts as 0; one whose count is absent is left out. */
-static void average_cell(const struct table *table, struct row *row, size_t event)
+/* Counts the repeat in `known` for each event. One in which the row did no work counts as 0; one
+ * whose count is absent is left out. */
+static void add_repeat(struct sums *sums, const struct sums *repeat, size_t *known, size_t events)
 {
-    struct cell *cell = &row->sums.cells[event];
-    size_t known = 0;
-    for (const struct sums *repeat = row->repeats; repeat < row->repeats + table->repeat_count;
-         repeat++) {
-        const struct cell *part = &repeat->cells[event];
-        known += repeat->processes == 0 || status_has_value(part->status);
-        cell->missing += part->missing;
-        cell_add(cell,
+    sums->processes += repeat->processes;
+    sums->incomplete += repeat->incomplete;
+    sums->lacks_unplaced |= repeat->lacks_unplaced;
+    sums->wall_us += repeat->wall_us;
+    sums->samples += repeat->samples;
+    sums->weight += repeat->weight;
+    usage_add(&sums->usage, &repeat->usage);
+    for (size_t i = 0; i < events; i++) {
+        const struct cell *part = &repeat->cells[i];
+        known[i] += repeat->processes == 0 || status_has_value(part->status);
+        sums->cells[i].missing += part->missing;
+        cell_add(&sums->cells[i],
                  &(struct amount){part->status, part->value, part->enabled_ns, part->running_ns});
     }
-    cell->value = mean(cell->value, known);
-    cell->enabled_ns = mean(cell->enabled_ns, known);
-    cell->running_ns = mean(cell->running_ns, known);
 }
 
 static void average_row(const struct table *table, struct row *row)
 {
     struct sums *sums = &row->sums;
-    size_t count = table->repeat_count;
-    for (const struct sums *repeat = row->repeats; repeat < row->repeats + count; repeat++) {
-        sums->processes += repeat->processes;
-        sums->incomplete += repeat->incomplete;
-        sums->lacks_unplaced |= repeat->lacks_unplaced;
-        sums->wall_us += repeat->wall_us;
-        sums->samples += repeat->samples;
-        sums->weight += repeat->weight;
-        usage_add(&sums->usage, &repeat->usage);
+    size_t count = table->repeat_count, events = table->events->len;
+    g_autofree size_t *known = g_new0(size_t, events);
+    struct cell cells[row_cell_room(row)];
+    for (size_t i = 0; i < count; i++) {
+        struct sums repeat = row_repeat(row, i, cells);
+        add_repeat(sums, &repeat, known, events);
     }
     sums->wall_us = mean(sums->wall_us, count);
     for (size_t i = 0; i < USAGE_PEAK_RSS_BYTES; i++)
         sums->usage.fields[i] = mean(sums->usage.fields[i], count);
-    for (guint i = 0; i < table->events->len; i++)
-        average_cell(table, row, i);
+    for (size_t i = 0; i < events; i++) {
+        struct cell *cell = &sums->cells[i];
+        cell->value = mean(cell->value, known[i]);
+        cell->enabled_ns = mean(cell->enabled_ns, known[i]);
+        cell->running_ns = mean(cell->running_ns, known[i]);
+    }
 }
 
 void repeats_average(struct table *table)

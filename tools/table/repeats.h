@@ -18,5 +18,16 @@ static inline bool repeats_leave_out(const struct table *table, uint32_t repeat)
 
 /* Sets the table's `repeat_count`, `repeats_differ` and `drops_cut_repeat`. */
 void repeats_count(struct table *table);
+/* For a new row. NULL if the table has no repeats. */
+struct repeats *repeats_new(struct table *table);
+/* Moves each row's sums into one of its repeats, and leaves them empty for the next. */
+void repeats_close(struct table *table, size_t repeat);
 /* Sets each row's sums from its repeats. */
 void repeats_average(struct table *table);
+
+/* The room that `cells` needs below: never 0. */
+size_t row_cell_room(const struct row *row);
+/* A row without repeats gives its own sums. */
+struct sums row_repeat(const struct row *row, size_t repeat, struct cell *cells);
+/* Leaves the mean as it was, if there is one. */
+void row_set_repeat(struct table *table, struct row *row, size_t repeat, const struct sums *sums);

@@ -1,6 +1,7 @@
 /* What a row adds up. */
 #pragma once
 
+#include "support/pool.h"
 #include "table/slices.h"
 
 /* One event, summed over a row. */
@@ -21,6 +22,13 @@ struct sums {
     uint32_t last_process; /* the builder's own */
     bool lacks_unplaced;   /* work that may be the row's is elsewhere, so its usage is unknown */
 };
+
+/* Those of no work. `cells` has room for `event_count`, here and below. */
+struct sums sums_empty(struct cell *cells, size_t event_count);
+/* In about a fifth of the memory, without what is the builder's own. */
+const struct packed *sums_pack(struct pool *pool, const struct sums *sums, size_t event_count);
+/* NULL gives those of no work. */
+struct sums sums_unpack(const struct packed *packed, struct cell *cells, size_t event_count);
 
 /* A cell has a value if any part has one; otherwise, the status that says the most. */
 void cell_add(struct cell *cell, const struct amount *amount);

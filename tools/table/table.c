@@ -108,23 +108,11 @@ static const int *places_in(struct builder *builder, const struct event *events)
     return places;
 }
 
-static void init_sums(struct table *table, struct sums *sums)
-{
-    sums->cells = pool_take(table->pool, table->events->len * sizeof *sums->cells);
-    for (guint i = 0; i < table->events->len; i++)
-        sums->cells[i].status = STATUS_NOT_COUNTED;
-    for (size_t i = 0; i < USAGE_FIELD_COUNT; i++)
-        sums->usage.fields[i] = RECORD_UNKNOWN;
-}
-
 static void init_row(struct table *table, struct row *row)
 {
-    init_sums(table, &row->sums);
-    if (table->repeat_count == 1)
-        return;
-    row->repeats = pool_take(table->pool, table->repeat_count * sizeof *row->repeats);
-    for (size_t i = 0; i < table->repeat_count; i++)
-        init_sums(table, &row->repeats[i]);
+    size_t events = table->events->len;
+    row->sums = sums_empty(pool_take(table->pool, events * sizeof(struct cell)), events);
+    row->repeats = repeats_new(table);
 }
 
 void table_find_key(const struct table *table, const struct slice *slice, struct key_value *values)
@@ -175,11 +163,11 @@ static void add_lifetime(GArray *lifetimes, const struct slice *slice, struct su
         g_array_append_val(lifetimes, lifetime);
 }
 
-/* The row's sums for the program's repeat, with its process counted in them. */
+/* The row's sums, with the program's process counted in them. */
 static struct sums *enter_row(const struct builder *builder, struct row *row,
                               const struct program *program)
 {
-    struct sums *sums = row->repeats ? &row->repeats[repeats_index(program)] : &row->sums;
+    struct sums *sums = &row->sums;
     if (sums->last_process != builder->process_stamp) {
         sums->last_process = builder->process_stamp;
         sums->processes++;
@@ -245,31 +233,6 @@ static void take_samples(const struct sample_part *part, void *context)
     }
 }
 
-static void take_programs(struct builder *builder)
-{
-    struct table *table = builder->table;
-    const struct grouping *grouping = builder->grouping;
-    for (size_t k = 0; k < grouping->count; k++)
-        if (grouping->keys[k].key->cut)
-            builder->cutter = &grouping->keys[k];
-    bool has_counts = grouping_has_counts(grouping);
-    if (has_counts)
-        choose_events(builder);
-    if (grouping->needs & NEEDS_SAMPLES)
-        table->samples = sample_reader_new(table->dataset, grouping_has(grouping, "line"));
-    init_row(table, &table->total);
-    for (guint i = 0; i < table->dataset->programs->len; i++) {
-        const struct program *program = table->dataset->programs->pdata[i];
-        builder->program_stamp++;
-        builder->process_stamp += program == program->process->programs[0];
-        builder->places = places_in(builder, program->events);
-        if (has_counts)
-            slices_each(program, grouping->split, take_slice, builder);
-        if (table->samples)
-            sample_reader_each(table->samples, program, take_samples, builder);
-    }
-}
-
 static int compare_lifetimes(gconstpointer a, gconstpointer b)
 {
     const struct lifetime *left = a, *right = b;
@@ -277,6 +240,7 @@ static int compare_lifetimes(gconstpointer a, gconstpointer b)
     return order ? order : COMPARE(left->begin_us, right->begin_us);
 }
 
+/* Uses up the lifetimes. */
 static void add_wall_times(GArray *lifetimes)
 {
     g_array_sort(lifetimes, compare_lifetimes);
@@ -290,6 +254,63 @@ static void add_wall_times(GArray *lifetimes)
             covered.end_us = lifetime->end_us;
         }
     }
+    g_array_set_size(lifetimes, 0);
+}
+
+static int compare_repeats(gconstpointer left, gconstpointer right)
+{
+    return COMPARE(repeats_index(*(struct program *const *)left),
+                   repeats_index(*(struct program *const *)right));
+}
+
+/* A new reference. The programs of a process stay together. */
+static GPtrArray *programs_by_repeat(const struct table *table)
+{
+    if (table->repeat_count == 1)
+        return g_ptr_array_ref(table->dataset->programs);
+    GPtrArray *programs = g_ptr_array_copy(table->dataset->programs, NULL, NULL);
+    g_ptr_array_sort(programs, compare_repeats);
+    return programs;
+}
+
+static void close_repeat(struct builder *builder, size_t repeat)
+{
+    add_wall_times(builder->lifetimes);
+    add_wall_times(builder->total_lifetimes);
+    repeats_close(builder->table, repeat);
+}
+
+/* One repeat after another, so that only one of them is not yet packed. */
+static void take_programs(struct builder *builder)
+{
+    struct table *table = builder->table;
+    const struct grouping *grouping = builder->grouping;
+    for (size_t k = 0; k < grouping->count; k++)
+        if (grouping->keys[k].key->cut)
+            builder->cutter = &grouping->keys[k];
+    bool has_counts = grouping_has_counts(grouping);
+    if (has_counts)
+        choose_events(builder);
+    if (grouping->needs & NEEDS_SAMPLES)
+        table->samples = sample_reader_new(table->dataset, grouping_has(grouping, "line"));
+    init_row(table, &table->total);
+    g_autoptr(GPtrArray) programs = programs_by_repeat(table);
+    const struct process *process = NULL;
+    size_t repeat = 0;
+    for (guint i = 0; i < programs->len; i++) {
+        const struct program *program = programs->pdata[i];
+        while (repeat < MIN(repeats_index(program), table->repeat_count - 1))
+            close_repeat(builder, repeat++);
+        builder->program_stamp++;
+        builder->process_stamp += program->process != process;
+        process = program->process;
+        builder->places = places_in(builder, program->events);
+        if (has_counts)
+            slices_each(program, grouping->split, take_slice, builder);
+        if (table->samples)
+            sample_reader_each(table->samples, program, take_samples, builder);
+    }
+    close_repeat(builder, repeat);
 }
 
 int table_compare_keys(const struct table *table, const struct key_value *left,
@@ -328,8 +349,6 @@ static void fill(struct table *table, struct grouping *grouping)
     choose_fields(&builder);
     repeats_count(table);
     take_programs(&builder);
-    add_wall_times(lifetimes);
-    add_wall_times(total_lifetimes);
     repeats_average(table);
     g_ptr_array_sort_with_data(table->rows, compare_rows, table);
 }

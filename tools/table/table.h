@@ -7,7 +7,7 @@
 struct row {
     const struct key_value *key; /* one for each of the table's fields */
     struct sums sums;            /* with repeats, their mean */
-    struct sums *repeats;        /* `repeat_count` of them, or NULL */
+    struct repeats *repeats;     /* see table/repeats.h; NULL without any */
 };
 
 struct table {
