@@ -110,9 +110,9 @@ static void take_counts(const struct slice *slice, void *context)
     if (slice->usage)
         usage_add(&sums->usage, slice->usage);
     sums->wall_us += slice->end_us - slice->begin_us;
-    if (work->last_seen != slice->program)
+    if (work->last_seen[side] != slice->program)
         work->processes[side] += 1 / (double)table->repeat_count;
-    work->last_seen = slice->program;
+    work->last_seen[side] = slice->program;
     work->cpu_us[side] += cpu_us_of(slice->usage) / (double)table->repeat_count;
     if (!gathering->is_sampled)
         work->unsampled_us[side] += cpu_us_of(slice->usage) / (double)table->repeat_count;
@@ -275,38 +275,42 @@ static int compare_keys(gconstpointer a, gconstpointer b, gpointer table)
     return table_compare_keys(table, *(struct key_value *const *)a, *(struct key_value *const *)b);
 }
 
-/* The tables were built with the same keys and records, so this cannot be refused. */
-static void prepare_keys(struct sides *sides)
+static void gather_counts(struct breakdowns *all, int side)
 {
-    struct side_records *base = &sides->base, *new = &sides->new;
-    test_key_prepare_pair(&base->grouping, base->dataset, &new->grouping, new->dataset, NULL);
-    grouping_prepare(&base->grouping, base->dataset, NULL);
-    grouping_prepare(&new->grouping, new->dataset, NULL);
+    struct sampling sampling = sampling_at_best(all->tables[side]->dataset);
+    all->events[side] = sampling.why ? NULL : sampling.event;
+    gather_side(all, side, NULL);
 }
 
-struct breakdowns *breakdowns_gather(struct sides *sides, GPtrArray *keys)
+static gboolean visit_side(struct breakdowns *all, struct sides *sides, int side,
+                           void (*gather)(struct breakdowns *all, int side), GError **error)
 {
-    struct breakdowns *all = g_new(struct breakdowns, 1);
+    struct side_records *records = side == IN_BASE ? &sides->base : &sides->new;
+    if (!sides_open(sides, records, error))
+        return FALSE;
+    gather(all, side);
+    grouping_release(&records->grouping);
+    return TRUE;
+}
+
+struct breakdowns *breakdowns_gather(struct sides *sides, GPtrArray *keys, GError **error)
+{
+    g_autoptr(Breakdowns) all = g_new(struct breakdowns, 1);
     *all = (struct breakdowns){pool_new(NULL), g_ptr_array_new_with_free_func(clear_row),
                                .tables = {sides->base.report->table, sides->new.report->table}};
     g_ptr_array_sort_with_data(keys, compare_keys, sides->base.report->table);
     for (guint i = 0; i < keys->len; i++)
         if (!breakdowns_find(all, keys->pdata[i]))
             add_row(all, keys->pdata[i]);
-    prepare_keys(sides);
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        struct sampling sampling = sampling_at_best(all->tables[side]->dataset);
-        all->events[side] = sampling.why ? NULL : sampling.event;
-        gather_side(all, side, NULL);
-    }
+    for (int side = 0; side < SIDE_COUNT; side++)
+        if (!visit_side(all, sides, side, gather_counts, error))
+            return NULL;
     for (guint i = 0; i < all->rows->len; i++)
         mark_programs(all->rows->pdata[i]);
     for (int side = 0; side < SIDE_COUNT; side++)
-        if (all->events[side])
-            gather_samples(all, side);
-    grouping_release(&sides->base.grouping);
-    grouping_release(&sides->new.grouping);
-    return all;
+        if (all->events[side] && !visit_side(all, sides, side, gather_samples, error))
+            return NULL;
+    return g_steal_pointer(&all);
 }
 
 void breakdowns_free(struct breakdowns *breakdowns)

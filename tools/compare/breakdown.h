@@ -20,7 +20,7 @@ struct program_work {
     /* NEW added it, or starts it more often while it is brief. */
     bool is_added;
     bool is_apart; /* added, or not sampled: its samples are in none of the row's functions */
-    const struct program *last_seen;
+    const struct program *last_seen[SIDE_COUNT];
 };
 
 /* Whether its processes in NEW are too short for their samples to tell anything. */
@@ -62,7 +62,7 @@ struct breakdowns {
 };
 
 /* `keys` lists keys that both sides have. The datasets were read with NEEDS_SAMPLES. */
-struct breakdowns *breakdowns_gather(struct sides *sides, GPtrArray *keys);
+struct breakdowns *breakdowns_gather(struct sides *sides, GPtrArray *keys, GError **error);
 void breakdowns_free(struct breakdowns *breakdowns);
 typedef struct breakdowns Breakdowns;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Breakdowns, breakdowns_free)

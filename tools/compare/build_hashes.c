@@ -12,8 +12,7 @@ static char *name_without_hash(const char *exe)
     return g_strdup_printf("%.*s-*", (int)(dash - exe), exe);
 }
 
-/* From each name that has a hash, to that name without it. */
-static GHashTable *hashed_names(const struct dataset *dataset)
+GHashTable *build_hashes_list(const struct dataset *dataset)
 {
     GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     for (guint i = 0; i < dataset->programs->len; i++) {
@@ -37,9 +36,11 @@ static void count_unmatched(GHashTable *balances, GHashTable *names, GHashTable 
     }
 }
 
-static void rename_unmatched(struct dataset *dataset, GHashTable *balances, GHashTable *names,
-                             GHashTable *others)
+void build_hashes_match(struct dataset *dataset, GHashTable *names, GHashTable *others)
 {
+    g_autoptr(GHashTable) balances = g_hash_table_new(g_str_hash, g_str_equal);
+    count_unmatched(balances, names, others, 1);
+    count_unmatched(balances, others, names, -1);
     for (guint i = 0; i < dataset->programs->len; i++) {
         struct program *program = dataset->programs->pdata[i];
         const char *bare = program->exe ? g_hash_table_lookup(names, program->exe) : NULL;
@@ -47,15 +48,4 @@ static void rename_unmatched(struct dataset *dataset, GHashTable *balances, GHas
             !g_hash_table_lookup(balances, bare))
             program->exe = pool_intern_string(dataset->pool, bare);
     }
-}
-
-void build_hashes_match(struct dataset *base, struct dataset *new)
-{
-    g_autoptr(GHashTable) before = hashed_names(base);
-    g_autoptr(GHashTable) after = hashed_names(new);
-    g_autoptr(GHashTable) balances = g_hash_table_new(g_str_hash, g_str_equal);
-    count_unmatched(balances, before, after, 1);
-    count_unmatched(balances, after, before, -1);
-    rename_unmatched(base, balances, before, after);
-    rename_unmatched(new, balances, after, before);
 }

@@ -3,6 +3,9 @@
 
 #include "records/dataset.h"
 
-/* Where the hash changed from one side to the other, both sides' programs become "lib-*". If the
- * sides have different numbers of such names, one is truly missing or new, and all keep theirs. */
-void build_hashes_match(struct dataset *base, struct dataset *new);
+/* A new table, from each name that has a hash to that name without it. */
+GHashTable *build_hashes_list(const struct dataset *dataset);
+
+/* Where the hash differs from that among the `others`, a program becomes "lib-*". If the sides have
+ * different numbers of such names, one is truly missing or new, and all keep theirs. */
+void build_hashes_match(struct dataset *dataset, GHashTable *names, GHashTable *others);

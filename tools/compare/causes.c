@@ -316,16 +316,18 @@ static struct causes *causes_of(struct comparison *comparison, const struct chan
     return causes;
 }
 
-void causes_find(struct comparison *comparison, struct sides *sides)
+gboolean causes_find(struct comparison *comparison, struct sides *sides, GError **error)
 {
     size_t count = MIN(comparison->counts[VERDICT_WORSE], comparison->shown_count);
     if (count == 0 || !grouping_has_counts(&sides->base.grouping))
-        return;
+        return TRUE;
     struct change *worse = (struct change *)comparison->changes->data;
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (size_t i = 0; i < count; i++)
         g_ptr_array_add(keys, (gpointer)worse[i].key);
-    g_autoptr(Breakdowns) all = breakdowns_gather(sides, keys);
+    g_autoptr(Breakdowns) all = breakdowns_gather(sides, keys, error);
+    if (!all)
+        return FALSE;
     for (guint i = 0; i < all->rows->len; i++)
         renames_merge(all->rows->pdata[i]);
     for (size_t i = 0; i < count; i++) {
@@ -335,4 +337,5 @@ void causes_find(struct comparison *comparison, struct sides *sides)
                            cpu_time_is_worse(comparison, worse[i].key, count);
         worse[i].causes = causes;
     }
+    return TRUE;
 }

@@ -27,4 +27,4 @@ struct causes {
 };
 
 /* Gives each worse change that is shown its `causes`. The sides were read with NEEDS_SAMPLES. */
-void causes_find(struct comparison *comparison, struct sides *sides);
+gboolean causes_find(struct comparison *comparison, struct sides *sides, GError **error);

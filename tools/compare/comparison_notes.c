@@ -83,7 +83,7 @@ static guint count_runs(const struct dataset *dataset)
 
 static double processes_in_repeat(const struct table *table)
 {
-    return (double)table->dataset->processes->len / (double)table->repeat_count;
+    return (double)table->total.sums.processes / (double)table->repeat_count;
 }
 
 /* Returns whether BASE seems to hold its work twice, which would hide any regression. */

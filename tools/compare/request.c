@@ -100,11 +100,10 @@ struct comparison *compare_paths(const struct compare_request *request, const ch
         return NULL;
     struct comparison_choices choices = {gate_choices_of(request), request->top, request->lists_all,
                                          sides->base.phases, sides->new.phases};
-    struct comparison *comparison =
+    g_autoptr(Comparison) comparison =
         comparison_build(sides->base.report, sides->new.report, &choices, error);
-    if (comparison && !request->skips_causes)
-        causes_find(comparison, sides);
-    if (comparison)
-        comparison->own_sides = g_steal_pointer(&sides);
-    return comparison;
+    if (!comparison || (!request->skips_causes && !causes_find(comparison, sides, error)))
+        return NULL;
+    comparison->own_sides = g_steal_pointer(&sides);
+    return g_steal_pointer(&comparison);
 }

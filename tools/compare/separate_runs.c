@@ -142,13 +142,15 @@ static void join(struct dataset *dataset, struct turn *turns)
     runs_sort(dataset->runs);
 }
 
-void separate_runs_make_repeats(struct dataset *base, struct dataset *new)
+bool separate_runs_divide(const struct dataset *dataset)
 {
-    g_autofree struct turn *base_turns = g_new0(struct turn, base->runs->len);
-    g_autofree struct turn *new_turns = g_new0(struct turn, new->runs->len);
-    enum plan base_plan = plan_turns(base, base_turns), new_plan = plan_turns(new, new_turns);
-    if (base_plan == CAN_JOIN && new_plan != CANNOT_JOIN)
-        join(base, base_turns);
-    if (new_plan == CAN_JOIN && base_plan != CANNOT_JOIN)
-        join(new, new_turns);
+    g_autofree struct turn *turns = g_new0(struct turn, dataset->runs->len);
+    return plan_turns(dataset, turns) != CANNOT_JOIN;
+}
+
+void separate_runs_make_repeats(struct dataset *dataset)
+{
+    g_autofree struct turn *turns = g_new0(struct turn, dataset->runs->len);
+    if (plan_turns(dataset, turns) == CAN_JOIN)
+        join(dataset, turns);
 }

@@ -3,6 +3,7 @@
 
 #include "records/dataset.h"
 
-/* Renumbers the runs and their programs, in the order of time. If either side's runs do not divide
- * into repeats, both stay as they are, since a sum must not be compared with a mean. */
-void separate_runs_make_repeats(struct dataset *base, struct dataset *new);
+/* False if it has such runs, and they do not divide into repeats. */
+bool separate_runs_divide(const struct dataset *dataset);
+/* Renumbers the runs and their programs, in the order of time, if they do. */
+void separate_runs_make_repeats(struct dataset *dataset);

@@ -7,6 +7,9 @@
 #include "support/messages.h"
 #include "table/keys/test_key.h"
 
+/* A side with fewer takes some 30 MiB at most, which is not worth reading it again. */
+enum { LEAST_LINES_TO_UNLOAD = 100000 };
+
 static gboolean parse_keys(struct grouping *grouping, const char *keys, GError **error)
 {
     grouping_clear(grouping);
@@ -29,14 +32,70 @@ gboolean sides_check_keys(const char *keys, GError **error)
     return valid;
 }
 
+static size_t count_lines(const struct dataset *dataset)
+{
+    return (size_t)dataset->programs->len + dataset->readings->len;
+}
+
 static gboolean read_side(struct side_records *side, const char *path, const char *keys,
                           unsigned needs, GError **error)
 {
     const char *const paths[] = {path, NULL};
     if (!parse_keys(&side->grouping, keys, error))
         return FALSE;
-    side->dataset = dataset_read(paths, side->grouping.needs | needs, 0, error);
-    return side->dataset && dataset_require_processes(side->dataset, paths, error);
+    side->path = path;
+    side->needs = side->grouping.needs | needs;
+    side->dataset = dataset_read(paths, side->needs, 0, error);
+    if (!side->dataset || !dataset_require_processes(side->dataset, paths, error))
+        return FALSE;
+    side->line_count = count_lines(side->dataset);
+    side->runs_divide = separate_runs_divide(side->dataset);
+    side->hashed_names = build_hashes_list(side->dataset);
+    side->test_files = g_hash_table_new(g_str_hash, g_str_equal);
+    return test_key_survey(&side->grouping, side->dataset, side->test_files, &side->has_tests,
+                           error);
+}
+
+static void unload_if_large(struct side_records *side)
+{
+    bool can_read_again = strcmp(side->path, "-") != 0 &&
+                          g_file_test(side->path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR);
+    if (side->state == SIDE_UNLOADED || side->line_count < LEAST_LINES_TO_UNLOAD || !can_read_again)
+        return;
+    dataset_unload(side->dataset);
+    side->state = SIDE_UNLOADED;
+}
+
+static gboolean reload(struct side_records *side, GError **error)
+{
+    if (!dataset_reload(side->dataset, (const char *const[]){side->path, NULL}, side->needs, error))
+        return FALSE;
+    return count_lines(side->dataset) == side->line_count ||
+           refuse(error, "%s changed while it was compared\nwait until its run has ended",
+                  side->path);
+}
+
+static gboolean load(struct sides *sides, struct side_records *side, GError **error)
+{
+    struct side_records *other = side == &sides->base ? &sides->new : &sides->base;
+    if (side->state == SIDE_UNLOADED) {
+        unload_if_large(other);
+        if (!reload(side, error))
+            return FALSE;
+    }
+    if (side->state != SIDE_MATCHED) {
+        /* A sum must not be compared with a mean. */
+        if (other->runs_divide)
+            separate_runs_make_repeats(side->dataset);
+        build_hashes_match(side->dataset, side->hashed_names, other->hashed_names);
+        side->state = SIDE_MATCHED;
+    }
+    return test_key_follow(&side->grouping, side->dataset, other->test_files, error);
+}
+
+gboolean sides_open(struct sides *sides, struct side_records *side, GError **error)
+{
+    return load(sides, side, error) && grouping_prepare(&side->grouping, side->dataset, error);
 }
 
 struct test_watch {
@@ -52,8 +111,10 @@ static void see_slice(void *context, const struct table *table, const struct row
     test_times_add(watch->times, table, row, slice);
 }
 
-static gboolean group_side(struct side_records *side, GError **error)
+static gboolean group_side(struct sides *sides, struct side_records *side, GError **error)
 {
+    if (!load(sides, side, error))
+        return FALSE;
     g_autoptr(GArray) times = test_times_new();
     side->phases = grouping_has(&side->grouping, "test") ? phase_work_new() : NULL;
     struct test_watch watch = {side->phases, times};
@@ -70,24 +131,19 @@ struct sides *sides_read(const char *base, const char *new, const char *keys, un
                          GError **error)
 {
     g_autoptr(Sides) sides = g_new0(struct sides, 1);
-    if (!read_side(&sides->base, base, keys, needs, error) ||
-        !read_side(&sides->new, new, keys, needs, error))
+    if (!read_side(&sides->base, base, keys, needs, error))
         return NULL;
-    separate_runs_make_repeats(sides->base.dataset, sides->new.dataset);
-    build_hashes_match(sides->base.dataset, sides->new.dataset);
-    if (!test_key_prepare_pair(&sides->base.grouping, sides->base.dataset, &sides->new.grouping,
-                               sides->new.dataset, error))
+    unload_if_large(&sides->base);
+    if (!read_side(&sides->new, new, keys, needs, error))
         return NULL;
-    if (!keys && !test_key_tells_apart(&sides->base.grouping)) {
-        grouping_release(&sides->base.grouping);
-        grouping_release(&sides->new.grouping);
+    if (!keys && !sides->base.has_tests) {
         /* The two commands of `versus` are one piece of work, whatever their programs are called.
          */
         bool is_paired = method_choose(sides->base.dataset, sides->new.dataset) == METHOD_PAIRED;
         parse_keys(&sides->base.grouping, is_paired ? "total" : "exe", NULL);
         parse_keys(&sides->new.grouping, is_paired ? "total" : "exe", NULL);
     }
-    return group_side(&sides->base, error) && group_side(&sides->new, error)
+    return group_side(sides, &sides->new, error) && group_side(sides, &sides->base, error)
                ? g_steal_pointer(&sides)
                : NULL;
 }
@@ -98,6 +154,8 @@ static void clear_side(struct side_records *side)
     g_clear_pointer(&side->phases, phase_work_free);
     grouping_release(&side->grouping);
     grouping_clear(&side->grouping);
+    g_clear_pointer(&side->hashed_names, g_hash_table_unref);
+    g_clear_pointer(&side->test_files, g_hash_table_unref);
     g_clear_pointer(&side->dataset, dataset_free);
 }
 

@@ -58,37 +58,17 @@ static int compare_batches(gconstpointer a, gconstpointer b)
     return order ? order : COMPARE(left->hash, right->hash);
 }
 
-struct dataset *dataset_read(const char *const *paths, unsigned needs, uint64_t run, GError **error)
+static void add_lists(struct dataset *dataset)
 {
-    g_autoptr(Dataset) dataset = g_new(struct dataset, 1);
-    *dataset = (struct dataset){pool_new(NULL),
-                                g_ptr_array_new(),
-                                g_ptr_array_new(),
-                                g_array_new(FALSE, FALSE, sizeof(struct process)),
-                                g_array_new(FALSE, FALSE, sizeof(struct raw_line)),
-                                g_ptr_array_new(),
-                                g_ptr_array_new(),
-                                .run = run};
-    g_autoptr(GPtrArray) spawns = g_ptr_array_new();
-    struct gathering gathering = {dataset, pool_new(dataset->pool), needs, spawns};
-    unsigned wanted = PARSE_OBJECTS | (needs & NEEDS_ARGUMENTS ? PARSE_ARGUMENTS : 0) |
-                      (needs & NEEDS_SAMPLES ? PARSE_SAMPLES : 0);
-    struct scan scan = {dataset->pool, wanted, .take = gather, .context = &gathering};
-    if (!scan_paths(&scan, paths, error))
-        return NULL;
-    g_array_sort(dataset->raw_lines, compare_raw_lines);
-    g_ptr_array_sort(dataset->sample_batches, compare_batches);
-    g_ptr_array_sort(dataset->name_batches, compare_batches);
-    g_autoptr(json_t) run_lines = dataset_lines(dataset, LINE_RUN, 0);
-    dataset->runs = runs_read(run_lines, run, dataset->pool);
-    id_order_arrange(dataset->programs, dataset->readings);
-    process_tree_build(&(struct process_tree){dataset->pool, dataset->programs, dataset->readings,
-                                              dataset->processes, run},
-                       spawns);
-    return g_steal_pointer(&dataset);
+    dataset->programs = g_ptr_array_new();
+    dataset->readings = g_ptr_array_new();
+    dataset->processes = g_array_new(FALSE, FALSE, sizeof(struct process));
+    dataset->raw_lines = g_array_new(FALSE, FALSE, sizeof(struct raw_line));
+    dataset->sample_batches = g_ptr_array_new();
+    dataset->name_batches = g_ptr_array_new();
 }
 
-void dataset_free(struct dataset *dataset)
+static void free_lines(struct dataset *dataset)
 {
     g_ptr_array_unref(dataset->programs);
     g_ptr_array_unref(dataset->readings);
@@ -96,6 +76,100 @@ void dataset_free(struct dataset *dataset)
     g_array_unref(dataset->raw_lines);
     g_ptr_array_unref(dataset->sample_batches);
     g_ptr_array_unref(dataset->name_batches);
+    pool_free_members(dataset->pool);
+}
+
+static gboolean fill(struct dataset *dataset, const char *const *paths, unsigned needs,
+                     GError **error)
+{
+    add_lists(dataset);
+    g_autoptr(GPtrArray) spawns = g_ptr_array_new();
+    struct gathering gathering = {dataset, pool_new(dataset->pool), needs, spawns};
+    unsigned wanted = PARSE_OBJECTS | (needs & NEEDS_ARGUMENTS ? PARSE_ARGUMENTS : 0) |
+                      (needs & NEEDS_SAMPLES ? PARSE_SAMPLES : 0);
+    struct scan scan = {dataset->pool, wanted, .take = gather, .context = &gathering};
+    if (!scan_paths(&scan, paths, error))
+        return FALSE;
+    g_array_sort(dataset->raw_lines, compare_raw_lines);
+    g_ptr_array_sort(dataset->sample_batches, compare_batches);
+    g_ptr_array_sort(dataset->name_batches, compare_batches);
+    g_autoptr(json_t) run_lines = dataset_lines(dataset, LINE_RUN, 0);
+    dataset->runs = runs_read(run_lines, dataset->run, dataset->pool);
+    id_order_arrange(dataset->programs, dataset->readings);
+    process_tree_build(&(struct process_tree){dataset->pool, dataset->programs, dataset->readings,
+                                              dataset->processes, dataset->run},
+                       spawns);
+    return TRUE;
+}
+
+struct dataset *dataset_read(const char *const *paths, unsigned needs, uint64_t run, GError **error)
+{
+    g_autoptr(Dataset) dataset = g_new(struct dataset, 1);
+    *dataset = (struct dataset){pool_new(NULL), .run = run};
+    return fill(dataset, paths, needs, error) ? g_steal_pointer(&dataset) : NULL;
+}
+
+gboolean dataset_reload(struct dataset *dataset, const char *const *paths, unsigned needs,
+                        GError **error)
+{
+    free_lines(dataset);
+    g_clear_pointer(&dataset->runs, g_array_unref);
+    return fill(dataset, paths, needs, error);
+}
+
+static guint hash_origin(gconstpointer program)
+{
+    return (guint)((const struct program *)program)->run +
+           g_direct_hash(((const struct program *)program)->host);
+}
+
+static gboolean have_same_origin(gconstpointer a, gconstpointer b)
+{
+    const struct program *left = a, *right = b;
+    return left->run == right->run && left->host == right->host &&
+           left->traits->cpu_model == right->traits->cpu_model;
+}
+
+/* A new array of struct program, which point to nothing but what is interned. */
+static GArray *list_origins(const GPtrArray *programs)
+{
+    GArray *origins = g_array_new(FALSE, FALSE, sizeof(struct program));
+    g_autoptr(GHashTable) places = g_hash_table_new(hash_origin, have_same_origin);
+    for (guint i = 0; i < programs->len; i++) {
+        const struct program *program = programs->pdata[i];
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(places, program));
+        if (number == 0) {
+            struct program origin = {.run = program->run,
+                                     .unrecorded = true,
+                                     .host = program->host,
+                                     .traits = program->traits,
+                                     .date_us = RECORD_UNKNOWN};
+            number = g_array_append_val(origins, origin)->len;
+            g_hash_table_insert(places, (gpointer)program, GUINT_TO_POINTER(number));
+        }
+        struct program *origin = &g_array_index(origins, struct program, number - 1);
+        origin->unrecorded &= program->unrecorded;
+        if (!program->unrecorded)
+            origin->date_us = MIN(origin->date_us, program->date_us);
+    }
+    return origins;
+}
+
+void dataset_unload(struct dataset *dataset)
+{
+    g_autoptr(GArray) origins = list_origins(dataset->programs);
+    free_lines(dataset);
+    add_lists(dataset);
+    struct pool *pool = pool_new(dataset->pool);
+    for (guint i = 0; i < origins->len; i++)
+        g_ptr_array_add(
+            dataset->programs,
+            pool_copy(pool, &g_array_index(origins, struct program, i), sizeof(struct program)));
+}
+
+void dataset_free(struct dataset *dataset)
+{
+    free_lines(dataset);
     g_clear_pointer(&dataset->runs, g_array_unref);
     pool_free(dataset->pool);
     g_free(dataset);

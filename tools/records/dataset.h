@@ -40,6 +40,13 @@ void dataset_free(struct dataset *dataset);
 typedef struct dataset Dataset;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_free)
 
+/* Frees nearly all of its memory. What stays is the runs, all that was interned, and for each run,
+ * host and CPU model a program that has only those and their earliest date. */
+void dataset_unload(struct dataset *dataset);
+/* Reads records in place of what it holds. Equal strings are the same pointers as before. */
+gboolean dataset_reload(struct dataset *dataset, const char *const *paths, unsigned needs,
+                        GError **error);
+
 /* Refuses a dataset without processes, and says what the PATHs held instead. */
 gboolean dataset_require_processes(const struct dataset *dataset, const char *const *paths,
                                    GError **error);

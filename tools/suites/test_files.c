@@ -69,15 +69,21 @@ void test_files_add(struct test_files *files, uint64_t run, struct test test)
             MIN(namesakes->shared, shared_folder_length(namesakes->first, test.file));
 }
 
-void test_files_follow(struct test_files *files, const struct test_files *others)
+void test_files_list(const struct test_files *files, GHashTable *names)
 {
-    g_autoptr(GList) all = g_hash_table_get_values(others->namesakes);
+    g_autoptr(GList) all = g_hash_table_get_values(files->namesakes);
     for (const GList *each = all; each; each = each->next) {
         const struct namesakes *namesakes = each->data;
         g_autoptr(GList) paths = g_hash_table_get_keys(namesakes->paths);
         for (const GList *path = paths; path; path = path->next)
-            g_hash_table_add(files->followed, (char *)path->data + namesakes->shared);
+            g_hash_table_add(names, (char *)path->data + namesakes->shared);
     }
+}
+
+void test_files_follow(struct test_files *files, GHashTable *names)
+{
+    g_hash_table_unref(files->followed);
+    files->followed = g_hash_table_ref(names);
 }
 
 const char *test_files_name(const struct test_files *files, uint64_t run, struct test test)

@@ -12,8 +12,10 @@ void test_files_free(struct test_files *files);
 /* A test without a file is ignored. */
 void test_files_add(struct test_files *files, uint64_t run, struct test test);
 
-/* Where `others` had to call a file by more of its path, `files` now does so too. */
-void test_files_follow(struct test_files *files, const struct test_files *others);
+/* Adds what it calls its files to a set of strings. They point into the files' paths. */
+void test_files_list(const struct test_files *files, GHashTable *names);
+/* Where such a set calls a file by more of its path, `files` now does so too. */
+void test_files_follow(struct test_files *files, GHashTable *names);
 
 /* It points into `test.file`. */
 const char *test_files_name(const struct test_files *files, uint64_t run, struct test test);

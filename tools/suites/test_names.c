@@ -140,11 +140,20 @@ static const char *marked_during(const struct test_names *names, const struct pr
     return marked ? marked : standing->marked;
 }
 
-/* Its launcher's is known. */
+static bool standings_equal(const struct standing *left, const struct standing *right)
+{
+    return left->tree == right->tree && left->marked == right->marked &&
+           left->test.name == right->test.name && left->test.file == right->test.file &&
+           left->test.given == right->test.given && left->has_phases == right->has_phases &&
+           left->source == right->source && left->left_source_us == right->left_source_us;
+}
+
+/* Its launcher's is known, and most programs share it. */
 static void add_standing(struct test_names *names, const struct program *program,
                          const struct program *launcher)
 {
-    struct standing *standing = pool_take(names->own_pool, sizeof *standing);
+    struct standing *standing = &(struct standing){0};
+    const struct standing *above = g_hash_table_lookup(names->standings, launcher);
     struct test_clues clues = {names->pool, names->lists,       program,
                                launcher,    program->variables, NULL};
     clues.arguments = program_is_fork(program) ? NULL : program->arguments;
@@ -153,7 +162,6 @@ static void add_standing(struct test_names *names, const struct program *program
         standing->has_phases |= program->readings[i]->variables != NULL;
     if (launcher) {
         const struct variable *before = variables_at_launch(launcher, program);
-        const struct standing *above = g_hash_table_lookup(names->standings, launcher);
         bool is_source = above->has_phases && launcher->process != program->process;
         standing->tree = above->tree;
         standing->source = is_source ? launcher : above->source;
@@ -171,7 +179,11 @@ static void add_standing(struct test_names *names, const struct program *program
         if (clues.arguments)
             standing->test.name = test_lists_match(names->lists, program, NULL);
     }
-    g_hash_table_insert(names->standings, (gpointer)program, standing);
+    const struct standing *kept =
+        above && standings_equal(standing, above)
+            ? above
+            : memcpy(pool_take(names->own_pool, sizeof *standing), standing, sizeof *standing);
+    g_hash_table_insert(names->standings, (gpointer)program, (gpointer)kept);
     note_lost_variables(names, program);
 }
 
@@ -231,10 +243,19 @@ struct test_names *test_names_new(const struct dataset *dataset, enum test_depth
     return names;
 }
 
+struct test_files *test_names_files(struct test_names *names)
+{
+    return names->files;
+}
+
 void test_names_pair(struct test_names *one, struct test_names *other)
 {
-    test_files_follow(one->files, other->files);
-    test_files_follow(other->files, one->files);
+    g_autoptr(GHashTable) of_one = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) of_other = g_hash_table_new(g_str_hash, g_str_equal);
+    test_files_list(one->files, of_one);
+    test_files_list(other->files, of_other);
+    test_files_follow(one->files, of_other);
+    test_files_follow(other->files, of_one);
 }
 
 void test_names_free(struct test_names *names)

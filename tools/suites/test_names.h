@@ -2,6 +2,7 @@
 #pragma once
 
 #include "records/dataset.h"
+#include "suites/test_files.h"
 
 /* When a test runs a test runner, which of the two names the work. */
 enum test_depth { TEST_OUTERMOST, TEST_INNERMOST };
@@ -23,6 +24,9 @@ const char *test_names_at(struct test_names *names, const struct program *progra
 
 /* The program's test, if its process started only after that test's phase had ended; else NULL. */
 const char *test_names_ended_before(struct test_names *names, const struct program *program);
+
+/* For what they call the files of tests. */
+struct test_files *test_names_files(struct test_names *names);
 
 /* From now on, a test has one name in both, though only one of them has a second file of its name.
  * Neither may be used once the other's dataset is freed. */

@@ -9,6 +9,8 @@ struct pool;
  * are freed with it. */
 struct pool *pool_new(struct pool *shared);
 void pool_free(struct pool *pool);
+/* Frees the pools that share this one. What they interned stays. */
+void pool_free_members(struct pool *pool);
 
 /* Zeroed. */
 void *pool_take(struct pool *pool, size_t size);

@@ -58,28 +58,34 @@ static const struct key test_key = {"test",
                                     .find = find};
 REGISTER(key, test_key);
 
-gboolean test_key_prepare_pair(struct grouping *one, const struct dataset *of_one,
-                               struct grouping *other, const struct dataset *of_other,
-                               GError **error)
+gboolean test_key_survey(struct grouping *grouping, const struct dataset *dataset,
+                         GHashTable *files, bool *tells_apart, GError **error)
 {
-    for (size_t i = 0; i < one->count; i++) {
-        if (one->keys[i].key != &test_key)
+    for (struct key_use *use = grouping->keys; use < grouping->keys + grouping->count; use++) {
+        if (use->key != &test_key)
             continue;
-        one->keys[i].dataset = of_one;
-        other->keys[i].dataset = of_other;
-        if (!find_names(&one->keys[i], error) || !find_names(&other->keys[i], error))
+        use->dataset = dataset;
+        if (!find_names(use, error))
             return FALSE;
-        test_names_pair(one->keys[i].state, other->keys[i].state);
+        test_files_list(test_names_files(use->state), files);
+        *tells_apart |= test_names_tell_apart(use->state, dataset);
+        grouping_release(grouping);
     }
     return TRUE;
 }
 
-bool test_key_tells_apart(const struct grouping *grouping)
+gboolean test_key_follow(struct grouping *grouping, const struct dataset *dataset,
+                         GHashTable *others_files, GError **error)
 {
-    for (const struct key_use *use = grouping->keys; use < grouping->keys + grouping->count; use++)
-        if (use->key == &test_key)
-            return test_names_tell_apart(use->state, use->dataset);
-    return false;
+    for (struct key_use *use = grouping->keys; use < grouping->keys + grouping->count; use++) {
+        if (use->key != &test_key)
+            continue;
+        use->dataset = dataset;
+        if (!find_names(use, error))
+            return FALSE;
+        test_files_follow(test_names_files(use->state), others_files);
+    }
+    return TRUE;
 }
 
 bool key_is_harness(const struct table *table, const struct key_value *key)
