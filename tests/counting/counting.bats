@@ -108,6 +108,14 @@ os.waitpid(os.posix_spawn(sys.argv[1], ["pages", "5000"], os.environ), 0)' "$PRO
     assert_lacks "$(cat pretally.out/*)" hunter2
 }
 
+@test "the CPU's name, family and model are those that the kernel shows" {
+    [[ $(uname -m) == x86_64 ]] || skip "only x86 has them"
+    shown() { sed -n "s/^$1\t*: //p" /proc/cpuinfo | head -1; }
+    preloaded /bin/true
+    assert_equal "$(record_value '.[0].cpu_model')" \
+        "$(shown 'model name') ($(shown 'cpu family')/$(shown model))"
+}
+
 @test "arguments are capped, and a setting leaves them out" {
     preloaded /bin/true "$(printf 'x%.0s' {1..9000})" more
     assert_equal "$(record_value '.[0] | [(.args | add | match("[.]{3}[0-9a-f]{16}$").offset),

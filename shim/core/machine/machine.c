@@ -3,24 +3,38 @@
 #include "core/base/files.h"
 #include "core/base/sys.h"
 
+#include <string.h>
 #include <sys/random.h>
 #include <sys/utsname.h>
 
 #if defined(__x86_64__)
 #include <cpuid.h>
+#include <sys/platform/x86.h>
+
+/* musl lacks it. */
+#pragma weak __x86_get_cpuid_feature_leaf
+
+/* In a virtual machine each cpuid traps to the host, and glibc has asked for this one already. */
+static unsigned read_signature(void)
+{
+    if (__x86_get_cpuid_feature_leaf)
+        return __x86_get_cpuid_feature_leaf(CPUID_INDEX_1)->cpuid_array[0];
+    unsigned words[4];
+    __cpuid(1, words[0], words[1], words[2], words[3]);
+    return words[0];
+}
 
 /* Clouds give many generations one brand string, so the family and model follow it. */
 static void add_cpu_model(struct text *model)
 {
     unsigned brand[13] = {0};
-    for (size_t i = 0; i < 3; i++)
+    const char *name = (const char *)brand;
+    for (size_t i = 0; i < 3 && strlen(name) == 16 * i; i++)
         __cpuid(0x80000002 + (unsigned)i, brand[4 * i], brand[4 * i + 1], brand[4 * i + 2],
                 brand[4 * i + 3]);
-    text_add_span(model, span_trim(span_of((const char *)brand)));
+    text_add_span(model, span_trim(span_of(name)));
 
-    unsigned words[4];
-    __cpuid(1, words[0], words[1], words[2], words[3]);
-    unsigned signature = words[0];
+    unsigned signature = read_signature();
     text_add(model, " (");
     text_add_decimal(model, (signature >> 8 & 0xF) + (signature >> 20 & 0xFF));
     text_add_char(model, '/');
