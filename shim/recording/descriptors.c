@@ -5,8 +5,9 @@
 #include "recording/self.h"
 
 /* Ours end at TABLE_SIZE if they can: the kernel's table, which each fork copies, grows with the
- * highest number. */
-enum { USUAL_LIMIT = 1024, TABLE_SIZE = 4096, MOST_POOLS = 8 };
+ * highest number. Under a higher soft limit the host can reach them anyway, and half as large a
+ * table keeps them clear of select()'s numbers. */
+enum { USUAL_LIMIT = 1024, SMALL_TABLE_SIZE = 2048, TABLE_SIZE = 4096, MOST_POOLS = 8 };
 
 static struct {
     struct rlimit host_limit;
@@ -61,7 +62,9 @@ bool descriptors_begin(size_t count)
     }
     /* A limit this low was set on purpose, and the program may need all of it. */
     bool has_room = soft >= USUAL_LIMIT && count <= soft / 2;
-    range.base = has_room ? choose_base(USUAL_LIMIT / 2, soft, count) : 0;
+    bool fits_small_table = soft > TABLE_SIZE && count <= SMALL_TABLE_SIZE - USUAL_LIMIT;
+    rlim_t limit = fits_small_table ? SMALL_TABLE_SIZE : soft;
+    range.base = has_room ? choose_base(USUAL_LIMIT / 2, limit, count) : 0;
     return has_room;
 }
 

@@ -49,7 +49,7 @@ require_many_descriptors() {
     require_many_descriptors
     WRAPPER=(prlimit --nofile=8192)
     # shellcheck disable=SC2016
-    unchanged bash -c 'for fd in 3 200 {4070..4100}; do
+    unchanged bash -c 'for fd in 3 200 {2020..2050} {4070..4100}; do
         eval "exec $fd>lock"; echo "$fd" >&"$fd"; read -r line <lock; echo "$line"; done'
     assert_contains "$observed" $'4099\n4100\nexit 0'
     assert_counted 1 0
