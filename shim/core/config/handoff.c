@@ -87,30 +87,44 @@ static const char *unescape(struct arena *arena, struct span value)
     return arena_keep(arena, &text);
 }
 
+static uint64_t *number_named(struct span name, struct handoff *handoff, struct settings *settings)
+{
+    if (span_skip(&name, "@")) {
+        for (size_t i = 0; i < SETTING_COUNT; i++)
+            if (span_is(name, setting_definitions[i].key))
+                return &settings->seen[i];
+        return span_is(name, "config") ? &settings->seen_config : NULL;
+    }
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (span_is(name, numbers[i].name))
+            return (uint64_t *)((char *)handoff + numbers[i].offset);
+    return NULL;
+}
+
+static const char **string_named(struct span name, struct handoff *handoff,
+                                 struct settings *settings)
+{
+    if (span_is(name, "cpu"))
+        return &handoff->cpu_model;
+    if (span_is(name, "record"))
+        return &handoff->record;
+    if (span_is(name, "plan"))
+        return &handoff->plan;
+    for (size_t i = 0; i < SETTING_COUNT; i++)
+        if (span_is(name, setting_definitions[i].key))
+            return &settings->values[i];
+    return NULL;
+}
+
 static void decode_field(struct span name, struct span value, struct handoff *handoff,
                          struct settings *settings)
 {
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        if (span_is(name, numbers[i].name))
-            span_number(value, 16, (uint64_t *)((char *)handoff + numbers[i].offset));
-    if (span_is(name, "cpu"))
-        handoff->cpu_model = unescape(settings->arena, value);
-    if (span_is(name, "record"))
-        handoff->record = unescape(settings->arena, value);
-    if (span_is(name, "plan"))
-        handoff->plan = unescape(settings->arena, value);
-    if (span_is(name, "@config"))
-        span_number(value, 16, &settings->seen_config);
-
-    bool is_hash = span_skip(&name, "@");
-    for (size_t i = 0; i < SETTING_COUNT; i++) {
-        if (!span_is(name, setting_definitions[i].key))
-            continue;
-        if (is_hash)
-            span_number(value, 16, &settings->seen[i]);
-        else
-            settings->values[i] = unescape(settings->arena, value);
-    }
+    uint64_t *number = number_named(name, handoff, settings);
+    const char **string = number ? NULL : string_named(name, handoff, settings);
+    if (number)
+        span_number(value, 16, number);
+    if (string)
+        *string = unescape(settings->arena, value);
 }
 
 bool handoff_decode(const char *value, struct handoff *handoff, struct settings *settings)
