@@ -81,7 +81,7 @@ def measure_time(scratch: Path, title: str, is_descendant: bool) -> None:
         print("  PAPI counted nothing, as on a CPU that it does not know: that is its start alone")
     to_floor = added["pretally"] / added["the floor"]
     to_perf = added["perf stat"] / (slow["pretally"] - slow["none"])
-    check("pretally / the floor", f"{to_floor:.2f}x", "at most 2.5x", to_floor <= 2.5)
+    check("pretally / the floor", f"{to_floor:.2f}x", "at most 1.9x", to_floor <= 1.9)
     check("perf stat / pretally", f"{to_perf:.0f}x", "over 20x", to_perf > 20)
 
 
