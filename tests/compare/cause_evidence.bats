@@ -113,7 +113,7 @@ MANY=$(printf 'f%d=0.5 ' {1..100})
         sampled_lines -- a=50 "app/$name=50" >new
         run -1 pretally compare -e cpu_ns -o comment.md base new
         page=$(cmark-gfm --unsafe -e table -e autolink -e strikethrough comment.md)
-        assert_contains "$page" "Causes of the rise in app, cpu_ns:"
+        assert_contains "$page" "Causes of the rise in app / cpu_ns:"
         assert_contains "$(sed -E 's#</?code>##g; s/&lt;/</g; s/&gt;/>/g; s/&quot;/"/g; s/&amp;/\&/g' \
             <<<"$page" | grep 'of the rise  ')" "$name at a.c:8192 in app"
         assert_equal "$(grep -cE '<(img|script|a|em|del)\b' <<<"$page")" 0

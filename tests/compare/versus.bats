@@ -20,8 +20,8 @@ notable() {
 }
 
 tests_met() {
-    record_value '[.[] | select(.type == "run") | "\(.tests_met) of \(.tests_shared)"] | unique[]' \
-        pretally.versus/base
+    output_of jq -rs 'map(select(.type == "run") | "\(.tests_met) of \(.tests_shared)") | unique[]' \
+        pretally.versus/base/run.*.jsonl
 }
 
 # ctest_suite FOLDER 'NAME STEP...'...: tests are known by their commands, so each gets its own.
@@ -44,8 +44,8 @@ ctest_suite() {
     assert_equal "$(tests_met)" "3 of 3"
     assert_equal "$(pretally compare --format json "${WIDE[@]}" -e cpu_ns pretally.versus/{base,new})" \
         "$output"
-    assert_contains "$(<pretally.versus/new.log)" "100% tests passed"
-    assert_equal "$(echo pretally.versus/*)" "$(echo pretally.versus/{base,base.log,new,new.log})"
+    assert_contains "$(<pretally.versus/new/output.log)" "100% tests passed"
+    assert_equal "$(echo pretally.versus/*)" "$(echo pretally.versus/{base,new})"
 }
 
 @test "under pytest, tests in one process meet too" {
@@ -125,7 +125,7 @@ EOF
     versus 1 --timeout 1 'PRETALLY_TEST=a /bin/true; PRETALLY_TEST=b /bin/true' \
         'PRETALLY_TEST=a /bin/true; if [ -e warm ]; then echo stuck; sleep 100 & echo $! >pid; wait; fi
          : >warm; PRETALLY_TEST=b /bin/true'
-    assert_contains "$stderr" "it was stopped after 1 s; --timeout allows more"
+    assert_contains "$stderr" "it was stopped after 1 s (--timeout allows more)"
     assert_contains "$stderr" "| stuck"
     [[ $(<pid) && $(ps -o state= -p "$(<pid)") != [RS] ]]
 }
@@ -137,8 +137,54 @@ EOF
     assert_contains "$output" "Failed, since NEW's command fails"
     assert_contains "$output" $'| 99\n'
     assert_lacks "$output" $'| 50\n'
-    run -0 pretally versus -r 4 "${WIDE[@]}" '$HOT first=5; false' '$HOT first=5; false'
-    assert_contains "$output" "warning: NEW: the command failed"
+    run -1 pretally versus -r 2 'cd nowhere && pytest' 'cd nowhere && pytest'
+    assert_contains "$output" "Failed, since both commands fail"
+}
+
+@test "a test that fails on both sides is a warning, and hides no crash" {
+    local failing='PRETALLY_TEST=b $HOT first=5; false'
+    run -0 --separate-stderr pretally versus -r 3 "${WIDE[@]}" "$failing" "$failing"
+    assert_contains "${lines[0]}" "warning: NEW's command failed in 3 of 3 rounds"
+    run -1 --separate-stderr pretally versus -r 3 "PRETALLY_TEST=a sh -c :; $failing" \
+        "PRETALLY_TEST=a sh -c 'kill -SEGV \$\$'; $failing"
+    assert_contains "${lines[0]}" "Failed, since a process crashes in NEW"
+}
+
+@test "a test that starts with a pipeline waits as a whole" {
+    local piped='export PRETALLY_TEST=b; $HOT first=1 | cat'
+    versus 0 -r 3 "PRETALLY_TEST=a sleep 0.3; $piped" "PRETALLY_TEST=a sleep 0.001; $piped"
+    assert_equal "$(json_value '.changes[] | select(.event == "wall_ns" and .key.test == "b")
+        | .new < 1.5e8' echo "$output")" true
+}
+
+@test "it can compare by symbol" {
+    versus 1 -r 3 --by symbol '$HOT first=20' '$HOT first=80'
+    assert_equal "$(json_value '.changes[0].key.symbol' echo "$output")" first
+}
+
+@test "earlier records move aside with their log, and a folder of the user's is refused" {
+    pretally versus -r 2 "${WIDE[@]}" 'echo earlier' 'echo earlier' >verdict.txt
+    mv verdict.txt pretally.versus/base
+    versus 0 -r 2 'echo later' 'echo later'
+    echo "$output" >pretally.versus/new/verdict.json
+    versus 0 -r 2 'echo later' 'echo later'
+    assert_contains "$(<pretally.versus/base.1/output.log)" earlier
+    mkdir base
+    echo precious >base/output.log
+    run -2 pretally versus -o . true true
+    assert_contains "$output" "which holds other files, such as output.log"
+    assert_equal "$(cat base/*)" precious
+}
+
+@test "being suspended is no hang" {
+    local side='if [ -e warm ]; then touch running; fi; PRETALLY_TEST=a sleep 0.05; touch warm'
+    "$BUILD/pretally" versus -r 4 --timeout 2 -e cpu_ns --threshold 900% "$side" "$side" 3>&- &
+    local tool=$!
+    timeout 30 sh -c 'until [ -e running ]; do sleep 0.01; done'
+    kill -STOP "$tool"
+    sleep 2.5
+    kill -CONT "$tool"
+    wait "$tool"
 }
 
 @test "sides that cannot run at once are told to take turns" {
@@ -151,12 +197,14 @@ EOF
 }
 
 @test "an interruption ends both sides, and keeps the rounds so far" {
-    local side='$HOT first=5; echo >>rounds; [ $(wc -l <rounds) -lt 9 ] || exec sleep 100'
-    "$BUILD/pretally" versus "${WIDE[@]}" "$side" "$side" 2>messages 3>&- &
+    local side='$HOT first=5; echo >>rounds; [ $(wc -l <rounds) -lt 9 ] ||
+        { sleep 100 & echo $! >>pids; wait; }'
+    env --default-signal=INT "$BUILD/pretally" versus "${WIDE[@]}" "$side" "$side" 2>messages 3>&- &
     local tool=$!
-    timeout 30 sh -c 'until [ "$(cat rounds 2>&1 | wc -l)" -ge 10 ]; do sleep 0.05; done'
-    kill "$tool"
-    wait "$tool" || assert_equal $? 143
+    timeout 30 sh -c 'until [ "$(cat pids 2>&1 | wc -l)" -ge 2 ]; do sleep 0.05; done'
+    kill -INT "$tool"
+    wait "$tool" || assert_equal $? 130
+    assert_equal "$(ps -o state= -p "$(paste -sd, pids)" | grep -c S)" 0
     assert_contains "$(<messages)" "judges the rounds so far"
     assert_equal "$(json_value .repeats.new pretally compare --format json -e cpu_ns "${WIDE[@]}" \
         pretally.versus/{base,new})" 3

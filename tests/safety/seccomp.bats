@@ -88,7 +88,7 @@ assert_fell_silent() {
 @test "under versus, a filter that kills for sockets costs only the waiting" {
     local side="$HOST by_libseccomp socket execs /bin/echo alive"
     run pretally versus -r 2 "$side" "$side"
-    assert_equal "$(grep -c alive pretally.versus/new.log)" 3
+    assert_equal "$(grep -c alive pretally.versus/new/output.log)" 3
     assert_equal "$(report_value .processes.incomplete pretally.versus/new)" 0
 }
 

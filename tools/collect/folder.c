@@ -11,8 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define OTHER_WAYS "name another with -o DIR, or add to it with --append"
-
 #define STUMP_OPENING LINE_OPENING "\"start\",\"id\":\""
 
 enum { STUMP_BYTES = 64 };
@@ -65,7 +63,7 @@ static int open_folder(const char *path, int mode)
 }
 
 /* Returns where it is now. */
-static char *move_aside(const char *given)
+static char *move_aside(const char *given, const char *remedy)
 {
     g_autofree char *path = g_canonicalize_filename(given, NULL);
     g_autofree char *here = g_get_current_dir();
@@ -83,20 +81,27 @@ static char *move_aside(const char *given)
             break;
         }
     }
-    fail("%s holds earlier records, and cannot be moved aside\n" OTHER_WAYS, path);
+    fail("%s holds earlier records, and cannot be moved aside\n%s", path, remedy);
 }
 
-void folder_claim(const char *path, bool append)
+void folder_claim(const char *path, enum folder_use use)
 {
+    bool append = use == FOLDER_TO_APPEND;
+    const char *remedy = use == FOLDER_FOR_US_ALONE
+                             ? "name another folder with -o DIR"
+                             : "name another with -o DIR, or add to it with --append";
     int fd = open_folder(path, 0777);
     if (!append && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        fail("another run is writing to %s\n" OTHER_WAYS, path);
+        fail("another run is writing to %s\n%s", path, remedy);
     struct contents contents = append ? (struct contents){0} : look_inside(path);
     g_autofree char *other = contents.other;
     if (contents.records && other)
-        fail("%s holds earlier records among other files, such as %s\n" OTHER_WAYS, path, other);
+        fail("%s holds earlier records among other files, such as %s\n%s", path, other, remedy);
+    if (other && use == FOLDER_FOR_US_ALONE)
+        fail("the records would go to %s, which holds other files, such as %s\n%s", path, other,
+             remedy);
     if (contents.records) {
-        g_autofree char *aside = move_aside(path);
+        g_autofree char *aside = move_aside(path, remedy);
         close(fd);
         fd = open_folder(path, 0700);
         access_copy(aside, fd);

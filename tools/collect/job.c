@@ -48,7 +48,9 @@ void job_prepare(struct job *job)
         if (watcher)
             job_add_watcher(job, watcher);
     }
-    folder_claim(settings_get(&setup->settings, SETTING_DIR), job->append);
+    folder_claim(settings_get(&setup->settings, SETTING_DIR), job->versus   ? FOLDER_FOR_US_ALONE
+                                                              : job->append ? FOLDER_TO_APPEND
+                                                                            : FOLDER_FOR_ONE_RUN);
     hold_events_open(setup);
 }
 

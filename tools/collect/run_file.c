@@ -7,6 +7,7 @@
 #include "support/messages.h"
 #include "support/whole_file.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -46,22 +47,42 @@ static void add_run_line(struct text *line, const struct job *job, const struct 
     line_end(line);
 }
 
-void run_file_write_runs(const struct job *job, FILE *output)
+static void write_runs_from(const struct job *job, guint first, FILE *output)
 {
     g_autofree char *buffer = g_malloc(SETTINGS_ARENA_SIZE);
-    for (guint i = 0; i < job->runs->len; i++) {
+    for (guint i = first; i < job->runs->len; i++) {
         struct text line = text_over(buffer, SETTINGS_ARENA_SIZE);
         add_run_line(&line, job, &g_array_index(job->runs, struct job_run, i));
         fputs(line.data, output);
     }
 }
 
+void run_file_write_runs(const struct job *job, FILE *output)
+{
+    write_runs_from(job, 0, output);
+}
+
+static char *path_of(const struct job *job)
+{
+    return g_strdup_printf("%s/run.%016" PRIx64 ".jsonl",
+                           settings_get(&job->setup->settings, SETTING_DIR),
+                           job->setup->handoff.run);
+}
+
+void run_file_extend(const struct job *job, unsigned stored)
+{
+    g_autofree char *path = path_of(job);
+    FILE *output = fopen(path, "ae");
+    if (output)
+        write_runs_from(job, stored, output);
+    if (!output || fclose(output) != 0)
+        notice("cannot write to %s: %s", path, g_strerror(errno));
+}
+
 void run_file_store(const struct job *job)
 {
     const struct setup *setup = job->setup;
-    g_autofree char *path =
-        g_strdup_printf("%s/run.%016" PRIx64 ".jsonl", settings_get(&setup->settings, SETTING_DIR),
-                        setup->handoff.run);
+    g_autofree char *path = path_of(job);
     g_autoptr(GError) error = NULL;
     struct whole_file file;
     /* An earlier one of this run says less, and the guard would take it for records to keep. */

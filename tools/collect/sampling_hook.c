@@ -47,8 +47,10 @@ static struct watcher *new_watcher(const struct setup *setup)
 static void warn_if_unsampled(const struct dataset *dataset)
 {
     struct sampling best = sampling_at_best(dataset);
-    if (best.why)
+    static bool is_said;
+    if (best.why && !is_said)
         notice("no samples on %s: %s\n" SAMPLING_REMEDY, best.event, best.why);
+    is_said |= best.why != NULL;
 }
 
 static void add_names(const struct setup *setup, char *const *command, FILE *output)

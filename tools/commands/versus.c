@@ -26,7 +26,7 @@ static const struct usage_spec usage = {
     "Runs both commands at the same time on one CPU, test beside test, so that both meet the same\n"
     "noise. Then shows which tests take more CPU time in NEW, and which functions took it. Its\n"
     "output and status are those of `pretally compare DIR/base DIR/new`. What the commands print\n"
-    "goes to DIR/base.log and DIR/new.log. Records hold arguments, which can be secrets.",
+    "goes to output.log in each of the two. Records hold arguments, which can be secrets.",
     "  pretally versus 'ctest --test-dir base' 'ctest --test-dir new'\n"
     "  pretally versus --threshold 5% 'cd base && pytest' 'cd new && pytest'\n"
     "  pretally versus --in-turns -r 20 './old-server-test' './new-server-test'\n",

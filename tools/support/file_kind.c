@@ -27,12 +27,15 @@ static const struct {
     {FILE_TAR, ".{257}ustar(\\x0000|  \\x00)"},
     /* Of report and compare: text and markdown, json, csv, html, trace. */
     {FILE_REPORT, "(\\*\\*)?[0-9,]+ process(es)?([,;][^\n]*| in \\d+ repeats[^\n]*|\\*\\*)?\n\n"},
-    {FILE_REPORT, "(### )?(Passed|Failed|Nothing could be judged)(: \\d+ |, since )[^\n]*\n\n"},
+    {FILE_REPORT, "(### )?(Passed|Failed|Nothing could be judged)(: \\d+ |, since "
+                  ")[^\n]*\n(geometric mean: [^\n]*\n)?\n"},
     {FILE_REPORT,
      "\\{\"version\": \\d+,\n \"(processes\": \\{\"total|passed\": \\w+,\n \"confidence)\":"},
     {FILE_REPORT, "[^\n]{0,8192}\\b(processes|samples),[^\n]*remarks\r\n"},
     {FILE_REPORT, "<!DOCTYPE html>\n.{0,1024}<title>pretally</title>"},
     {FILE_REPORT, "\\{\"displayTimeUnit\": \"ms\", \"traceEvents\": \\[\n"},
+    /* The log of a side of versus. */
+    {FILE_REPORT, "== warm-up ==\n"},
     /* lit, bencher, github-benchmark. */
     {FILE_REPORT, "\\{\"tests\": \\[\n \\{\"name\": [^\n]*\"metrics\": \\{"},
     {FILE_REPORT, "\\{\n \"[^\n]*\": (\\[\\{\"measures\": )?\\{\"[^\"]+\": \\{\"value\": "},

@@ -19,7 +19,7 @@ enum file_kind {
     FILE_COMPRESSED,
     FILE_ZIP,
     FILE_TAR,
-    FILE_REPORT, /* what report, compare, stat or hpmcount wrote */
+    FILE_REPORT, /* what report, compare, versus, stat or hpmcount wrote */
 };
 
 enum { FILE_KIND_BYTES = 64 * 1024 };

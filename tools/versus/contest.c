@@ -1,29 +1,27 @@
 #include "versus/contest.h"
 
-static struct setup *setup_of_side(const struct contest *contest, const char *folder, bool samples)
+static struct setup *setup_of_side(const struct contest *contest, const char *folder)
 {
     struct setup_flags flags = {.config = contest->request->config};
     bool user_chose = setup_load(&flags, NULL)->settings.values[SETTING_SAMPLE] != NULL;
     flags.values[SETTING_DIR] = (char *)folder;
-    flags.values[SETTING_SAMPLE] = !samples ? "off" : user_chose ? NULL : "on";
+    flags.values[SETTING_SAMPLE] = user_chose ? NULL : "on";
     /* A reading in the middle of a wait would give a part of it to the test. */
     flags.values[SETTING_INTERVAL] = "0";
     return setup_for_run(&flags);
 }
 
-void contest_prepare_jobs(struct contest *contest, const char *folder, bool samples,
-                          struct job jobs[SIDE_COUNT])
+void contest_prepare_jobs(struct contest *contest, const char *folder, struct job jobs[SIDE_COUNT])
 {
     uint64_t id = machine_new_id();
     for (enum side_index side = BASE; side < SIDE_COUNT; side++) {
         g_autofree char *records = g_build_filename(folder, side_folder_name(side), NULL);
         const char *const words[] = {"sh", "-c", contest->commands[side], NULL};
-        jobs[side] =
-            (struct job){setup_of_side(contest, records, samples), g_strdupv((char **)words),
-                         .versus = id, .together = !contest->in_turns};
+        jobs[side] = (struct job){setup_of_side(contest, records), g_strdupv((char **)words),
+                                  .versus = id, .together = !contest->in_turns};
         job_prepare(&jobs[side]);
         if (!contest->logs[side]) {
-            g_autofree char *path = g_strconcat(records, ".log", NULL);
+            g_autofree char *path = g_build_filename(records, "output.log", NULL);
             contest->logs[side] = side_log_open(path);
         }
         side_log_watch(contest->logs[side], &jobs[side]);

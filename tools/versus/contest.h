@@ -18,8 +18,7 @@ struct contest {
 };
 
 /* Jobs that are ready to run, and record into `folder`/base and `folder`/new. */
-void contest_prepare_jobs(struct contest *contest, const char *folder, bool samples,
-                          struct job jobs[SIDE_COUNT]);
+void contest_prepare_jobs(struct contest *contest, const char *folder, struct job jobs[SIDE_COUNT]);
 
 static inline const char *job_folder(const struct job *job)
 {

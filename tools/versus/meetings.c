@@ -48,15 +48,19 @@ static void release_waiter(struct meetings *meetings, GArray *waiters, guint ind
     g_array_remove_index(waiters, index);
 }
 
-static bool release_twin(struct meetings *meetings, GArray *waiters, unsigned test)
+static bool has_waiter(const GArray *waiters, unsigned test)
 {
-    for (guint i = 0; i < waiters->len; i++) {
-        if (g_array_index(waiters, struct waiter, i).test == test) {
-            release_waiter(meetings, waiters, i);
+    for (guint i = 0; i < waiters->len; i++)
+        if (g_array_index(waiters, struct waiter, i).test == test)
             return true;
-        }
-    }
     return false;
+}
+
+static void release_test(struct meetings *meetings, GArray *waiters, unsigned test)
+{
+    for (guint i = waiters->len; i-- > 0;)
+        if (g_array_index(waiters, struct waiter, i).test == test)
+            release_waiter(meetings, waiters, i);
 }
 
 static bool both_wait(const struct meetings *meetings)
@@ -81,8 +85,7 @@ static unsigned distance_to(const struct meetings *meetings, enum side_index sid
 static void release_farthest(struct meetings *meetings)
 {
     GArray *chosen = NULL;
-    guint index = 0;
-    unsigned farthest = 0;
+    unsigned chosen_test = 0, farthest = 0;
     for (enum side_index side = BASE; side < SIDE_COUNT; side++) {
         GArray *waiters = meetings->sides[side].waiters;
         for (guint i = 0; i < waiters->len; i++) {
@@ -91,18 +94,23 @@ static void release_farthest(struct meetings *meetings)
             if (distance > farthest) {
                 farthest = distance;
                 chosen = waiters;
-                index = i;
+                chosen_test = test;
             }
         }
     }
     if (chosen)
-        release_waiter(meetings, chosen, index);
+        release_test(meetings, chosen, chosen_test);
 }
 
 void meetings_arrive(struct meetings *meetings, enum side_index side, unsigned test, int ticket,
                      uint64_t now_us)
 {
     struct progress *own = &meetings->sides[side], *other = &meetings->sides[other_side(side)];
+    /* The second process of a pipeline would otherwise wait for the first on its own time. */
+    if (has_waiter(own->waiters, test)) {
+        g_array_append_vals(own->waiters, &(struct waiter){test, ticket}, 1);
+        return;
+    }
     if (meetings->is_over || own->has_begun[test]) {
         meetings->release(ticket);
         return;
@@ -111,7 +119,8 @@ void meetings_arrive(struct meetings *meetings, enum side_index side, unsigned t
     own->latest = test;
     meetings->last_arrival_us = now_us;
     if (other->has_begun[test]) {
-        meetings->met += release_twin(meetings, other->waiters, test);
+        meetings->met += has_waiter(other->waiters, test);
+        release_test(meetings, other->waiters, test);
         meetings->release(ticket);
     } else {
         g_array_append_vals(own->waiters, &(struct waiter){test, ticket}, 1);

@@ -8,17 +8,24 @@
 #include "versus/pacer.h"
 #include "versus/warm_up.h"
 
+#include <sys/wait.h>
+
 struct referee {
     const struct contest *contest;
     struct job *jobs;
+    unsigned stored;  /* the rounds that the runs' own files know of */
     size_t undecided; /* at the latest look */
 };
 
 static void look(struct referee *referee, unsigned done)
 {
-    /* It names the runners' tests, and says that the rounds are pairs. */
-    for (enum side_index side = BASE; done == PAIRED_FIRST_LOOK && side < SIDE_COUNT; side++)
-        run_file_store(&referee->jobs[side]);
+    for (enum side_index side = BASE; side < SIDE_COUNT; side++) {
+        if (referee->stored == 0)
+            run_file_store(&referee->jobs[side]);
+        else
+            run_file_extend(&referee->jobs[side], referee->stored);
+    }
+    referee->stored = done;
     g_autoptr(Comparison) comparison =
         contest_compare(referee->contest, referee->jobs, false, NULL);
     referee->undecided = comparison ? comparison_count_undecided(comparison) : 0;
@@ -54,13 +61,13 @@ static void show_new_failures(const struct contest *contest, const struct job *j
     g_autofree char *headline =
         g_strdup_printf("%s failed in %u of %u rounds", side_title(side), failures, job->runs->len);
     side_log_show_failure(contest->logs[side], headline);
-    if (!contest->in_turns)
+    if (!contest->in_turns && !WIFSIGNALED(job->outcome.status))
         notice("if the sides share a file or a port, use --in-turns");
 }
 
 void rounds_run(struct contest *contest, struct job jobs[SIDE_COUNT])
 {
-    contest_prepare_jobs(contest, contest->folder, true, jobs);
+    contest_prepare_jobs(contest, contest->folder, jobs);
     struct warm_up warm_up = warm_up_run(contest);
     if (!contest->in_turns)
         pacer_new(jobs, contest->cpu, warm_up.itinerary);

@@ -76,7 +76,7 @@ static char *read_tail(const struct side_log *log)
     ssize_t length = pread(fd, bytes, (size_t)MAX(log->failure.end - start, 0), start);
     close(fd);
     g_autofree char *text = g_utf8_make_valid(bytes, MAX(length, 0));
-    g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(g_strdelimit(g_strchomp(text), "\t\r", ' '), "\n", -1);
     guint count = g_strv_length(lines);
     return g_strjoinv("\n| ", lines + count - MIN(count, TAIL_LINES));
 }
@@ -84,7 +84,7 @@ static char *read_tail(const struct side_log *log)
 static char *words_for_end(const struct outcome *outcome)
 {
     if (outcome->timed_out)
-        return g_strdup_printf("it was stopped after %.0f s; --timeout allows more",
+        return g_strdup_printf("it was stopped after %.0f s (--timeout allows more)",
                                (double)outcome->wall_us / G_USEC_PER_SEC);
     if (WIFSIGNALED(outcome->status))
         return g_strdup_printf("it died of signal %d (%s)", WTERMSIG(outcome->status),

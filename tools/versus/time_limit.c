@@ -12,6 +12,7 @@ struct guard {
     struct watcher watcher;
     struct time_limit *limit;
     struct job *job;
+    uint64_t taken_us;
 };
 
 static uint64_t allowed_us(const struct time_limit *limit)
@@ -29,27 +30,31 @@ static void look_again_in(struct watcher *watcher, uint64_t delay_us)
 
 static void start(struct watcher *watcher)
 {
+    ((struct guard *)watcher)->taken_us = 0;
     look_again_in(watcher, CHECK_US);
 }
 
 static void check(struct watcher *watcher)
 {
-    const struct guard *guard = (struct guard *)watcher;
+    struct guard *guard = (struct guard *)watcher;
     struct job *job = guard->job;
-    uint64_t taken_us = (uint64_t)g_get_monotonic_time() - job->child.started_us;
-    if (taken_us >= allowed_us(guard->limit)) {
+    /* Not by the clock: while we are suspended, the sides wait for us. */
+    guard->taken_us += CHECK_US;
+    if (guard->taken_us >= allowed_us(guard->limit)) {
         child_send_signal(&job->child, job->outcome.timed_out ? SIGKILL : SIGTERM);
         job->outcome.timed_out = true;
     }
     look_again_in(watcher, job->outcome.timed_out ? LAST_WORDS_US : CHECK_US);
 }
 
-/* What is left of it would share the CPU with every later run. */
+/* What is left of it would share the CPU with every later run, or outlive a Ctrl-C. */
 static void stop(struct watcher *watcher)
 {
     const struct job *job = ((struct guard *)watcher)->job;
     if (job->outcome.timed_out)
         child_send_signal(&job->child, SIGKILL);
+    else if (job->outcome.interrupted_by)
+        child_send_signal(&job->child, SIGTERM);
 }
 
 static void finish(struct watcher *watcher, const struct outcome *outcome)
@@ -64,6 +69,7 @@ static void finish(struct watcher *watcher, const struct outcome *outcome)
 void time_limit_watch(struct time_limit *limit, struct job *job)
 {
     struct guard *guard = g_new(struct guard, 1);
-    *guard = (struct guard){{NULL, start, check, stop, finish, .descriptor = -1}, limit, job};
+    *guard =
+        (struct guard){{NULL, start, check, stop, finish, .descriptor = -1}, limit, .job = job};
     job_add_watcher(job, &guard->watcher);
 }

@@ -68,7 +68,7 @@ static void run_attempt(struct contest *contest, struct attempt *attempt, bool t
 {
     static unsigned attempts;
     g_autofree char *folder = g_strdup_printf("%s/%u", scratch, ++attempts);
-    contest_prepare_jobs(contest, folder, false, attempt->jobs);
+    contest_prepare_jobs(contest, folder, attempt->jobs);
     attempt->pacer = together ? pacer_new(attempt->jobs, contest->cpu, NULL) : NULL;
     progress_show("warm-up", 0, 1);
     collect_jobs(attempt->jobs, SIDE_COUNT, (struct repetition){.together = together});

@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+enum { FARTHEST_FACTOR = 1000 };
 enum { EVENT, BASE, NEW, CHANGE, INTERVAL, VERDICT, COLUMN_COUNT };
 
 /* "1,893x" is easier to read than "+189234.44%". */
@@ -44,6 +45,9 @@ static char *words_for_interval(const struct change *change)
     if (!isfinite(change->low) || !isfinite(change->high))
         return g_strdup("");
     g_autofree char *low = words_for_fraction(change->low, 1);
+    /* A far end that two or three repeats allow would fill the line with digits. */
+    if (1 + change->high > FARTHEST_FACTOR * (1 + fmax(change->fraction, 0)))
+        return g_strconcat(low, " or more", NULL);
     g_autofree char *high = words_for_fraction(change->high, 1);
     return g_strconcat(low, " to ", high, NULL);
 }

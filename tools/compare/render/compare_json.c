@@ -68,9 +68,9 @@ static json_t *json_of_summary(const struct comparison *comparison)
         json_array_append_new(notes, json_pack("{s:s, s:b, s:s}", "kind", note->kind, "warning",
                                                note->is_gap, "text", note->text));
     }
-    return json_pack("{s:b, s:b, s:f, s:{s:I, s:I}, s:o, s:o, s:o}", "passed", comparison->passed,
-                     "paired", comparison->method == METHOD_PAIRED, "confidence",
-                     COMPARISON_CONFIDENCE, "repeats", "base",
+    return json_pack("{s:b, s:f, s:b, s:{s:I, s:I}, s:o, s:o, s:o}", "passed", comparison->passed,
+                     "confidence", COMPARISON_CONFIDENCE, "paired",
+                     comparison->method == METHOD_PAIRED, "repeats", "base",
                      (json_int_t)comparison->base->table->repeat_count, "new",
                      (json_int_t)comparison->new->table->repeat_count, "verdicts", counts,
                      "geometric_means", json_of_means(comparison), "notes", notes);

@@ -34,7 +34,7 @@ static void write_causes(FILE *output, const struct comparison *comparison)
         g_autoptr(GString) names = g_string_new("Causes of the rise in");
         for (size_t column = 0; column < grid->key_columns; column++) {
             g_autofree char *name = grid->cell(grid->context, row, column);
-            g_string_append_printf(names, "%s %s", column > 0 ? "," : "", name);
+            g_string_append_printf(names, "%s %s", column > 0 ? " /" : "", name);
         }
         write_escaped(output, "\n", g_string_append_c(names, ':')->str);
         for (char **line = lines; *line; line++)
