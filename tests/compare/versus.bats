@@ -157,6 +157,19 @@ EOF
         | .new < 1.5e8' echo "$output")" true
 }
 
+@test "the work of a program without the shim is judged in the whole command" {
+    versus 1 -r 4 'env -i $HOT first=30' 'env -i $HOT first=90'
+    assert_equal "$(json_value '.changes[] | select(.key == null) | [.event, .verdict]' echo "$output")" \
+        '["cpu_ns","worse"]'
+    assert_lacks "$output" "mostly waiting"
+    run -0 --separate-stderr pretally versus -r 3 "${WIDE[@]}" 'env -i $HOT first=30' 'env -i $HOT first=30'
+    assert_contains "${lines[0]}" "of the CPU time is in processes that left no counts"
+    counted -r 4 -o less -- sh -c 'env -i $HOT first=30'
+    counted -r 4 -o more -- sh -c 'env -i $HOT first=120'
+    run -1 pretally compare less more
+    [[ $output =~ \(all\)\ +cpu_ns[^$'\n']*worse ]]
+}
+
 @test "it can compare by symbol" {
     versus 1 -r 3 --by symbol '$HOT first=20' '$HOT first=80'
     assert_equal "$(json_value '.changes[0].key.symbol' echo "$output")" first

@@ -4,6 +4,7 @@
 #include "compare/evidence.h"
 #include "compare/readings.h"
 #include "compare/renames.h"
+#include "compare/uncounted.h"
 
 #include <math.h>
 
@@ -16,6 +17,8 @@ static const double LEAST_WORK_IN_WALL = 0.25;
 
 static const char WAITING[] =
     "CPU time rose far less, so the rise is mostly waiting, which samples do not show";
+static const char UNCOUNTED[] = "it may be in processes that left no counts; with samples, --by "
+                                "test,symbol shows their functions";
 
 /* One worse change, and what its causes divide: itself, or for wall time the CPU time. */
 struct inquiry {
@@ -265,7 +268,7 @@ static const char *inquire(struct inquiry *inquiry, struct comparison *compariso
             return NULL;
         if (most < LEAST_WORK_IN_WALL * rise_of(inquiry->change)) {
             judge_programs(&of_wall);
-            return WAITING;
+            return uncounted_share(comparison->base, comparison->new) > 0 ? UNCOUNTED : WAITING;
         }
     }
     judge_programs(inquiry);
@@ -324,13 +327,18 @@ gboolean causes_find(struct comparison *comparison, struct sides *sides, GError 
     struct change *worse = (struct change *)comparison->changes->data;
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (size_t i = 0; i < count; i++)
-        g_ptr_array_add(keys, (gpointer)worse[i].key);
+        if (worse[i].key)
+            g_ptr_array_add(keys, (gpointer)worse[i].key);
     g_autoptr(Breakdowns) all = breakdowns_gather(sides, keys, error);
     if (!all)
         return FALSE;
     for (guint i = 0; i < all->rows->len; i++)
         renames_merge(all->rows->pdata[i]);
     for (size_t i = 0; i < count; i++) {
+        static const struct causes of_whole_command = {.remark = UNCOUNTED};
+        worse[i].causes = &of_whole_command;
+        if (!worse[i].key)
+            continue;
         struct causes *causes = causes_of(comparison, &worse[i], all);
         causes->are_echo = gate_of(comparison, &worse[i])->base->kind == OF_WALL &&
                            causes->remark != WAITING &&

@@ -5,6 +5,7 @@
 #include "compare/readings.h"
 #include "compare/sampled_rows.h"
 #include "compare/significance.h"
+#include "compare/uncounted.h"
 #include "support/messages.h"
 #include "table/keys/test_key.h"
 #include "table/repeats.h"
@@ -307,6 +308,29 @@ static void judge_pending(const struct matcher *matcher)
     }
 }
 
+static void judge_whole_commands(const struct matcher *matcher, const struct gate_sides *sides)
+{
+    const struct comparison *comparison = matcher->comparison;
+    const struct gate *gate = sides->gate;
+    if (!gate->is_judged || !gate->new || gate->base->kind != OF_CPU_TIME ||
+        (matcher->has_harness && !matcher->has_same_tests) ||
+        uncounted_share(comparison->base, comparison->new) == 0 ||
+        comparison->base->table->dataset->runs->len < 2 ||
+        comparison->new->table->dataset->runs->len < 2)
+        return;
+    g_autofree double *base_values = g_new(double, sides->base.table->repeat_count);
+    g_autofree double *new_values = g_new(double, sides->new.table->repeat_count);
+    struct readings before = whole_command_readings(&sides->base, base_values);
+    struct readings after = whole_command_readings(&sides->new, new_values);
+    struct estimate estimate = method_estimator(comparison->method)(
+        &before, &after, error_rate_for(gate, matcher->pending->len + 1));
+    if (isnan(estimate.low))
+        return;
+    struct change change = change_for(gate, NULL, estimate.base, estimate.new);
+    judge(&change, gate, estimate);
+    g_array_append_val(comparison->changes, change);
+}
+
 static void find_changes(struct comparison *comparison, const struct comparison_choices *choices)
 {
     const struct table *base = comparison->base->table, *new = comparison->new->table;
@@ -326,6 +350,8 @@ static void find_changes(struct comparison *comparison, const struct comparison_
         gate->slowdown = machine_slowdown(comparison, gate);
     }
     judge_pending(&matcher);
+    for (guint i = 0; i < comparison->gates->len; i++)
+        judge_whole_commands(&matcher, &sides[i]);
 }
 
 static int compare_changes(gconstpointer a, gconstpointer b)
@@ -421,8 +447,9 @@ double comparison_geometric_mean(const struct comparison *comparison, const stru
     double sum = 0, count = 0;
     for (guint i = 0; i < comparison->changes->len; i++) {
         const struct change *change = &g_array_index(comparison->changes, struct change, i);
-        if (change->event == gate->base->name && !isnan(change->low) && change->base > 0 &&
-            change->new > 0 && fmax(change->base, change->new) >= tiny_change(gate->base)) {
+        if (change->event == gate->base->name && change->key && !isnan(change->low) &&
+            change->base > 0 && change->new > 0 &&
+            fmax(change->base, change->new) >= tiny_change(gate->base)) {
             sum += log(change->new / change->base);
             count++;
         }

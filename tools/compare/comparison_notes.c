@@ -1,5 +1,6 @@
 /* What could make a comparison misleading. */
 #include "compare/comparison.h"
+#include "compare/uncounted.h"
 #include "records/runs.h"
 #include "support/messages.h"
 
@@ -194,6 +195,23 @@ static void note_machine_speed(struct comparison *comparison, const struct gate 
                         hides_rise ? "; pretally versus can tell whether it is" : ""));
 }
 
+static void note_uncounted(struct comparison *comparison)
+{
+    double share = uncounted_share(comparison->base, comparison->new);
+    if (share == 0)
+        return;
+    char *text =
+        g_strdup_printf("%.0f%% of the CPU time is in processes that left no counts", 100 * share);
+    if (!comparison->caution)
+        comparison->caution = g_strdup(text);
+    comparison_add_note(
+        comparison, "uncounted", true,
+        g_strconcat(text,
+                    ", so it is judged only for the whole command, as (all), and only with repeats",
+                    NULL));
+    g_free(text);
+}
+
 static void note_spikes(struct comparison *comparison)
 {
     size_t spikes = 0;
@@ -246,6 +264,7 @@ void comparison_add_notes(struct comparison *comparison, const struct gate_choic
     for (guint i = 0; i < comparison->gates->len; i++)
         note_machine_speed(comparison, &g_array_index(comparison->gates, struct gate, i));
     note_unjudged(comparison);
+    note_uncounted(comparison);
     note_spikes(comparison);
     if (comparison->counts[VERDICT_UNCERTAIN] > 0)
         comparison_add_note(comparison, "uncertain", false,

@@ -81,6 +81,8 @@ static char *cell(const void *context, size_t row, size_t column)
                                                      "change", "95% interval", "verdict"};
     const struct change_grid *shown = context;
     size_t field_count = shown->grid.column_count - COLUMN_COUNT;
+    if (row > 0 && field_count == 0 && column == EVENT && !change_at(shown, row)->key)
+        return g_strconcat("(all) ", change_at(shown, row)->event, NULL);
     if (column >= field_count)
         return row == 0 ? g_strdup(titles[column - field_count])
                         : words_in_column(change_at(shown, row), column - field_count);
