@@ -61,6 +61,12 @@ MANY=$(printf 'f%d=0.5 ' {1..100})
     done
 }
 
+@test "a function in user space is no cause of system time" {
+    sides "a=50 -=50" "a=50 added=50 -=100"
+    assert_equal "$(causes user_ns)" '["added"]'
+    assert_equal "$(causes system_ns)" '[]'
+}
+
 @test "instructions are divided as the samples are, even from one run a side" {
     sides "a=500 b=500" "a=500 b=500 added=100" --event cycles:u --repeats 1
     assert_equal "$(causes instructions)" '["added"]'

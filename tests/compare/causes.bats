@@ -80,10 +80,3 @@ worse() {
     assert_equal "$(json_value '.notes[] | select(.kind == "causes").text' cat comparison.json)" \
         "to see which functions gained, record both sides with run --sample"
 }
-
-@test "a function in user space is no cause of system time" {
-    record base "$PROGRAMS/hot" first=20
-    record new "$PROGRAMS/hot" first=20 second=60 pages=40000
-    assert_contains "$(worse '.[0].causes | map(.symbol)' -e cpu_ns)" '"second"'
-    assert_equal "$(worse 'map(.causes[])' -e system_ns)" '[]'
-}

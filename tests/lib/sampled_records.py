@@ -2,7 +2,7 @@
 
 usage: sampled_records.py [OPTION]... [MODULE/]NAME=MS...
 Each repeat is one process that spends those milliseconds in each function. The name "?" has no
-symbol, and "-" is time that gets no samples.
+symbol, and "-" is system time, which gets no samples.
 """
 
 import argparse
@@ -34,6 +34,7 @@ for repeat in range(1, options.repeats + 1):
     ms = round(sum(times) * numbers.gauss(1, 0.005))
     taken = [address for address in numbers.choices(addresses, times, k=ms)
              if names[addresses.index(address)] != "-"]
+    system_us = round(1000 * ms * dict(zip(names, times)).get("-", 0) / sum(times))
     counts = [{"event": "instructions", "value": round(sum(times) * 10**6),
                "enabled_ns": 5, "running_ns": 5}]
     for line in [
@@ -47,6 +48,6 @@ for repeat in range(1, options.repeats + 1):
          "periods": [weight] * len(taken)},
         {"type": "names", "places": [place(*function) for function in sampled]},
         {"type": "reading", "reason": "exit", "status": 0, "time_us": ms * 1000, "counts": counts,
-         "usage": {"user_us": ms * 1000, "system_us": 0}},
+         "usage": {"user_us": ms * 1000 - system_us, "system_us": system_us}},
     ]:
         print(json.dumps({"type": line["type"], "id": f"{repeat:016x}", "program": 0, **line}))
