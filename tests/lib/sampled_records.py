@@ -19,14 +19,16 @@ options = parser.parse_args()
 numbers = random.Random(options.seed)
 pairs = [function.rsplit("=", 1) for function in options.functions]
 names, times = [name for name, _ in pairs], [float(time) for _, time in pairs]
-addresses = [f"{4096 * (index + 1):x}" for index in range(len(names))]
+# Far apart, as in different binaries. A function's line is the low half of its address.
+addresses = [f"{0x100001000 * (index + 1):x}" for index in range(len(names))]
 sampled = [(name, address) for name, address in zip(names, addresses) if name != "-"]
 weight = 10**6 if "clock" in options.event else 3 * 10**6
 
 
 def place(name, address):
     module, _, symbol = (name if "/" in name else f"app/{name}").partition("/")
-    named = {} if symbol == "?" else {"symbol": symbol, "file": "a.c", "line": int(address, 16)}
+    line = int(address[-8:], 16)
+    named = {} if symbol == "?" else {"symbol": symbol, "file": "a.c", "line": line}
     return {**named, "module": module, "at": [[address, 0, 10**9]]}
 
 

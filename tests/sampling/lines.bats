@@ -75,3 +75,11 @@ sampled_by_run() {
     sed -i 's/"time_us":49/"time_us":51/' pretally.out/run.jsonl
     assert_contains "$(notes_of "no names")" "jit-1.dump is missing"
 }
+
+@test "a line with samples in a hundred distant places gives each its own" {
+    local expected
+    "$PYTHON" "$ROOT/tests/lib/sampled_records.py" --repeats 1 f{1..100}=20 >in.jsonl
+    expected=$(json_value 'select(.type == "samples").addresses | group_by(.) |
+        sort_by(.[0] | length, .) | map(length)' cat in.jsonl)
+    assert_equal "$(report_value '[.rows[].samples]' --by symbol --sort key in.jsonl)" "$expected"
+}

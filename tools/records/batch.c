@@ -5,6 +5,10 @@
 enum sample_column { SAMPLE_AFTER_US, SAMPLE_ADDRESS, SAMPLE_TID_AND_KERNEL, SAMPLE_WEIGHT };
 enum stay_column { STAY_ADDRESS, STAY_FIRST_US, STAY_DURATION_US, STAY_PLACE };
 
+/* A binary's code lies in few regions of this many bits, and binaries lie far apart. */
+enum { REGION_BITS = 21 };
+#define IN_REGION ((UINT64_C(1) << REGION_BITS) - 1)
+
 typedef uint64_t batch_row[BATCH_COLUMNS];
 
 /* Changes `rows`. The least becomes UINT64_MAX, which is packed into no bytes. */
@@ -35,6 +39,24 @@ static uint64_t element(const GArray *array, guint index)
     return g_array_index(array, uint64_t, index);
 }
 
+/* Replaces each address's region by its index in the list that it returns. */
+static const struct packed *pack_regions(batch_row *rows, guint count, struct pool *pool)
+{
+    enum { MOST_SEARCHED = 16 };
+    g_autofree uint64_t *regions = g_new(uint64_t, count);
+    size_t known = 0;
+    for (guint i = 0; i < count; i++) {
+        uint64_t address = rows[i][SAMPLE_ADDRESS], region = address >> REGION_BITS;
+        size_t index = known - MIN(known, MOST_SEARCHED);
+        while (index < known && regions[index] != region)
+            index++;
+        if (index == known)
+            regions[known++] = region;
+        rows[i][SAMPLE_ADDRESS] = index << REGION_BITS | (address & IN_REGION);
+    }
+    return packed_new(pool, regions, known, 1);
+}
+
 bool packed_samples_fill(struct packed_samples *batch, GArray *const arrays[SAMPLE_ARRAY_COUNT],
                          struct pool *pool)
 {
@@ -52,6 +74,7 @@ bool packed_samples_fill(struct packed_samples *batch, GArray *const arrays[SAMP
     for (guint i = 0; i < arrays[ARRAY_IN_KERNEL]->len; i++)
         if (element(arrays[ARRAY_IN_KERNEL], i) < count)
             rows[element(arrays[ARRAY_IN_KERNEL], i)][SAMPLE_TID_AND_KERNEL] |= 1;
+    batch->regions = pack_regions(rows, count, pool);
     pack(&batch->batch, rows, count, pool);
     return true;
 }
@@ -61,9 +84,11 @@ struct sample packed_samples_read(const struct packed_samples *batch, uint32_t i
 {
     batch_row row;
     unpack(&batch->batch, index, row);
+    uint64_t region;
+    packed_read_row(batch->regions, row[SAMPLE_ADDRESS] >> REGION_BITS, 1, &region);
     return (struct sample){.time_us = previous_us + row[SAMPLE_AFTER_US],
                            .weight = row[SAMPLE_WEIGHT],
-                           .address = row[SAMPLE_ADDRESS],
+                           .address = region << REGION_BITS | (row[SAMPLE_ADDRESS] & IN_REGION),
                            .tid = (int)(row[SAMPLE_TID_AND_KERNEL] >> 1),
                            .cpu = batch->cpu,
                            .in_kernel = row[SAMPLE_TID_AND_KERNEL] & 1};

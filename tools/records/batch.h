@@ -40,6 +40,7 @@ struct packed_samples {
     uint64_t time_us; /* that the first sample comes after */
     int cpu;
     struct sample_losses losses;
+    const struct packed *regions; /* the high bits of its addresses */
 };
 
 struct packed_names {

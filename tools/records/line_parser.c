@@ -127,10 +127,9 @@ static struct packed_samples *make_sample_batch(struct line_parser *parser, stru
 {
     const struct line_fields *fields = &parser->reader.fields;
     struct packed_samples *batch = pool_take(parser->pool, sizeof *batch);
-    *batch = (struct packed_samples){batch_of(fields, line),
-                                     fields->start.time_us,
+    *batch = (struct packed_samples){batch_of(fields, line), fields->start.time_us,
                                      CLAMP(small_number(fields->cpu), 0, INT16_MAX),
-                                     {fields->lost, .throttled = fields->throttled}};
+                                     .losses = {fields->lost, .throttled = fields->throttled}};
     batch->losses.unreadable =
         fields->misshapen || !packed_samples_fill(batch, parser->reader.samples, parser->pool);
     return batch;
