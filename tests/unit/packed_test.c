@@ -50,7 +50,7 @@ TEST(counts_keep_their_times_and_their_losses)
 
 TEST(sums_come_back_whole)
 {
-    const struct cell cells[] = {{INT64_MAX, 4096, 4095, 3, .status = STATUS_SCALED},
+    const struct cell cells[] = {{INT64_MAX, 4096, 4095, 3, 70000, STATUS_SCALED},
                                  {0, .status = STATUS_COUNTED}};
     struct cell room[G_N_ELEMENTS(cells)];
     struct sums sums = sums_empty(room, G_N_ELEMENTS(cells));

@@ -4,8 +4,8 @@
 #include "table/repeats.h"
 
 struct test_time {
-    size_t repeat;
     uint64_t begin_us, end_us;
+    uint32_t repeat;
     bool is_harness;
 };
 
@@ -43,9 +43,9 @@ GArray *test_times_new(void)
 void test_times_add(GArray *times, const struct table *table, const struct row *row,
                     const struct slice *slice)
 {
-    struct test_time time = {row->repeats ? repeats_index(slice->program) : 0,
-                             program_date_us(slice->program, slice->begin_us - slice->waited_us),
+    struct test_time time = {program_date_us(slice->program, slice->begin_us - slice->waited_us),
                              program_date_us(slice->program, slice->end_us),
+                             row->repeats ? (uint32_t)repeats_index(slice->program) : 0,
                              key_is_harness(table, row->key)};
     struct test_time *last =
         times->len ? &g_array_index(times, struct test_time, times->len - 1) : NULL;

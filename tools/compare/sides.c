@@ -7,8 +7,11 @@
 #include "support/messages.h"
 #include "table/keys/test_key.h"
 
+#include <malloc.h>
+
 /* A side with fewer takes some 30 MiB at most, which is not worth reading it again. */
 enum { LEAST_LINES_TO_UNLOAD = 100000 };
+enum { LEAST_MAPPED_BYTES = 128 * 1024 };
 
 static gboolean parse_keys(struct grouping *grouping, const char *keys, GError **error)
 {
@@ -130,6 +133,8 @@ static gboolean group_side(struct sides *sides, struct side_records *side, GErro
 struct sides *sides_read(const char *base, const char *new, const char *keys, unsigned needs,
                          GError **error)
 {
+    /* Left to itself, malloc raises this limit, and then keeps what an unloaded side frees. */
+    mallopt(M_MMAP_THRESHOLD, LEAST_MAPPED_BYTES);
     g_autoptr(Sides) sides = g_new0(struct sides, 1);
     if (!read_side(&sides->base, base, keys, needs, error))
         return NULL;

@@ -78,7 +78,7 @@ static const struct field line_keys[] = {
     {"split", STRING, LINE(traits.split)},
     {"problem", STRING, LINE(traits.problem)},
     {"interval_ms", NUMBER, LINE(interval_ms)},
-    {"epoch_us", NUMBER, LINE(start.epoch_us)},
+    {"epoch_us", NUMBER, LINE(traits.epoch_us)},
     {"first_thread_only", FLAG, LINE(start.first_thread_only)},
     {"signal", NUMBER, LINE(code)},
     {"errno", NUMBER, LINE(code)},

@@ -51,6 +51,8 @@ struct spawn {
 /* What many programs have in common, and so is interned. */
 struct traits {
     const char *origin, *path, *cpu_model, *label, *test_variables, *split, *problem;
+    const char *wrapper; /* a program that ran just before it in its process, and left no record */
+    uint64_t epoch_us;
     uint32_t repeat, interval_ms;
 };
 
@@ -68,9 +70,8 @@ struct program {
     const char *const *arguments; /* only with NEEDS_ARGUMENTS; not always interned */
     const struct variable *variables;
     const struct event *events;
-    uint64_t epoch_us, date_us, time_us;
+    uint64_t date_us, time_us;
     uint64_t spawned_us; /* when its parent's spawn line was written; 0 if there is none */
-    const char *wrapper; /* a program that ran just before it in its process, and left no record */
     const struct packed *usage;
 
     struct process *process;

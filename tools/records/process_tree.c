@@ -91,9 +91,9 @@ static struct program *add_unrecorded(const struct process_tree *tree,
     program->unrecorded = true;
     program->exe = exe;
     struct traits traits = *starter->traits;
-    traits.origin = traits.path = traits.problem = NULL;
+    traits.origin = traits.path = traits.problem = traits.wrapper = NULL;
     program->traits = pool_intern(tree->pool, &traits, sizeof traits);
-    program->cwd = program->wrapper = NULL;
+    program->cwd = NULL;
     program->spawned_us = 0;
     program->arguments = NULL;
     program->date_us = program_date_us(starter, time_us);
@@ -161,12 +161,15 @@ static void attach_readings(const struct process_tree *tree, guint sorted)
 
 /* Another program, such as a static one, may have run between the exec of `exe` and `recorded`.
  * But the loader runs a program that it is given, and sh a script that has no "#!". */
-static void note_wrapper(struct program *recorded, const char *exe)
+static void note_wrapper(const struct process_tree *tree, struct program *recorded, const char *exe)
 {
     if (exe && exe[0] && !recorded->unrecorded && recorded->exe &&
         strcmp(exe, recorded->exe) != 0 && !g_str_has_prefix(exe, "ld-") &&
-        !g_str_has_prefix(exe, "ld.so") && strcmp(recorded->exe, "sh") != 0)
-        recorded->wrapper = exe;
+        !g_str_has_prefix(exe, "ld.so") && strcmp(recorded->exe, "sh") != 0) {
+        struct traits traits = *recorded->traits;
+        traits.wrapper = exe;
+        recorded->traits = pool_intern(tree->pool, &traits, sizeof traits);
+    }
 }
 
 static void add_unrecorded_exec(const struct process_tree *tree, const struct program *program)
@@ -185,7 +188,7 @@ static void add_unrecorded_execs(const struct process_tree *tree, guint sorted)
         if (!end || end->reason != REASON_EXEC || end->target_excluded)
             continue;
         if (following && following->id == program->id)
-            note_wrapper(following, end->name);
+            note_wrapper(tree, following, end->name);
         else
             add_unrecorded_exec(tree, program);
     }
@@ -247,7 +250,7 @@ static void answer_spawns(const struct process_tree *tree, guint sorted, const G
             child->spawned_us = ((const struct spawn *)spawns->pdata[found])->time_us;
         if (found >= 0 && !answered[found]) {
             answered[found] = true;
-            note_wrapper(child, ((const struct spawn *)spawns->pdata[found])->exe);
+            note_wrapper(tree, child, ((const struct spawn *)spawns->pdata[found])->exe);
         } else if (found >= 0 || child->ppid == 0) {
             add_unmatched(unmatched->others, child->parent_id);
         } else if (g_strcmp0(child->exe, "sh") == 0) {
@@ -367,7 +370,7 @@ static void gather_processes(const struct process_tree *tree)
             programs[i]->usage_before =
                 usage_before(programs[i], process.program_count++ ? programs[i - 1] : NULL);
             process.incomplete |=
-                !programs[i]->end || programs[i]->unrecorded || programs[i]->wrapper;
+                !programs[i]->end || programs[i]->unrecorded || programs[i]->traits->wrapper;
         }
         g_array_append_val(tree->processes, process);
     }

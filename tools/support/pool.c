@@ -1,6 +1,5 @@
 #include "support/pool.h"
 
-#include <malloc.h>
 #include <string.h>
 #include <sys/mman.h>
 #define XXH_INLINE_ALL
@@ -67,8 +66,6 @@ void pool_free(struct pool *pool)
 void pool_free_members(struct pool *pool)
 {
     g_ptr_array_set_size(pool->members, 0);
-    /* Or it would stay with the threads that read it, and the next ones may be others. */
-    malloc_trim(0);
 }
 
 /* A large dataset is walked in no order of its addresses, and small pages would miss the TLB. */

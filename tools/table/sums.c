@@ -3,7 +3,7 @@
 #include "support/packed.h"
 
 /* Running time mostly equals enabled time, so only the bits that differ are kept. */
-enum { VALUE, ENABLED_NS, RUNNING_BITS, MISSING, STATUS, CELL_COLUMNS };
+enum { VALUE, ENABLED_NS, RUNNING_BITS, MISSING, LAST_MISSING, STATUS, CELL_COLUMNS };
 enum { PROCESSES, INCOMPLETE, WALL_US, SAMPLES, WEIGHT, LACKS_UNPLACED, FIRST_USAGE };
 enum { FIRST_CELL = FIRST_USAGE + USAGE_FIELD_COUNT };
 
@@ -43,6 +43,7 @@ const struct packed *sums_pack(struct pool *pool, const struct sums *sums, size_
         columns[ENABLED_NS] = cell->enabled_ns;
         columns[RUNNING_BITS] = cell->enabled_ns ^ cell->running_ns;
         columns[MISSING] = cell->missing;
+        columns[LAST_MISSING] = cell->last_missing;
         columns[STATUS] = cell->status;
     }
     shift_all_but_usage(numbers, count, -1);
@@ -67,9 +68,12 @@ struct sums sums_unpack(const struct packed *packed, struct cell *cells, size_t 
     memcpy(sums.usage.fields, &numbers[FIRST_USAGE], sizeof sums.usage.fields);
     for (size_t i = 0; i < event_count; i++) {
         const uint64_t *columns = &numbers[FIRST_CELL + i * CELL_COLUMNS];
-        cells[i] = (struct cell){
-            columns[VALUE], columns[ENABLED_NS], columns[ENABLED_NS] ^ columns[RUNNING_BITS],
-            (uint32_t)columns[MISSING], .status = (enum count_status)columns[STATUS]};
+        cells[i] = (struct cell){columns[VALUE],
+                                 columns[ENABLED_NS],
+                                 columns[ENABLED_NS] ^ columns[RUNNING_BITS],
+                                 (uint32_t)columns[MISSING],
+                                 (uint32_t)columns[LAST_MISSING],
+                                 (enum count_status)columns[STATUS]};
     }
     return sums;
 }

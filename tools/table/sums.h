@@ -9,7 +9,7 @@ struct cell {
     uint64_t value;
     uint64_t enabled_ns, running_ns;
     uint32_t missing;      /* programs whose part the value lacks */
-    uint32_t last_missing; /* the builder's own */
+    uint32_t last_missing; /* a number for the last of those */
     enum count_status status;
 };
 

@@ -19,7 +19,7 @@ static uint64_t interval_length_us(const struct program *program)
 static uint64_t since_epoch_us(const struct program *program, uint64_t time_us)
 {
     uint64_t date_us = program_date_us(program, time_us);
-    return date_us > program->epoch_us ? date_us - program->epoch_us : 0;
+    return date_us > program->traits->epoch_us ? date_us - program->traits->epoch_us : 0;
 }
 
 static struct interval_range intervals_of(const struct slice *slice)

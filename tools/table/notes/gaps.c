@@ -53,8 +53,8 @@ static void note_incomplete(struct report *report)
                       : program->sandboxed  ? sandboxed
                                             : killed,
                       program->exe ? program->exe : "(unknown)");
-        if (program->wrapper)
-            tally_add(unrecorded, program->wrapper);
+        if (program->traits->wrapper)
+            tally_add(unrecorded, program->traits->wrapper);
     }
     note_names(report, "incomplete", true, killed,
                "incomplete, killed outright, still running, or unable to write");
