@@ -29,11 +29,23 @@
 /* musl lacks it, and passes its constructors no arguments. */
 extern const char *gnu_get_libc_version(void) __attribute__((weak));
 
-/* The linker's marks around our own image. */
+/* The linker's marks in our own image. */
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char _etext[] __attribute__((visibility("hidden")));
 extern const char _end[] __attribute__((visibility("hidden")));
 
-enum { SMALLEST_PAGE = 4096 };
+enum { SMALLEST_PAGE = 4096, CACHE_LINE = 64 };
+
+/* Most of our code runs once, so each of its lines would be a cache miss of its own. */
+static void prefetch_code(void)
+{
+    for (const char *page = __ehdr_start; page < _etext; page += SMALLEST_PAGE) {
+        /* A prefetch alone maps no page. */
+        (void)*(const volatile char *)page;
+        for (size_t offset = CACHE_LINE; offset < SMALLEST_PAGE; offset += CACHE_LINE)
+            __builtin_prefetch(page + offset, 0, 2);
+    }
+}
 
 static const char *find_library(void)
 {
@@ -131,6 +143,7 @@ static void warn(const char *message)
 static void start(char **argv, char **envp)
 {
     static char memory[SETTINGS_ARENA_SIZE] PLACED_LAST;
+    prefetch_code();
     sys_exempt_from_race_checks(__ehdr_start, (uintptr_t)_end - (uintptr_t)__ehdr_start);
     libc_handlers_register();
     sanitizers_start();
