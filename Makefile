@@ -34,8 +34,11 @@ LAYER_OBJECTS := $(LAYER_SOURCES:%.c=$(O)/tool-objects/%.o)
 all: shim $(O)/pretally
 shim: $(O)/libpretally.so
 
+# Copied as an installation is: the kernel maps a file that was written in one go more quickly.
 $(O)/libpretally.so: $(SHIM_OBJECTS) shim/exports.map
-	$(CC) $(CFLAGS) $(LDFLAGS) $(SHIM_FLAGS) $(SHIM_LINK_FLAGS) -o $@ $(SHIM_OBJECTS) -l:libinih.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHIM_FLAGS) $(SHIM_LINK_FLAGS) -o $@.linked $(SHIM_OBJECTS) \
+	    -l:libinih.a
+	install $@.linked $@ && rm $@.linked
 
 $(O)/pretally: $(COMMAND_SOURCES:%.c=$(O)/tool-objects/%.o) $(LAYER_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
