@@ -52,7 +52,8 @@ static struct outcome try_model(struct model model)
     struct grouping grouping;
     assert_true(grouping_parse(&grouping, "exe", NULL));
     const struct report_choices by_key = {.sort = "key"};
-    const struct comparison_choices choices = {.gates.flag_thresholds = model.threshold};
+    const struct comparison_choices choices = {
+        .gates = {model.event, .flag_thresholds = model.threshold}};
     for (int trial = 0; trial < TRIALS; trial++) {
         g_autoptr(Dataset) before = draw_run(random, &model, 0);
         g_autoptr(Dataset) after = draw_run(random, &model, model.rise);
