@@ -21,3 +21,14 @@ setup() {
     assert_between "$(report_value '.rows[] | select(.key.exe == "bash").usage.blocks_out')" 2048 8192
     assert_equal "$(report_value '.rows[] | select(.key.exe == "true").usage.blocks_out')" 0
 }
+
+@test "hpmcount shows the programs' own blocks, or a bound where a record is missing" {
+    blocks_out() {
+        hpmcount -o report "$@"
+        output_of sed -n 's/.*performed OUTPUT *: //p' report
+    }
+    assert_equal "$(blocks_out sh -c '/bin/true; /bin/true')" 0
+    assert_between "$(blocks_out bash -c 'printf "%1048576s" "" >file')" 2048 8192
+    build_static pages
+    assert_contains "$(blocks_out sh -c './pages 1; true')" "at most"
+}

@@ -39,8 +39,24 @@ static double seconds(struct timeval time)
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
+/* ru_oublock includes the writing of the records. They tell the programs' own, if they are whole.
+ */
+static void write_blocks_out(FILE *output, const struct rusage *usage, const struct table *table)
+{
+    const char *label = "Number of times file system performed OUTPUT";
+    const GArray *processes = table->dataset->processes;
+    uint64_t blocks = table->total.sums.usage.fields[USAGE_BLOCKS_OUT];
+    for (guint i = 0; i < processes->len; i++)
+        if (g_array_index(processes, struct process, i).incomplete)
+            blocks = RECORD_UNKNOWN;
+    if (blocks == RECORD_UNKNOWN)
+        write_entry(output, label, "at most %ld", usage->ru_oublock);
+    else
+        write_entry(output, label, "%" PRIu64, blocks);
+}
+
 /* Linux keeps no count of signals, swaps or messages, so those lines are left out. */
-static void write_usage(FILE *output, const struct rusage *usage, const struct sums *sums)
+static void write_usage(FILE *output, const struct rusage *usage, const struct table *table)
 {
     fputs("\n ########  Resource Usage Statistics  ########\n\n", output);
     write_entry(output, "Total amount of time in user mode", "%f seconds",
@@ -48,7 +64,7 @@ static void write_usage(FILE *output, const struct rusage *usage, const struct s
     write_entry(output, "Total amount of time in system mode", "%f seconds",
                 seconds(usage->ru_stime));
     /* ru_maxrss may be our own, from before the exec. */
-    uint64_t peak = sums->usage.fields[USAGE_PEAK_RSS_BYTES];
+    uint64_t peak = table->total.sums.usage.fields[USAGE_PEAK_RSS_BYTES];
     if (peak == RECORD_UNKNOWN)
         write_entry(output, "Maximum resident set size", "at most %ld Kbytes", usage->ru_maxrss);
     else
@@ -56,7 +72,7 @@ static void write_usage(FILE *output, const struct rusage *usage, const struct s
     write_entry(output, "Number of page faults without I/O activity", "%ld", usage->ru_minflt);
     write_entry(output, "Number of page faults with I/O activity", "%ld", usage->ru_majflt);
     write_entry(output, "Number of times file system performed INPUT", "%ld", usage->ru_inblock);
-    write_entry(output, "Number of times file system performed OUTPUT", "%ld", usage->ru_oublock);
+    write_blocks_out(output, usage, table);
     write_entry(output, "Number of voluntary context switches", "%ld", usage->ru_nvcsw);
     write_entry(output, "Number of involuntary context switches", "%ld", usage->ru_nivcsw);
     fputs("\n #######  End of Resource Statistics  ########\n\n", output);
@@ -113,7 +129,7 @@ void sheet_write(FILE *output, char *const *command, const struct outcome *outco
     fprintf(output, " Workload context: %s\n", workload);
     fprintf(output, " Execution time (wall clock time): %f seconds\n",
             (double)outcome->wall_us / 1e6);
-    write_usage(output, &outcome->usage, &table->total.sums);
+    write_usage(output, &outcome->usage, table);
     for (guint i = 0; i < table->events->len; i++)
         write_event(output, table->events->pdata[i], &table->total.sums.cells[i]);
     write_metrics(output, outcome, report);
