@@ -3,25 +3,24 @@
 #include "core/base/sys.h"
 #include "recording/self.h"
 
-/* Longer than a step of the coarsest scheduler clock. */
-enum { LONGEST_TICK_US = 20000 };
+static bool has_moved(const struct counter *counter)
+{
+    struct raw_count now = {0};
+    return sys_call(SYS_read, counter->fd.number, &now, sizeof now) != sizeof now ||
+           now.enabled_ns != counter->count.enabled_ns;
+}
 
+/* A thread's CPU time and a counter's enabled time both come from the scheduler's clock. So if the
+ * first advances between two reads and the second does not, the counter has stopped. */
 static bool time_stands_still(const struct counter *counter)
 {
-    uint64_t deadline_us = 0;
-    for (;;) {
-        struct raw_count now = {0};
-        if (sys_call(SYS_read, counter->fd.number, &now, sizeof now) != sizeof now ||
-            now.enabled_ns != counter->count.enabled_ns)
-            return false;
-        /* Only the first thread is sure to be one that the counters follow. */
-        if (sys_call(SYS_gettid) != self.pid)
-            return false;
-        uint64_t used_us = sys_clock_us(CLOCK_THREAD_CPUTIME_ID);
-        if (!used_us || (deadline_us && used_us >= deadline_us))
-            return used_us != 0;
-        deadline_us = deadline_us ? deadline_us : used_us + LONGEST_TICK_US;
-    }
+    /* Only the first thread is sure to be one that the counters follow. */
+    if (has_moved(counter) || sys_call(SYS_gettid) != self.pid)
+        return false;
+    struct timespec before = {0}, after = {0};
+    sys_call(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &before);
+    sys_call(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &after);
+    return after.tv_nsec != before.tv_nsec && !has_moved(counter);
 }
 
 void stopped_counters_mark(const struct counter_set *set)

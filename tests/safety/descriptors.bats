@@ -172,3 +172,9 @@ require_many_descriptors() {
         assert_processes "1, 0 incomplete"
     done
 }
+
+@test "counters that the host has stopped are found out without spinning" {
+    strace -qq -o calls -e trace=clock_gettime -E LD_PRELOAD="$SHIM" "$HABITS" disables_without_libc
+    assert_between "$(grep -c THREAD_CPUTIME calls)" 1 2
+    assert_equal "$(report_value '[.total.events[].status] | any(. == "lost")')" true
+}
