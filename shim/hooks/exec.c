@@ -6,6 +6,7 @@
 #include "primitives/next.h"
 #include "recording/child_environment.h"
 #include "recording/children.h"
+#include "recording/launches.h"
 #include "recording/self.h"
 
 #include <stdarg.h>
@@ -78,6 +79,8 @@ static int read_and_exec(char *const *envp, void *context)
     enum record_place place = children_record_place(exe, envp);
     if (!self.pid && !children_is_noted(place))
         return call_next_exec(call, envp);
+    if (launches_are_described() && place != RECORD_EXCLUDED && !is_missing(call))
+        launches_describe(&(struct launch_call){LAUNCH_BY_EXEC, exe, call->argv, .envp = envp});
     pid_t pid = sys_getpid();
     if (pid != self.pid)
         return note_and_exec(call, envp, (struct spawn_line){pid, exe, .place = place});
@@ -181,11 +184,15 @@ static int spawn_and_note(char *const *envp, void *context)
     const struct spawn_call *call = context;
     pid_t unwanted;
     pid_t *pid = call->pid ? call->pid : &unwanted;
+    const char *exe = path_base_name(children_program_path(call->path, call->argv));
+    enum record_place place = children_record_place(exe, envp);
+    if (launches_are_described() && place != RECORD_EXCLUDED)
+        launches_describe(&(struct launch_call){LAUNCH_BY_SPAWN, exe, call->argv, envp,
+                                                .may_change_folder = call->actions != NULL});
     int error = call->spawn(pid, call->path, call->actions, call->attributes, call->argv, envp);
     if (error)
         return error;
-    const char *exe = path_base_name(children_program_path(call->path, call->argv));
-    children_note(&(struct spawn_line){*pid, exe, .place = children_record_place(exe, envp)});
+    children_note(&(struct spawn_line){*pid, exe, .place = place});
     return 0;
 }
 

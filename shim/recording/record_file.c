@@ -212,13 +212,35 @@ void record_file_append(const struct text *lines)
     sys_close(fd);
 }
 
+static int open_folder(void)
+{
+    return sys_open(settings_get(&self.settings, SETTING_DIR), O_PATH | O_DIRECTORY, 0);
+}
+
+long record_file_append_other(const char *name, struct span bytes)
+{
+    int folder = open_folder();
+    if (folder < 0)
+        return -1;
+    int fd = (int)sys_call(SYS_openat, folder, name,
+                           O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    sys_close(folder);
+    if (fd < 0)
+        return -1;
+    uint64_t blocks = usage_before_own_write();
+    long end = write_whole(fd, bytes) ? sys_call(SYS_lseek, fd, 0, SEEK_CUR) : -1;
+    usage_after_own_write(blocks);
+    sys_close(fd);
+    return end < 0 ? -1 : end - (long)bytes.length;
+}
+
 /* Returns the folder's descriptor. */
 static int locate_other(struct text *name, uint64_t id)
 {
     text_add(name, "elsewhere.");
     text_add_hex(name, id, 16);
     text_add(name, ".jsonl");
-    return sys_open(settings_get(&self.settings, SETTING_DIR), O_PATH | O_DIRECTORY, 0);
+    return open_folder();
 }
 
 void record_file_write_other(uint64_t id, const struct text *lines)

@@ -21,3 +21,6 @@ void record_file_append(const struct text *lines);
  * both. Neither creates the folder. */
 void record_file_write_other(uint64_t id, const struct text *lines);
 void record_file_remove_other(uint64_t id);
+/* Appends to a file that is already in the folder. Returns the offset of the bytes, or -1. The
+ * child of a vfork may call it. */
+long record_file_append_other(const char *name, struct span bytes);

@@ -68,6 +68,39 @@ milliseconds() {
         '[["hot",null,null]]'
 }
 
+@test "a static program that has ended before the tool looks has its test, rank and arguments" {
+    export -n BATS_TEST_FILENAME BATS_TEST_NAME
+    build_static hot
+    cat >start.py <<'END'
+import os, subprocess, threading
+def start(rank):
+    variables = dict(os.environ, PRETALLY_TEST=f"t{rank}", PMI_RANK=str(rank))
+    if rank == 3:
+        subprocess.run(["hot", "first=40"], env=dict(variables, PATH="/absent:."))
+    else:
+        os.waitpid(os.posix_spawn("./hot", ["hot", "first=40"], variables), 0)
+for rank in 3, 4, 5:
+    threading.Thread(target=start, args=[rank]).start()
+END
+    sampled sh -c 'kill -STOP $PPID; PRETALLY_TEST=t1 PMI_RANK=1 ./hot first=40
+        (export PRETALLY_TEST=t2 PMI_RANK=2; exec ./hot first=40)
+        /usr/bin/python3 start.py; kill -CONT $PPID'
+    assert_equal "$(report_value '[.rows[].key | select(.symbol == "first") | [.test, .rank]] | sort' \
+        --by test,rank,symbol)" '[["t1",1],["t2",2],["t3",3],["t4",4],["t5",5]]'
+    assert_equal "$(record_value 'map(select(.origin == "sampled") | [.args[1], (.cwd | rtrimstr("/.")), .problem]) | unique')" \
+        "[[\"first=40\",\"$(pwd -P)\",null]]"
+    assert_silent find pretally.out -name '.*'
+}
+
+@test "one that no shim started either is a gap, and is not the harness's" {
+    export -n BATS_TEST_FILENAME BATS_TEST_NAME
+    build_static hot
+    sampled sh -c 'kill -STOP $PPID; ./hot test=b exec second=40; kill -CONT $PPID'
+    assert_equal "$(report_value '.rows[].key | select(.symbol == "second").test' --by test,symbol)" "(unknown)"
+    run -1 pretally report --by test,symbol --strict
+    assert_contains "$output" "hot ended before its variables and arguments could be read"
+}
+
 @test "a Go program is sampled" {
     sampled gojq -n 'reduce range(1000000) as $i (0; . + $i)'
     assert_between "$(report_value '[.rows[] | select(.key.module == "gojq").samples] | add' \

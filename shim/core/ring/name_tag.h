@@ -16,6 +16,17 @@ void name_tag_show(uint64_t run, struct line_owner owner);
 /* No record has this id. A nested `run` shows it, to say that it samples its descendants itself. */
 enum { NAME_TAG_SAMPLER_ID = 0 };
 
-enum name_kind { NAME_PLAIN, NAME_TAG_OF_RUN, NAME_TAG_OF_OTHER_RUN };
+/* A tag of another kind says that the thread is about to start the program that the launch note at
+ * `offset` describes: in its own process, or in its next child. */
+enum launch_way { LAUNCH_BY_EXEC, LAUNCH_BY_SPAWN };
+void name_tag_show_launch(uint64_t run, uint64_t offset, enum launch_way way);
+
+enum name_kind {
+    NAME_PLAIN,
+    NAME_TAG_OF_RUN,
+    NAME_TAG_OF_OTHER_RUN,
+    NAME_LAUNCH_OF_RUN, /* the owner's `id` is the offset, and its `program` the way */
+    NAME_LAUNCH_OF_OTHER_RUN,
+};
 
 enum name_kind name_tag_decode(const char *name, uint64_t run, struct line_owner *owner);

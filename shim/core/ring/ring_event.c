@@ -100,8 +100,11 @@ struct ring_event ring_event_decode(const struct perf_event_header *header)
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
         return (struct ring_event){header->type == PERF_RECORD_FORK ? RING_FORK : RING_EXIT,
-                                   record->task.pid, record->task.tid, time_ns,
-                                   .parent_pid = record->task.parent_pid};
+                                   record->task.pid,
+                                   record->task.tid,
+                                   time_ns,
+                                   .parent_pid = record->task.parent_pid,
+                                   .parent_tid = record->task.parent_tid};
     case PERF_RECORD_LOST:
         return (struct ring_event){RING_LOSS, .time_ns = time_ns, .lost = record->lost.count};
     case PERF_RECORD_THROTTLE:

@@ -26,7 +26,9 @@ struct ring_event {
         struct taken_sample sample;
         struct mapping mapping;
         const char *name;
-        uint32_t parent_pid;
+        struct {
+            uint32_t parent_pid, parent_tid;
+        };
         uint64_t lost;
     };
 };

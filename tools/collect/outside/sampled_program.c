@@ -45,6 +45,7 @@ struct sampled_program *sampled_program_new(uint32_t pid, uint64_t start_us,
     *program = (struct sampled_program){
         .pid = pid,
         .start_us = start_us,
+        .launch_note = NO_LAUNCH_NOTE,
         .mappings = g_tree_new_full(compare_addresses, NULL, NULL, free_mapping),
         .samples = g_array_new(FALSE, FALSE, sizeof(struct held_sample)),
         .output = output};

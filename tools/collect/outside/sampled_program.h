@@ -1,6 +1,7 @@
 /* One program's samples and mappings, held until we know whose record they belong to. */
 #pragma once
 
+#include "collect/outside/launch_notes.h"
 #include "collect/outside/record_output.h"
 #include "core/record/sample_record.h"
 
@@ -14,11 +15,12 @@ struct sampled_program {
     uint64_t parent_id;      /* of the nearest process that has an owner */
     uint32_t pid;
     uint64_t start_us;
-    char *name;      /* as the kernel cuts it */
-    GTree *mappings; /* of struct mapping, by address */
-    bool has_shim;   /* among its mappings */
-    bool is_mapped;  /* its mappings are written, and so is each new one */
-    GArray *samples; /* not yet written */
+    uint64_t launch_note; /* its offset, or NO_LAUNCH_NOTE */
+    char *name;           /* as the kernel cuts it */
+    GTree *mappings;      /* of struct mapping, by address */
+    bool has_shim;        /* among its mappings */
+    bool is_mapped;       /* its mappings are written, and so is each new one */
+    GArray *samples;      /* not yet written */
     struct record_output *output;
 };
 

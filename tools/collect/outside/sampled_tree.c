@@ -13,6 +13,7 @@ struct process {
     /* Until it execs or names a record, the child of a fork works as a part of its parent. */
     struct sampled_program *program;
     uint64_t forked_us;
+    uint64_t launch_note; /* of the program that it is about to exec */
     unsigned threads;
     bool is_renaming_back; /* after a name tag */
     bool is_in_nested_run; /* which samples it too, or is about to start those that it samples */
@@ -25,6 +26,8 @@ struct sampled_tree {
     uint64_t rate_hz;
     struct record_output output;
     GHashTable *processes; /* by pid */
+    struct launch_notes notes;
+    GHashTable *spawning; /* by thread, the launch note of its next child */
     /* Losses belong to no program, and are written with the latest that has an owner. */
     struct line_owner latest;
     struct sample_batch losses;
@@ -46,7 +49,7 @@ static struct process *add_process(struct sampled_tree *tree, uint32_t pid, uint
                                    struct sampled_program *program)
 {
     struct process *process = g_new(struct process, 1);
-    *process = (struct process){program, time_us, .threads = 1};
+    *process = (struct process){program, time_us, NO_LAUNCH_NOTE, .threads = 1};
     g_hash_table_insert(tree->processes, GUINT_TO_POINTER(pid), process);
     return process;
 }
@@ -63,7 +66,9 @@ struct sampled_tree *sampled_tree_new(const struct launch *launch,
                               g_strdup(event.data),
                               source->rate_hz,
                               record_output_create(launch, "samples", machine_new_id()),
-                              .processes = g_hash_table_new_full(NULL, NULL, NULL, free_process)};
+                              .processes = g_hash_table_new_full(NULL, NULL, NULL, free_process),
+                              .notes = launch_notes_create(launch),
+                              .spawning = g_hash_table_new(NULL, NULL)};
     for (size_t i = 0; i < source->target.cpu_count; i++)
         topology_add_line(record_output_lines(&tree->output), launch->setup->machine.host,
                           source->target.cpus[i], "/sys");
@@ -117,6 +122,8 @@ static void take_exec(struct sampled_tree *tree, struct process *process,
         sampled_program_new(event->pid, event->time_ns / 1000, &tree->output);
     program->state = process->is_in_nested_run ? PROGRAM_LEFT_OUT : PROGRAM_UNDECIDED;
     program->name = g_strdup(event->name);
+    program->launch_note = process->launch_note;
+    process->launch_note = NO_LAUNCH_NOTE;
     program->parent_id = is_same_process ? before->parent_id : nearest_id(before);
     program->owner = is_same_process
                          ? (struct line_owner){before->owner.id, before->owner.program + 1}
@@ -146,11 +153,18 @@ static void take_rename(struct sampled_tree *tree, struct process *process,
 {
     struct line_owner owner;
     enum name_kind kind = name_tag_decode(event->name, tree->handoff.run, &owner);
-    if (kind != NAME_PLAIN && owner.id == NAME_TAG_SAMPLER_ID)
+    bool names_record = kind == NAME_TAG_OF_RUN || kind == NAME_TAG_OF_OTHER_RUN;
+    if (kind == NAME_LAUNCH_OF_RUN && owner.program == LAUNCH_BY_SPAWN)
+        g_hash_table_insert(tree->spawning, GUINT_TO_POINTER(event->tid),
+                            GSIZE_TO_POINTER(owner.id));
+    else if (kind == NAME_LAUNCH_OF_RUN)
+        process->launch_note = owner.id;
+    else if (names_record && owner.id == NAME_TAG_SAMPLER_ID)
         process->is_in_nested_run = true;
-    else if (kind != NAME_PLAIN)
+    else if (names_record)
         take_tag(tree, process, event->pid, kind == NAME_TAG_OF_RUN ? &owner : NULL);
-    else if (!process->is_renaming_back && process->program->state == PROGRAM_OWNED)
+    else if (kind == NAME_PLAIN && !process->is_renaming_back &&
+             process->program->state == PROGRAM_OWNED)
         line_add_thread_name(record_output_lines(&tree->output), process->program->owner,
                              event->time_ns / 1000, event->tid, event->name);
     process->is_renaming_back = kind != NAME_PLAIN;
@@ -173,7 +187,7 @@ static void take_sample(struct sampled_tree *tree, struct sampled_program *progr
                                      : NULL;
     if (code && !g_str_has_prefix(path_base_name(code->path.start), "ld-")) {
         if (shimless_add_start(record_output_lines(&tree->output), tree->setup, &tree->handoff,
-                               program))
+                               &tree->notes, program))
             own(tree, program, program->owner);
         else
             program->state = PROGRAM_LEFT_OUT;
@@ -184,11 +198,19 @@ static void take_sample(struct sampled_tree *tree, struct sampled_program *progr
 static void take_fork(struct sampled_tree *tree, const struct ring_event *event)
 {
     struct process *parent = find_process(tree, event->parent_pid);
-    if (parent && event->pid == event->parent_pid)
+    if (!parent)
+        return;
+    if (event->pid == event->parent_pid) {
         parent->threads++;
-    else if (parent)
-        add_process(tree, event->pid, event->time_ns / 1000, g_rc_box_acquire(parent->program))
-            ->is_in_nested_run = parent->is_in_nested_run;
+        return;
+    }
+    struct process *child =
+        add_process(tree, event->pid, event->time_ns / 1000, g_rc_box_acquire(parent->program));
+    child->is_in_nested_run = parent->is_in_nested_run;
+    gpointer note;
+    if (g_hash_table_steal_extended(tree->spawning, GUINT_TO_POINTER(event->parent_tid), NULL,
+                                    &note))
+        child->launch_note = GPOINTER_TO_SIZE(note);
 }
 
 /* The command itself, or a process whose fork was among the notices that were lost. */
@@ -283,6 +305,8 @@ void sampled_tree_finish(struct sampled_tree *tree)
 {
     each_program(tree, note_outliving);
     g_hash_table_unref(tree->processes);
+    g_hash_table_unref(tree->spawning);
+    launch_notes_remove(&tree->notes);
     write_losses(tree);
     record_output_close(&tree->output);
     g_free(tree->event);

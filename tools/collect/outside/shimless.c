@@ -67,8 +67,17 @@ static LiveProgram read_live_program(const struct sampled_program *program)
     return live;
 }
 
+static void add_command(struct text *description, char *const *note, const LiveProgram *live)
+{
+    json_put_string(description, "cwd", note && note[LAUNCH_CWD][0] ? note[LAUNCH_CWD] : live->cwd);
+    if (note && note[LAUNCH_ARGUMENTS][0])
+        text_add_all(description, ",", note[LAUNCH_ARGUMENTS]);
+    else if (!note && live->arguments)
+        line_add_arguments(description, live->arguments);
+}
+
 bool shimless_add_start(struct text *text, const struct setup *setup, const struct handoff *handoff,
-                        const struct sampled_program *program)
+                        const struct launch_notes *notes, const struct sampled_program *program)
 {
     const char *exe = exe_of(program);
     g_auto(LiveProgram) live = read_live_program(program);
@@ -78,10 +87,11 @@ bool shimless_add_start(struct text *text, const struct setup *setup, const stru
     g_autofree char *buffer = g_malloc(LINE_SIZE);
     struct text description = text_over(buffer, LINE_SIZE);
     line_add_program(&description, &setup->machine, exe, NULL, NULL, &setup->settings);
-    if (live.arguments && settings_on(&setup->settings, SETTING_ARGS)) {
-        json_put_string(&description, "cwd", live.cwd);
-        line_add_arguments(&description, live.arguments);
-    }
+    g_auto(GStrv) note = launch_notes_read(notes, program->launch_note, program->name);
+    if (settings_on(&setup->settings, SETTING_ARGS))
+        add_command(&description, note, &live);
+    g_autofree char *problem =
+        note || live.arguments ? NULL : g_strconcat(exe, PROBLEM_UNDESCRIBED, NULL);
     TEXT_ON_STACK(variables, RECORD_MOST_VARIABLE_BYTES);
     line_add_variables(&variables, live.environment, &setup->settings);
     gint64 age_us = g_get_monotonic_time() - (gint64)program->start_us;
@@ -92,7 +102,8 @@ bool shimless_add_start(struct text *text, const struct setup *setup, const stru
                                (pid_t)program->pid,
                                .origin = ORIGIN_SAMPLED,
                                .program = description.data,
-                               .variables = variables.data,
+                               .variables = note ? note[LAUNCH_VARIABLES] : variables.data,
+                               .problem = problem,
                                .epoch_us = handoff->epoch_us,
                                .date_us = (uint64_t)(g_get_real_time() - age_us),
                                .time_us = program->start_us};

@@ -3,6 +3,7 @@
 
 #include "collect/outside/sampled_program.h"
 
-/* From what /proc still shows. False, with nothing added, if the filter leaves the program out. */
+/* From its parent's launch note, or else from what /proc still shows. False, with nothing added, if
+ * the filter leaves the program out. */
 bool shimless_add_start(struct text *text, const struct setup *setup, const struct handoff *handoff,
-                        const struct sampled_program *program);
+                        const struct launch_notes *notes, const struct sampled_program *program);

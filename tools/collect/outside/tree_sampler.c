@@ -13,7 +13,7 @@
 
 /* An ordinary user may lock twice the smallest ring for each CPU. It holds half a second. */
 enum { SMALLEST_USUAL_RING = 256 * 1024, RINGS_FILLED_IN_SECOND = 2 };
-/* A static program's test and rank are in /proc, and only while it runs. */
+/* Without a launch note, a static program's test and rank are in /proc, and only while it runs. */
 enum { DRAIN_PERIOD_US = 10000 };
 
 /* An event that waits for the earlier ones of other CPUs. */

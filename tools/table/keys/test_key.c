@@ -1,5 +1,6 @@
 #include "table/keys/test_key.h"
 
+#include "core/record/launch_note.h"
 #include "suites/test_lists.h"
 #include "suites/test_names.h"
 #include "support/messages.h"
@@ -46,8 +47,12 @@ static gboolean prepare(struct key_use *use, GError **error)
 
 static void find(const struct key_use *use, const struct slice *slice, struct key_value *values)
 {
-    values[0] = value_of_text(
-        test_names_find(use->state, slice->program, slice->begin_us, slice->variables));
+    const char *test =
+        test_names_find(use->state, slice->program, slice->begin_us, slice->variables);
+    const char *problem = slice->program->traits->problem;
+    if (!test && problem && g_str_has_suffix(problem, PROBLEM_UNDESCRIBED))
+        test = pool_intern_string(use->dataset->pool, "(unknown)");
+    values[0] = value_of_text(test);
 }
 
 static const struct key test_key = {"test",
