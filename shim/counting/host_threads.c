@@ -3,6 +3,7 @@
 #include "primitives/claim.h"
 #include "primitives/futex.h"
 #include "primitives/next.h"
+#include "recording/clock.h"
 #include "recording/descriptors.h"
 #include "recording/record_file.h"
 #include "recording/self.h"
@@ -85,8 +86,7 @@ static void release(struct thread *thread)
         return;
     if (thread->counters.plan && self_may_write()) {
         counters_read(&thread->counters);
-        struct reading_line reading = {self.owner, REASON_THREAD_EXIT,
-                                       .time_us = sys_clock_us(CLOCK_MONOTONIC)};
+        struct reading_line reading = {self.owner, REASON_THREAD_EXIT, .time_us = clock_now_us()};
         struct text lines = arena_text(&self.arena);
         add_reading(&lines, &reading, thread);
         record_file_append(&lines);
@@ -147,7 +147,7 @@ static void *run_thread(void *context)
     }
     futex_set(&thread->tid, tid);
     if (claimed) {
-        thread->born_us = sys_clock_us(CLOCK_MONOTONIC);
+        thread->born_us = clock_now_us();
         counters_enable(&thread->counters);
         claim_release(&claim);
     }

@@ -5,6 +5,7 @@
 #include "counting/stopped_counters.h"
 #include "primitives/claim.h"
 #include "primitives/futex.h"
+#include "recording/clock.h"
 #include "recording/record_file.h"
 #include "recording/self.h"
 #include "recording/usage.h"
@@ -18,7 +19,11 @@ static void write_reading(struct reading_line *reading)
     counters_read(&self.counters);
     stopped_counters_mark(&self.counters);
     reading->owner = self.owner;
-    reading->time_us = sys_clock_us(CLOCK_MONOTONIC);
+    reading->time_us =
+        reading->reason == REASON_INTERVAL ? sys_clock_us(CLOCK_MONOTONIC) : clock_now_us();
+    /* Without its place in time, it would spoil the readings before it. */
+    if (!reading->time_us)
+        return;
     sampler_drain();
     struct text lines = arena_text(&self.arena);
     bool is_last = reading->reason == REASON_EXIT || reading->reason == REASON_SIGNAL ||

@@ -141,6 +141,11 @@ void process_restart(void)
     signal_mask_restore(mask);
 }
 
+void process_give_back_signals(void)
+{
+    fatal_signals_disarm();
+}
+
 void process_fall_silent(void)
 {
     fatal_signals_disarm();

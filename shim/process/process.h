@@ -13,6 +13,8 @@ void process_restart(void);
 /* Starts the counters that the calling thread opened. */
 void process_enable(void);
 
+/* Where a fatal signal could no longer be passed on. process_speak_again() undoes it too. */
+void process_give_back_signals(void);
 /* After the last reading: from here on we make no system call, as in an excluded program. */
 void process_fall_silent(void);
 /* Undoes that, in the process that had this pid. */

@@ -3,6 +3,7 @@
 #include "core/base/environment.h"
 #include "core/base/sys.h"
 #include "recording/child_environment.h"
+#include "recording/clock.h"
 #include "recording/record_file.h"
 #include "recording/self.h"
 
@@ -53,7 +54,7 @@ void children_note(struct spawn_line *spawn)
 {
     if (!children_is_noted(spawn->place))
         return;
-    spawn->time_us = spawn->time_us ? spawn->time_us : sys_clock_us(CLOCK_MONOTONIC);
+    spawn->time_us = spawn->time_us ? spawn->time_us : clock_now_us();
     TEXT_ON_STACK(line, RECORD_SHORT_LINE_SIZE);
     if (self.pid) {
         line_add_spawn(&line, self.owner, spawn);

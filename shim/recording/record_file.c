@@ -19,8 +19,9 @@ static struct {
     struct owned_fd fd; /* held open, since the host may give up the right to open it */
     struct text path;
     size_t folder_length;
-    atomic_bool is_fresh;     /* the host has not run since it was opened */
-    const char *_Atomic loss; /* why it lacks lines; the next write that succeeds tells it */
+    atomic_bool is_fresh;      /* the host has not run since it was opened */
+    const char *_Atomic loss;  /* why it lacks lines; the next write that succeeds tells it */
+    _Atomic rlim_t size_limit; /* at the last write */
     atomic_bool has_lines, has_told_loss;
 } file;
 
@@ -131,10 +132,12 @@ int record_file_open(bool after_exec, uint64_t date_us)
 /* Writing past the limit would kill the host with SIGXFSZ. */
 static bool fits_size_limit(int fd, size_t length)
 {
-    struct rlimit limit = {0};
+    struct rlimit limit = {.rlim_cur = file.size_limit};
     struct stat status = {0};
-    if (sys_call(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) == 0 &&
-        limit.rlim_cur == RLIM_INFINITY)
+    /* A filter that refuses this keeps the host from changing the limit too. */
+    sys_call(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+    file.size_limit = limit.rlim_cur;
+    if (limit.rlim_cur == RLIM_INFINITY)
         return true;
     return sys_call(SYS_fstat, fd, &status) == 0 &&
            (rlim_t)status.st_size + length <= limit.rlim_cur;

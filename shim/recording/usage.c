@@ -17,8 +17,11 @@ static struct {
 static struct usage read_usage(int whose)
 {
     struct rusage raw = {0};
-    sys_call(SYS_getrusage, whose, &raw);
-    return usage_from_rusage(&raw);
+    bool is_refused = sys_call(SYS_getrusage, whose, &raw) != 0;
+    struct usage usage = usage_from_rusage(&raw);
+    for (size_t i = 0; is_refused && i < USAGE_FIELD_COUNT; i++)
+        usage.fields[i] = RECORD_UNKNOWN;
+    return usage;
 }
 
 void usage_count_blocks(bool counts)
@@ -84,6 +87,8 @@ static uint64_t peak_from_proc(struct text *scratch)
 struct usage usage_now(struct text *scratch)
 {
     struct usage usage = read_usage(RUSAGE_SELF);
+    if (usage.fields[USAGE_BLOCKS_OUT] == RECORD_UNKNOWN)
+        return usage;
     uint64_t others = blocks.others;
     if (blocks.are_counted && usage.fields[USAGE_BLOCKS_OUT] >= others)
         blocks.programs = usage.fields[USAGE_BLOCKS_OUT] - others;

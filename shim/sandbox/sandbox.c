@@ -87,6 +87,28 @@ static bool shares_memory(void)
            seen == mark;
 }
 
+static bool allows(const struct sock_fprog *filter, struct planned_call call)
+{
+    return filter && seccomp_filter_verdict(filter, &call) == VERDICT_ALLOWS;
+}
+
+#define ALLOWS(filter, name) allows(filter, (struct planned_call){.number = SYS_##name})
+
+/* For a filter that refuses ioctl(), as most allow-lists do. False if no reading could follow. */
+static bool go_on_without_ids(const struct sock_fprog *filter, struct sandbox_entry *entry)
+{
+    if (!self_is_recorded() || !ALLOWS(filter, fstat) || !ALLOWS(filter, read) ||
+        !ALLOWS(filter, write) || !ALLOWS(filter, getpid))
+        return false;
+    for (size_t i = 0; i < self.counters.cpu_count * self.plan.count; i++)
+        owned_fd_do_without_ids(&self.counters.counters[i].fd);
+    if (!ALLOWS(filter, rt_sigaction) || !ALLOWS(filter, rt_sigreturn) || !ALLOWS(filter, kill)) {
+        process_give_back_signals();
+        entry->silenced = self.pid;
+    }
+    return true;
+}
+
 struct sandbox_entry sandbox_prepare(unsigned long mode, const void *filter, bool for_all_threads)
 {
     struct sandbox_entry entry = {0};
@@ -96,9 +118,9 @@ struct sandbox_entry sandbox_prepare(unsigned long mode, const void *filter, boo
         (self.pid && !self_is_recorded() && shares_memory()))
         return entry;
     unsigned forbidden = purposes_that_meet(VERDICT_KILLS, program);
-    /* Without this call no counter can be read, and a later reading would only spoil the last. */
-    const struct planned_call checking = {SYS_ioctl, true, 1, PERF_EVENT_IOC_ID};
-    if (program && seccomp_filter_verdict(program, &checking) != VERDICT_ALLOWS)
+    bool hides_ids = !allows(program, (struct planned_call){SYS_ioctl, true, 1, PERF_EVENT_IOC_ID});
+    /* A reading that fails would only spoil the last. */
+    if (hides_ids && !(forbidden & RECORDING) && !go_on_without_ids(program, &entry))
         forbidden |= RECORDING;
     may_not_ask |= (forbidden & SAMPLING) != 0;
     entry.forbids_pacing = self.handoff.paced && forbidden & PACING;
@@ -106,13 +128,11 @@ struct sandbox_entry sandbox_prepare(unsigned long mode, const void *filter, boo
         self.handoff.paced = 0;
     unsigned vital = RECORDING | (sampling_is_on(&self.settings) ? SAMPLING : 0);
     bool ticks = vital & SAMPLING || settings_number(&self.settings, SETTING_INTERVAL);
-    entry.forbids_starting = forbidden & (vital | STARTING | (ticks ? TICKING : 0));
+    entry.forbids_starting = hides_ids || forbidden & (vital | STARTING | (ticks ? TICKING : 0));
     /* Each new thread then opens counters. */
     if (strcmp(settings_get(&self.settings, SETTING_SPLIT), "thread") == 0)
         vital |= STARTING;
-    const struct planned_call ending = {.number = SYS_exit};
-    if (forbidden & (vital | TICKING) ||
-        (for_all_threads && program && seccomp_filter_verdict(program, &ending) != VERDICT_ALLOWS))
+    if (hides_ids || forbidden & (vital | TICKING) || (for_all_threads && !ALLOWS(program, exit)))
         ticker_stop();
     if (forbidden & vital && self.pid) {
         readings_take_last(REASON_SANDBOX, -1);

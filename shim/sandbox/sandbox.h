@@ -5,7 +5,8 @@
 #include <sys/types.h>
 
 struct sandbox_entry {
-    pid_t silenced;        /* the pid that was being recorded, if we fell silent */
+    pid_t
+        silenced; /* the pid that was being recorded, if we fell silent or gave back the signals */
     bool forbids_starting; /* no child or later program can be counted */
     bool forbids_pacing;   /* nor can any wait for its twin under `versus` */
 };

@@ -61,13 +61,36 @@ assert_fell_silent() {
     done
 }
 
-@test "a filter that refuses what a reading needs leaves the counts up to then" {
-    unchanged "$HOST" by_libseccomp refuses_most
-    assert_equal "$observed" $'went on\nexit 0'
-    assert_reports ".total | $FAULTS / 1000 | floor" 1
-    run -1 pretally report --strict records/plain
+@test "an allow-list that only refuses keeps the counts to the end" {
+    for policy in refuses_most refuses_limits; do
+        unchanged "$HOST" by_libseccomp "$policy"
+        assert_equal "$observed" $'went on\nexit 0'
+        assert_counted 1 2
+        assert_reports '.total.usage.wall_ns | . > 1e7 and . < 6e10' true --strict
+        assert_reports '[.total.usage.minor_faults, any(.notes[]; .kind == "usage")]' '[null,true]'
+    done
     unchanged "$HOST" by_libseccomp refuses_most forks
     assert_equal "$observed" $'went on\nexit 5\nexit 0'
+    assert_processes "2, 1 incomplete"
+    unchanged "$HOST" by_libseccomp refuses_most alarm
+    assert_equal "$observed" $'went on\nsignal 14'
+    unchanged "$HOST" by_libseccomp refuses_ioctl alarm
+    assert_equal "$observed" $'went on\nsignal 14'
+    assert_counted 1 2
+}
+
+@test "without ioctl, what has taken a counter's place is neither emptied nor waited for" {
+    for ending in inotify eventfd; do
+        unchanged "$HOST" by_libseccomp refuses_ioctl "$ending"
+        assert_reports 'any(.notes[]; .kind == "lost")' true
+    done
+    assert_equal "$observed" $'went on\n7\nexit 0'
+}
+
+@test "a filter that refuses every check of a counter leaves the counts up to then" {
+    unchanged "$HOST" by_libseccomp refuses_checks
+    assert_equal "$observed" $'went on\nexit 0'
+    assert_fell_silent
 }
 
 @test "a filter that the kernel rejects costs no count" {

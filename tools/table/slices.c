@@ -229,10 +229,19 @@ static struct usage usage_between(const struct program *program, const struct pa
     return between;
 }
 
+bool program_usage_is_refused(const struct program *program)
+{
+    for (size_t i = 0; program->end && i < program->reading_count; i++)
+        if (program->readings[i]->reason == REASON_SANDBOX)
+            return usage_unpack(program->end->usage).fields[USAGE_USER_US] == RECORD_UNKNOWN;
+    return false;
+}
+
 static void walk(struct slicer *slicer)
 {
     const struct program *program = slicer->program;
     const struct packed *used = program->usage_before;
+    bool has_usage = !program_usage_is_refused(program);
     struct stretch whole = {0};
     struct usage usage;
     struct slice slice = {program,
@@ -251,7 +260,7 @@ static void walk(struct slicer *slicer)
         slice.end_us = MAX(reading->time_us, slice.begin_us);
         slice.waited_us = reading->reason == REASON_WAITED ? slice.end_us - slice.begin_us : 0;
         slice.begin_us += slice.waited_us;
-        usage = usage_between(program, used, reading->usage);
+        usage = usage_between(program, used, has_usage ? reading->usage : NULL);
         if (slicer->split == SPLIT_NONE) {
             measure_whole(slicer, whole);
             emit(slicer, &slice);

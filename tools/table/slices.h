@@ -45,3 +45,7 @@ typedef void slice_visitor(const struct slice *slice, void *context);
  * was not recorded with that split gives whole slices. */
 void slices_each(const struct program *program, enum split split, slice_visitor *visit,
                  void *context);
+
+/* Whether a seccomp filter kept its last reading from having any. Its slices then have none either,
+ * since a part would pass for the whole. */
+bool program_usage_is_refused(const struct program *program);

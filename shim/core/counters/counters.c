@@ -102,8 +102,14 @@ static void open_counter(struct counter *row, const struct event_plan *plan, siz
                  : open_with_fallbacks(counter, plan, code, target, cpu, leader);
     if (fd == -EINVAL && leader >= 0 && code->flags & EVENT_WEAK_GROUP)
         fd = open_with_fallbacks(counter, plan, code, target, cpu, -1);
-    if (fd >= 0) {
+    if (fd >= 0)
         counter->fd = owned_fd_adopt(fd, true);
+    /* Under a filter that refuses ioctl(), it could not be enabled either. */
+    if (fd >= 0 && !counter->fd.identity) {
+        sys_close(fd);
+        fd = -EPERM;
+    }
+    if (fd >= 0) {
         if (!target->keep || target->keep(&counter->fd))
             return;
         owned_fd_close(&counter->fd);

@@ -8,8 +8,11 @@
 #include <seccomp.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/eventfd.h>
+#include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -40,11 +43,23 @@ static scmp_filter_ctx make_filter(const char *policy)
         return allow_list(is(policy, "kills") ? SCMP_ACT_KILL_PROCESS : SCMP_ACT_TRAP);
     if (is(policy, "refuses_most"))
         return allow_list(SCMP_ACT_ERRNO(EPERM));
+    if (is(policy, "refuses_limits")) {
+        scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+        const int calls[] = {SYS_ioctl, SYS_prlimit64, SYS_getrusage, SYS_clock_gettime};
+        for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
+            seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), calls[i], 0);
+        return filter;
+    }
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     const uint32_t kills = SCMP_ACT_KILL_PROCESS;
     if (is(policy, "refuses")) {
         seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SYS_clock_nanosleep, 0);
         seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SYS_getppid, 0);
+    } else if (is(policy, "refuses_ioctl") || is(policy, "refuses_checks")) {
+        seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SYS_ioctl, 0);
+        if (is(policy, "refuses_checks"))
+            seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SYS_fstat, 1,
+                             SCMP_A0(SCMP_CMP_GT, STDERR_FILENO));
     } else if (is(policy, "kills_others")) {
         seccomp_rule_add(filter, kills, SYS_mount, 0);
         seccomp_rule_add(filter, kills, SYS_ioctl, 1,
@@ -72,6 +87,20 @@ static struct sock_fprog compile(const char *policy)
     return (struct sock_fprog){(unsigned short)(size / sizeof *rules), rules};
 }
 
+/* Puts `fd` at our numbers, behind libc's back. */
+static void replace_counters(int fd)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    for (int number = 512; number < 4096; number++) {
+        char path[32], target[32] = "";
+        snprintf(path, sizeof path, "/proc/self/fd/%d", number);
+        if (readlink(path, target, sizeof target - 1) > 0 && strstr(target, "perf_event"))
+            require(syscall(SYS_dup3, fd, number, 0) == number, "dup3");
+    }
+}
+
 static void go_on(void)
 {
     touch_pages(SCENARIO_FAULTS);
@@ -91,6 +120,15 @@ static void go_on(void)
         signal(SIGALRM, SIG_DFL);
         ualarm(1, 0);
         sleep(20);
+    } else if (is(arguments[1], "eventfd")) {
+        eventfd_t value = 0;
+        int fd = eventfd(7, EFD_NONBLOCK);
+        replace_counters(fd);
+        setenv("PRETALLY_TEST", "replaced", 1);
+        eventfd_read(fd, &value);
+        printf("%d\n", (int)value);
+    } else if (is(arguments[1], "inotify")) {
+        replace_counters(inotify_init());
     }
 }
 

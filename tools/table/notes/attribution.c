@@ -60,6 +60,20 @@ static uint64_t recorded_us(const struct dataset *dataset, GHashTable *runs)
     return sum;
 }
 
+static bool note_refused_usage(struct report *report)
+{
+    const GPtrArray *programs = report->table->dataset->programs;
+    size_t count = 0;
+    for (guint i = 0; i < programs->len; i++)
+        count += program_usage_is_refused(programs->pdata[i]);
+    if (count > 0)
+        report_add_note(report, "usage", false,
+                        "the resource usage leaves out %zu of the programs, whose seccomp filter "
+                        "refuses getrusage; their events are counted",
+                        count);
+    return count > 0;
+}
+
 /* No gap in itself: the kernel's work of ending a process comes after its last reading. */
 static void inspect(struct report *report)
 {
@@ -70,7 +84,7 @@ static void inspect(struct report *report)
         g_hash_table_add(ids, GSIZE_TO_POINTER(run_at(dataset, i)->id));
         tree_us += run_at(dataset, i)->cpu_us;
     }
-    if (tree_us == 0)
+    if (note_refused_usage(report) || tree_us == 0)
         return;
     report->unattributed_share = MAX(0, 1 - (double)recorded_us(dataset, ids) / (double)tree_us);
     report_add_note(report, "unattributed", false,
