@@ -18,7 +18,10 @@ struct thread {
     uint64_t born_us; /* 0 for the first */
     char name[THREAD_NAME_SIZE];
     struct counter_set counters; /* no plan where it has none */
-    void *(*routine)(void *);
+    union {
+        void *(*routine)(void *);
+        thrd_start_t c11_routine;
+    };
     void *argument;
 };
 
@@ -133,9 +136,8 @@ void host_threads_forget(void)
         pthread_setspecific(threads.key, NULL);
 }
 
-static void *run_thread(void *context)
+static void set_up(struct thread *thread)
 {
-    struct thread *thread = context;
     introduce(thread);
     pid_t tid = (pid_t)sys_call(SYS_gettid);
     struct claim claim;
@@ -151,31 +153,65 @@ static void *run_thread(void *context)
         counters_enable(&thread->counters);
         claim_release(&claim);
     }
+}
+
+static void *run_thread(void *context)
+{
+    struct thread *thread = context;
+    set_up(thread);
     return thread->routine(thread->argument);
+}
+
+static int run_c11_thread(void *context)
+{
+    struct thread *thread = context;
+    set_up(thread);
+    return thread->c11_routine(thread->argument);
+}
+
+/* NULL if the new thread is not to be followed. */
+static struct thread *before_creating(void *argument)
+{
+    struct claim claim;
+    if (!threads.places || !self_is_recorded() || !claim_take(&claim))
+        return NULL;
+    struct thread *thread = take_place();
+    claim_release(&claim);
+    if (thread)
+        thread->argument = argument;
+    return thread;
+}
+
+static void after_creating(struct thread *thread, bool is_created)
+{
+    if (!is_created)
+        release(thread);
+    /* For a moment each new counter has a low number, which the creator may be counting on. */
+    else if (has_storage(thread))
+        futex_await_change(&thread->tid, 0);
 }
 
 int host_threads_create(pthread_t *handle, const pthread_attr_t *attributes,
                         void *(*routine)(void *), void *argument)
 {
-    struct thread *thread = NULL;
-    struct claim claim;
-    if (threads.places && self_is_recorded() && claim_take(&claim)) {
-        thread = take_place();
-        claim_release(&claim);
-    }
+    struct thread *thread = before_creating(argument);
     if (!thread)
         return NEXT(pthread_create)(handle, attributes, routine, argument);
     thread->routine = routine;
-    thread->argument = argument;
     int error = NEXT(pthread_create)(handle, attributes, run_thread, thread);
-    if (error) {
-        release(thread);
-        return error;
-    }
-    /* For a moment each new counter has a low number, which the creator may be counting on. */
-    if (has_storage(thread))
-        futex_await_change(&thread->tid, 0);
-    return 0;
+    after_creating(thread, error == 0);
+    return error;
+}
+
+int host_threads_create_c11(thrd_t *handle, thrd_start_t routine, void *argument)
+{
+    struct thread *thread = before_creating(argument);
+    if (!thread)
+        return NEXT(thrd_create)(handle, routine, argument);
+    thread->c11_routine = routine;
+    int result = NEXT(thrd_create)(handle, run_c11_thread, thread);
+    after_creating(thread, result == thrd_success);
+    return result;
 }
 
 void host_threads_rename(pthread_t handle, const char *name)

@@ -5,6 +5,7 @@
 #include "core/record/record_lines.h"
 
 #include <pthread.h>
+#include <threads.h>
 
 /* Follows the caller, and the threads that are created from here on. Call it between
  * descriptors_begin() and descriptors_end(). */
@@ -12,9 +13,10 @@ void host_threads_start(void);
 /* In the child of a fork. */
 void host_threads_forget(void);
 
-/* Stands in for pthread_create(). */
+/* These stand in for pthread_create() and thrd_create(). */
 int host_threads_create(pthread_t *handle, const pthread_attr_t *attributes,
                         void *(*routine)(void *), void *argument);
+int host_threads_create_c11(thrd_t *handle, thrd_start_t routine, void *argument);
 void host_threads_rename(pthread_t handle, const char *name);
 
 /* The caller's own counters. */

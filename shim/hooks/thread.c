@@ -8,6 +8,12 @@ EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
     return host_threads_create(handle, attributes, routine, argument);
 }
 
+/* libc's does not call the public pthread_create(). */
+EXPORTED int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
+{
+    return host_threads_create_c11(handle, routine, argument);
+}
+
 EXPORTED int pthread_setname_np(pthread_t handle, const char *name)
 {
     int error = NEXT(pthread_setname_np)(handle, name);

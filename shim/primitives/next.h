@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <threads.h>
 #include <unistd.h>
 #include <wordexp.h>
 
@@ -32,7 +33,8 @@
     X(setuid) X(setgid) X(seteuid) X(setegid) X(setreuid) X(setregid) X(setresuid) X(setresgid) \
     X(setgroups) X(initgroups) \
     X(setenv) X(putenv) X(unsetenv) X(clearenv) \
-    X(pthread_create) X(pthread_setname_np) X(prctl) X(unshare) X(setns) X(syscall)
+    X(pthread_create) X(thrd_create) X(pthread_setname_np) \
+    X(prctl) X(unshare) X(setns) X(syscall)
 // clang-format on
 
 #define NEXT_ENUMERATOR(name) NEXT_FUNCTION_##name,

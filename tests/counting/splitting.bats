@@ -47,6 +47,11 @@ assert_adds_up() {
     assert_adds_up thread
 }
 
+@test "so does a thread of C11's, which keeps its result" {
+    preloaded PRETALLY_SPLIT=thread "$PROGRAMS/threaded" c11
+    assert_between "$(thread_faults ended)" 2000 2020
+}
+
 @test "a thread's wall time runs from its own start to its own end" {
     for interval in off 20; do
         most=$(preloaded PRETALLY_SPLIT=thread PRETALLY_INTERVAL=$interval PRETALLY_DIR=$interval \

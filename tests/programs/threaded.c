@@ -11,6 +11,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <threads.h>
 #include <time.h>
 
 static sem_t done;
@@ -145,6 +146,21 @@ static void born_late(void)
     sleep_ms(100);
 }
 
+static int work_in_c11(void *unused)
+{
+    end_early(unused);
+    return -7;
+}
+
+static void c11(void)
+{
+    thrd_t thread;
+    int result = 0;
+    require(thrd_create(&thread, work_in_c11, NULL) == thrd_success &&
+                thrd_join(thread, &result) == thrd_success && result == -7,
+            "thrd_create");
+}
+
 static void hang(void)
 {
     touch_pages(1000);
@@ -177,8 +193,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } modes[] = {MODE(named),    MODE(churn),  MODE(crowd), MODE(forking), MODE(main_exits),
-                 MODE(raw_exit), MODE(phases), MODE(hang),  MODE(hop),     MODE(born_late)};
+    } modes[] = {MODE(named),      MODE(churn),     MODE(crowd),  MODE(forking),
+                 MODE(main_exits), MODE(raw_exit),  MODE(phases), MODE(hang),
+                 MODE(hop),        MODE(born_late), MODE(c11)};
     sem_init(&done, 0, 0);
     for (size_t i = 0; argc == 2 && i < sizeof modes / sizeof modes[0]; i++) {
         if (strcmp(argv[1], modes[i].name) == 0) {
