@@ -59,3 +59,10 @@ $start" "${WORK[@]}"
     pretally run -q -o outer -- hpmcount -o sheet "${WORK[@]}"
     assert_elsewhere pages
 }
+
+@test "samples that are asked of the outer folder are said to be in the inner one" {
+    pretally run -q -o outer -- pretally run -q -o inner --sample=cpu-clock:u -- "$PROGRAMS/hot" first=50
+    run -2 pretally report --by symbol outer
+    assert_contains "$output" "report its folder too"
+    assert_contains "$(pretally report --by symbol outer inner)" first
+}

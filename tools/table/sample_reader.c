@@ -28,6 +28,14 @@ gboolean samples_require(const struct dataset *dataset, const char *asker, GErro
         return refuse(error,
                       "%s needs samples, and none could be taken on %s: %s\n" SAMPLING_REMEDY,
                       asker, best.event, best.why);
+    for (guint i = 0; !best.event && i < dataset->programs->len; i++)
+        if (((const struct program *)dataset->programs->pdata[i])->elsewhere)
+            return refuse(error,
+                          "%s needs samples, and these records have none, but some programs were "
+                          "recorded in another folder\n"
+                          "if a nested run sampled them, report its folder too; otherwise add "
+                          "--sample to that run",
+                          asker);
     return best.event ||
            refuse(error,
                   "%s needs samples, and these records have none\n"
