@@ -105,3 +105,9 @@ pretally run -- pretally mer>merge
 hpmcount --cp>--cpu
 END
 }
+
+@test "the commands that store or show arguments say that they can hold secrets" {
+    for command in run env versus merge report; do
+        assert_contains "$(pretally "$command" --help)" secrets
+    done
+}

@@ -14,7 +14,8 @@ static const struct option_spec env_options[] = {
 
 static const struct usage_spec usage = {
     "pretally env [OPTION]...",
-    "Prints the variables under which every program is counted, with the settings resolved.",
+    "Prints the variables under which every program is counted, with the settings resolved.\n"
+    "Records hold each program's arguments, which can be secrets; PRETALLY_ARGS=off omits them.",
     "  eval \"$(pretally env -o counts -e ipc)\"\n"
     "  pretally env --format plain -o counts >> \"$GITHUB_ENV\"\n",
     (const struct option_spec *const[]){setup_options, env_options, NULL},
