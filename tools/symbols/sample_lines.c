@@ -23,10 +23,10 @@ static int compare_raw_lines(gconstpointer a, gconstpointer b)
     return order ? order : COMPARE(left->id, right->id);
 }
 
-static const struct raw_line *lines_end(const GArray *facts, const char *type, uint64_t id)
+static const struct raw_line *lines_end(const GArray *lines, const char *type, uint64_t id)
 {
-    const struct raw_line *all = (const struct raw_line *)facts->data;
-    return all + count_up_to(&(struct raw_line){type, .id = id}, all, facts->len, sizeof *all,
+    const struct raw_line *all = (const struct raw_line *)lines->data;
+    return all + count_up_to(&(struct raw_line){type, .id = id}, all, lines->len, sizeof *all,
                              compare_raw_lines);
 }
 
