@@ -175,8 +175,9 @@ finds() {
 }
 
 @test "Rust" {
-    rustc --version || skip "rustc is not installed"
-    rustc -A warnings -o host "$HOSTS/host.rs"
+    # rustup's stand-in, which may come first in PATH, can lack a toolchain.
+    require_program /usr/bin/rustc
+    /usr/bin/rustc -A warnings -o host "$HOSTS/host.rs"
     WRAPPER=(prlimit --stack=1000000)
     STDERR_FILTER='s/.*(overflowed its stack).*/\1/p'
     for ending in "exit:exit 3" "overflow:signal 6" "crash:signal 11"; do
