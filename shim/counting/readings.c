@@ -129,6 +129,8 @@ void readings_resume(void)
 
 void readings_forget(void)
 {
-    self.started = self.in_exec = dying_of_signal = false;
+    self.started = false;
+    self.in_exec = false;
+    dying_of_signal = false;
     self.ended_by = 0;
 }
