@@ -53,8 +53,8 @@ entry() {
     last=$(grep -oP 'Cpus_allowed_list.*\D\K\d+' /proc/self/status)
     assert_equal "$(hpmcount -o report --cpu "$last" grep Cpus_allowed_list /proc/self/status)" \
         "Cpus_allowed_list:"$'\t'"$last"
-    run -2 hpmcount --cpu 65000 true
-    assert_contains "$output" "cannot bind to CPU 65000"
+    run -2 hpmcount --cpu 8191 true
+    assert_contains "$output" "cannot bind to CPU 8191"
 }
 
 @test "AIX's own flags are refused by name, and its variables are warned of" {
