@@ -119,12 +119,13 @@ static const char **string_named(struct span name, struct handoff *handoff,
 static void decode_field(struct span name, struct span value, struct handoff *handoff,
                          struct settings *settings)
 {
+    struct arena *arena = settings->arena;
     uint64_t *number = number_named(name, handoff, settings);
     const char **string = number ? NULL : string_named(name, handoff, settings);
     if (number)
         span_number(value, 16, number);
     if (string)
-        *string = unescape(settings->arena, value);
+        *string = unescape(arena, value);
 }
 
 bool handoff_decode(const char *value, struct handoff *handoff, struct settings *settings)
