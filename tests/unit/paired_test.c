@@ -1,4 +1,4 @@
-#include "compare/paired.h"
+#include "compare/statistics/paired.h"
 #include "unit.h"
 
 #include <math.h>

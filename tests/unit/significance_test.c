@@ -1,4 +1,4 @@
-#include "compare/significance.h"
+#include "compare/statistics/significance.h"
 #include "unit.h"
 
 #include <math.h>

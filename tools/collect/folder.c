@@ -1,7 +1,7 @@
 #include "collect/folder.h"
 
-#include "support/access.h"
-#include "support/file_kind.h"
+#include "support/files/access.h"
+#include "support/files/file_kind.h"
 #include "support/messages.h"
 
 #include <errno.h>

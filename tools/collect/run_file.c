@@ -4,8 +4,8 @@
 #include "core/base/files.h"
 #include "core/base/json_text.h"
 #include "core/record/record_lines.h"
+#include "support/files/whole_file.h"
 #include "support/messages.h"
-#include "support/whole_file.h"
 
 #include <errno.h>
 #include <inttypes.h>

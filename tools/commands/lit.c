@@ -1,6 +1,6 @@
 #include "collect/setup.h"
 #include "commands/command.h"
-#include "support/whole_file.h"
+#include "support/files/whole_file.h"
 
 #include <errno.h>
 #include <unistd.h>

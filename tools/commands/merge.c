@@ -1,8 +1,8 @@
 #include "records/merge.h"
 #include "commands/command.h"
 #include "profile/profile.h"
-#include "support/file_kind.h"
-#include "support/whole_file.h"
+#include "support/files/file_kind.h"
+#include "support/files/whole_file.h"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,7 @@
 #include "collect/setup.h"
 #include "commands/command.h"
 #include "render/format.h"
-#include "support/whole_file.h"
+#include "support/files/whole_file.h"
 #include "table/sample_reader.h"
 
 enum { KEYS, KEY_ALIAS, SAMPLES, FORMAT, SORT, TOP, STRICT, OUTPUT, CONFIG };

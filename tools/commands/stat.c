@@ -7,7 +7,7 @@
 #include "machine/pmus.h"
 #include "machine/preloadable.h"
 #include "stat/stat_events.h"
-#include "support/output.h"
+#include "support/files/output.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

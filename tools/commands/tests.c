@@ -1,7 +1,7 @@
 #include "collect/setup.h"
 #include "commands/command.h"
 #include "suites/test_listing.h"
-#include "support/whole_file.h"
+#include "support/files/whole_file.h"
 
 #include <inttypes.h>
 

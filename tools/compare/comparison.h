@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compare/gates.h"
-#include "compare/sides.h"
+#include "compare/sides/sides.h"
 
 /* Of all the intervals together. */
 #define COMPARISON_CONFIDENCE 0.95

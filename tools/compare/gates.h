@@ -1,7 +1,7 @@
 /* Which events `compare` judges, and by how much each may rise. */
 #pragma once
 
-#include "compare/method.h"
+#include "compare/statistics/method.h"
 #include "core/base/text.h"
 #include "table/report.h"
 

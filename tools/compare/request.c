@@ -1,6 +1,6 @@
 #include "compare/request.h"
 
-#include "compare/causes.h"
+#include "compare/causes/causes.h"
 #include "core/events/events.h"
 #include "support/messages.h"
 

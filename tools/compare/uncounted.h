@@ -1,7 +1,7 @@
 /* Work that no row has, as that of a static program. The command's own CPU time still holds it. */
 #pragma once
 
-#include "compare/readings.h"
+#include "compare/statistics/readings.h"
 #include "table/report.h"
 
 /* The larger of the sides' shares of CPU time that went to processes without counts. 0 where that

@@ -3,8 +3,8 @@
 #include "collect/collector.h"
 #include "core/base/files.h"
 #include "hpmcount/sheet.h"
+#include "support/files/whole_file.h"
 #include "support/messages.h"
-#include "support/whole_file.h"
 
 #include <signal.h>
 

@@ -1,7 +1,7 @@
 #include "records/inputs.h"
 
+#include "support/files/whole_file.h"
 #include "support/messages.h"
-#include "support/whole_file.h"
 
 #include <dirent.h>
 #include <errno.h>

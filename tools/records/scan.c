@@ -4,7 +4,7 @@
 #include "core/base/json_text.h"
 #include "records/inputs.h"
 #include "records/line_source.h"
-#include "support/file_kind.h"
+#include "support/files/file_kind.h"
 #include "support/messages.h"
 #include "support/terminal.h"
 

@@ -2,7 +2,7 @@
 
 #include "collect/collector.h"
 #include "collect/run_file.h"
-#include "compare/paired.h"
+#include "compare/statistics/paired.h"
 #include "support/messages.h"
 #include "support/terminal.h"
 #include "versus/pacer.h"

@@ -1,7 +1,7 @@
 #include "versus/side_log.h"
 
+#include "support/files/output.h"
 #include "support/messages.h"
-#include "support/output.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

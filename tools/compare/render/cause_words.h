@@ -1,7 +1,7 @@
 /* The causes of a change, as people read them. */
 #pragma once
 
-#include "compare/causes.h"
+#include "compare/causes/causes.h"
 
 /* Whether the change has causes or a remark to show. */
 bool causes_are_shown(const struct change *change);

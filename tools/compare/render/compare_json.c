@@ -1,4 +1,4 @@
-#include "compare/causes.h"
+#include "compare/causes/causes.h"
 #include "compare/render/compare_format.h"
 #include "render/json.h"
 

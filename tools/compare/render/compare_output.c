@@ -2,7 +2,7 @@
 
 #include "compare/render/compare_format.h"
 #include "render/format.h"
-#include "support/whole_file.h"
+#include "support/files/whole_file.h"
 
 static const struct compare_format *format_for(const struct compare_request *request,
                                                const char *path, GError **error)

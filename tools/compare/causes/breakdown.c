@@ -1,0 +1,321 @@
+#include "compare/causes/breakdown.h"
+
+#include "profile/place_names.h"
+#include "symbols/sample_lines.h"
+#include "table/keys/test_key.h"
+#include "table/repeats.h"
+#include "table/sample_reader.h"
+
+#include <math.h>
+
+/* At the usual rate, a process that is shorter has few samples or none. */
+static const double BRIEF_PROCESS_US = 5000;
+static const double MOST_UNSAMPLED_SHARE = 0.1;
+
+struct gathering {
+    struct breakdowns *all;
+    int side;
+    bool is_sampled; /* the current program */
+};
+
+/* Its index among `count` things that are in the order of their keys, or -1. */
+static gssize search(const struct table *table, const struct key_value *key, gpointer *things,
+                     guint count, const struct key_value *(*key_of)(gconstpointer thing))
+{
+    for (guint first = 0, end = count; first < end;) {
+        guint middle = first + (end - first) / 2;
+        int order = table_compare_keys(table, key, key_of(things[middle]));
+        if (order == 0)
+            return middle;
+        first = order > 0 ? middle + 1 : first;
+        end = order < 0 ? middle : end;
+    }
+    return -1;
+}
+
+static const struct key_value *key_of_row(gconstpointer row)
+{
+    return ((const struct row *)row)->key;
+}
+
+static const struct key_value *key_of_breakdown(gconstpointer breakdown)
+{
+    return ((const struct breakdown *)breakdown)->rows[IN_BASE]->key;
+}
+
+struct breakdown *breakdowns_find(const struct breakdowns *breakdowns, const struct key_value *key)
+{
+    const GPtrArray *rows = breakdowns->rows;
+    gssize index =
+        search(breakdowns->tables[IN_BASE], key, rows->pdata, rows->len, key_of_breakdown);
+    return index < 0 ? NULL : rows->pdata[index];
+}
+
+static struct breakdown *breakdown_of(const struct gathering *gathering, const struct slice *slice)
+{
+    const struct table *table = gathering->all->tables[gathering->side];
+    struct key_value key[table->field_count + 1];
+    table_find_key(table, slice, key);
+    return breakdowns_find(gathering->all, key);
+}
+
+static struct program_work *program_in(struct breakdown *row, const char *exe, struct pool *pool)
+{
+    for (guint i = 0; i < row->programs->len; i++)
+        if (g_strcmp0(((const struct program_work *)row->programs->pdata[i])->exe, exe) == 0)
+            return row->programs->pdata[i];
+    struct program_work *program = pool_take(pool, sizeof *program);
+    program->exe = exe;
+    g_ptr_array_add(row->programs, program);
+    return program;
+}
+
+static struct sums *new_sums_for_repeats(const struct table *table, struct pool *pool)
+{
+    struct sums *repeats = pool_take(pool, table->repeat_count * sizeof *repeats);
+    for (size_t i = 0; i < table->repeat_count; i++)
+        repeats[i].cells = pool_take(pool, table->events->len * sizeof(struct cell));
+    return repeats;
+}
+
+static size_t repeat_of(const struct table *table, const struct program *program)
+{
+    return table->repeat_count > 1 ? repeats_index(program) : 0;
+}
+
+static double cpu_us_of(const struct usage *usage)
+{
+    bool is_known = usage && usage->fields[USAGE_USER_US] != RECORD_UNKNOWN &&
+                    usage->fields[USAGE_SYSTEM_US] != RECORD_UNKNOWN;
+    return is_known ? (double)(usage->fields[USAGE_USER_US] + usage->fields[USAGE_SYSTEM_US]) : 0;
+}
+
+static void take_counts(const struct slice *slice, void *context)
+{
+    const struct gathering *gathering = context;
+    struct breakdown *row = breakdown_of(gathering, slice);
+    if (!row)
+        return;
+    int side = gathering->side;
+    const struct table *table = gathering->all->tables[side];
+    struct program_work *work = program_in(row, slice->program->exe, gathering->all->pool);
+    if (!work->repeats[side])
+        work->repeats[side] = new_sums_for_repeats(table, gathering->all->pool);
+    struct sums *sums = &work->repeats[side][repeat_of(table, slice->program)];
+    const struct event *events = slice->program->events;
+    guint index;
+    for (size_t i = 0; events[i].name; i++)
+        if (g_ptr_array_find(table->events, events[i].name, &index))
+            cell_add(&sums->cells[index], &slice->amounts[i]);
+    if (slice->usage)
+        usage_add(&sums->usage, slice->usage);
+    sums->wall_us += slice->end_us - slice->begin_us;
+    if (work->last_seen[side] != slice->program)
+        work->processes[side] += 1 / (double)table->repeat_count;
+    work->last_seen[side] = slice->program;
+    work->cpu_us[side] += cpu_us_of(slice->usage) / (double)table->repeat_count;
+    if (!gathering->is_sampled)
+        work->unsampled_us[side] += cpu_us_of(slice->usage) / (double)table->repeat_count;
+}
+
+bool program_is_brief(const struct program_work *program)
+{
+    return program->cpu_us[IN_NEW] < BRIEF_PROCESS_US * program->processes[IN_NEW];
+}
+
+static int compare_new_time(gconstpointer a, gconstpointer b)
+{
+    return COMPARE((*(struct program_work *const *)b)->cpu_us[IN_NEW],
+                   (*(struct program_work *const *)a)->cpu_us[IN_NEW]);
+}
+
+/* Where programs are gone, as many of the new ones are taken for them under other names. */
+static void mark_programs(struct breakdown *row)
+{
+    g_ptr_array_sort(row->programs, compare_new_time);
+    int gone = 0;
+    for (guint i = 0; i < row->programs->len; i++)
+        gone += !((const struct program_work *)row->programs->pdata[i])->repeats[IN_NEW];
+    for (guint i = 0; i < row->programs->len; i++) {
+        struct program_work *work = row->programs->pdata[i];
+        if (!work->repeats[IN_BASE])
+            work->is_added = gone-- <= 0;
+        else
+            work->is_added =
+                work->processes[IN_NEW] > work->processes[IN_BASE] + 0.5 && program_is_brief(work);
+        work->is_apart = work->is_added;
+        for (int side = 0; side < SIDE_COUNT; side++)
+            work->is_apart |= work->unsampled_us[side] > MOST_UNSAMPLED_SHARE * work->cpu_us[side];
+    }
+}
+
+static struct function_work *function_in(struct breakdown *row, const struct code_place *place,
+                                         struct pool *pool)
+{
+    const char *name = place_name(place, place->symbol, pool);
+    g_autofree char *identity =
+        place->symbol ? g_strdup(name)
+                      : g_strdup_printf("\n%d%s", !!name, place->module ? place->module : "");
+    struct function_work *function = g_hash_table_lookup(row->known_functions, identity);
+    if (function)
+        return function;
+    function = pool_take(pool, sizeof *function);
+    *function =
+        (struct function_work){name, .module = place->module, .in_kernel = place->in_kernel};
+    for (int side = 0; side < SIDE_COUNT; side++)
+        function->sides[side].weights = pool_take(pool, row->repeats[side] * sizeof(double));
+    g_hash_table_insert(row->known_functions, g_steal_pointer(&identity), function);
+    g_ptr_array_add(row->functions, function);
+    return function;
+}
+
+static void add_samples(struct sampled *sampled, const struct sample_part *part, size_t repeat)
+{
+    double weight = (double)part->weight;
+    sampled->weights[repeat] += weight;
+    sampled->weight += weight;
+    sampled->samples += (double)part->samples;
+    sampled->squares += weight * weight / (double)part->samples;
+}
+
+static void take_samples(const struct sample_part *part, void *context)
+{
+    const struct gathering *gathering = context;
+    struct breakdown *row = breakdown_of(gathering, &part->where);
+    if (!row)
+        return;
+    struct pool *pool = gathering->all->pool;
+    int side = gathering->side;
+    struct spot wanted = {part->where.place, program_in(row, part->where.program->exe, pool),
+                          .side = side};
+    struct spot *spot = g_hash_table_lookup(row->known_spots, &wanted);
+    if (!spot) {
+        spot = pool_copy(pool, &wanted, sizeof wanted);
+        spot->function = spot->program->is_apart ? NULL : function_in(row, spot->place, pool);
+        g_hash_table_add(row->known_spots, spot);
+        g_ptr_array_add(row->spots, spot);
+    }
+    spot->weight += (double)part->weight;
+    if (!spot->function)
+        return;
+    size_t repeat = repeat_of(gathering->all->tables[side], part->where.program);
+    add_samples(&spot->function->sides[side], part, repeat);
+    add_samples(&row->total[side], part, repeat);
+}
+
+/* Without a reader, it takes the counts. */
+static void gather_side(struct breakdowns *all, int side, struct sample_reader *reader)
+{
+    const struct table *table = all->tables[side];
+    for (guint i = 0; i < table->dataset->programs->len; i++) {
+        const struct program *program = table->dataset->programs->pdata[i];
+        if (repeats_leave_out(table, program->traits->repeat))
+            continue;
+        struct sampling sampling = sampling_of(table->dataset, program);
+        struct gathering gathering = {
+            all, side, !sampling.why && sampling.event && sampling.event == all->events[side]};
+        if (!reader)
+            slices_each(program, table->grouping->split, take_counts, &gathering);
+        else if (gathering.is_sampled)
+            sample_reader_each(reader, program, take_samples, &gathering);
+    }
+}
+
+static void gather_samples(struct breakdowns *all, int side)
+{
+    struct sample_reader *reader = sample_reader_new(all->tables[side]->dataset, true);
+    gather_side(all, side, reader);
+    double lost = (double)(reader->profile->losses.lost + reader->profile->losses.throttled);
+    all->lost_share = fmax(all->lost_share, lost / (lost + (double)reader->samples));
+    sample_reader_free(reader);
+}
+
+static guint hash_spot(gconstpointer key)
+{
+    const struct spot *spot = key;
+    return g_direct_hash(spot->place) + 31 * g_direct_hash(spot->program);
+}
+
+static gboolean spots_equal(gconstpointer a, gconstpointer b)
+{
+    const struct spot *left = a, *right = b;
+    return left->place == right->place && left->program == right->program;
+}
+
+static void add_row(struct breakdowns *all, const struct key_value *key)
+{
+    struct breakdown *row = pool_take(all->pool, sizeof *row);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct table *table = all->tables[side];
+        const GPtrArray *rows = table->rows;
+        row->rows[side] = rows->pdata[search(table, key, rows->pdata, rows->len, key_of_row)];
+        row->repeats[side] = table->repeat_count;
+        row->total[side].weights = pool_take(all->pool, table->repeat_count * sizeof(double));
+    }
+    row->programs = g_ptr_array_new();
+    row->functions = g_ptr_array_new();
+    row->spots = g_ptr_array_new();
+    row->known_functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    row->known_spots = g_hash_table_new(hash_spot, spots_equal);
+    g_ptr_array_add(all->rows, row);
+}
+
+static void clear_row(gpointer data)
+{
+    struct breakdown *row = data;
+    g_ptr_array_unref(row->programs);
+    g_ptr_array_unref(row->functions);
+    g_ptr_array_unref(row->spots);
+    g_hash_table_unref(row->known_functions);
+    g_hash_table_unref(row->known_spots);
+}
+
+static int compare_keys(gconstpointer a, gconstpointer b, gpointer table)
+{
+    return table_compare_keys(table, *(struct key_value *const *)a, *(struct key_value *const *)b);
+}
+
+static void gather_counts(struct breakdowns *all, int side)
+{
+    struct sampling sampling = sampling_at_best(all->tables[side]->dataset);
+    all->events[side] = sampling.why ? NULL : sampling.event;
+    gather_side(all, side, NULL);
+}
+
+static gboolean visit_side(struct breakdowns *all, struct sides *sides, int side,
+                           void (*gather)(struct breakdowns *all, int side), GError **error)
+{
+    struct side_records *records = side == IN_BASE ? &sides->base : &sides->new;
+    if (!sides_open(sides, records, error))
+        return FALSE;
+    gather(all, side);
+    grouping_release(&records->grouping);
+    return TRUE;
+}
+
+struct breakdowns *breakdowns_gather(struct sides *sides, GPtrArray *keys, GError **error)
+{
+    g_autoptr(Breakdowns) all = g_new(struct breakdowns, 1);
+    *all = (struct breakdowns){pool_new(NULL), g_ptr_array_new_with_free_func(clear_row),
+                               .tables = {sides->base.report->table, sides->new.report->table}};
+    g_ptr_array_sort_with_data(keys, compare_keys, sides->base.report->table);
+    for (guint i = 0; i < keys->len; i++)
+        if (!breakdowns_find(all, keys->pdata[i]))
+            add_row(all, keys->pdata[i]);
+    for (int side = 0; side < SIDE_COUNT; side++)
+        if (!visit_side(all, sides, side, gather_counts, error))
+            return NULL;
+    for (guint i = 0; i < all->rows->len; i++)
+        mark_programs(all->rows->pdata[i]);
+    for (int side = 0; side < SIDE_COUNT; side++)
+        if (all->events[side] && !visit_side(all, sides, side, gather_samples, error))
+            return NULL;
+    return g_steal_pointer(&all);
+}
+
+void breakdowns_free(struct breakdowns *breakdowns)
+{
+    g_ptr_array_unref(breakdowns->rows);
+    pool_free(breakdowns->pool);
+    g_free(breakdowns);
+}

@@ -1,0 +1,11 @@
+/* Where in the code a cause lies. Both leave its amounts to the caller. */
+#pragma once
+
+#include "compare/causes/breakdown.h"
+#include "compare/causes/causes.h"
+
+/* The function has samples in NEW. */
+struct cause cause_of_function(const struct breakdown *row, const struct function_work *function,
+                               struct pool *pool);
+struct cause cause_of_program(const struct breakdown *row, const struct program_work *program,
+                              struct pool *pool);

@@ -1,0 +1,349 @@
+#include "compare/causes/causes.h"
+
+#include "compare/causes/cause_names.h"
+#include "compare/causes/evidence.h"
+#include "compare/causes/renames.h"
+#include "compare/statistics/readings.h"
+#include "compare/uncounted.h"
+
+#include <math.h>
+
+/* That a list names something that did not gain. */
+static const double ERROR_RATE = 0.05;
+/* Parts of a rise: the least for a cause, and the least and the most for a list without remark. */
+static const double LEAST_PART = 0.03, LEAST_EXPLAINED = 0.5, MOST_EXPLAINED = 1.5;
+/* Of a rise in wall time, what CPU time must account for. Twins on one CPU account for half. */
+static const double LEAST_WORK_IN_WALL = 0.25;
+
+static const char WAITING[] =
+    "CPU time rose far less, so the rise is mostly waiting, which samples do not show";
+static const char UNCOUNTED[] = "it may be in processes that left no counts; with samples, --by "
+                                "test,symbol shows their functions";
+
+/* One worse change, and what its causes divide: itself, or for wall time the CPU time. */
+struct inquiry {
+    const struct comparison *comparison;
+    const struct change *change;
+    const struct breakdown *row;
+    const struct measure *measures[SIDE_COUNT];
+    double levels[SIDE_COUNT];
+    double margin;              /* by which the rise of the levels may be too high */
+    double *scales[SIDE_COUNT]; /* for each repeat: from a weight to the measure's unit */
+    struct pool *pool;
+    GArray *found; /* of struct cause */
+};
+
+static double counted(const struct inquiry *inquiry, const struct program_work *program, int side,
+                      size_t repeat)
+{
+    const struct sums *repeats = program->repeats[side];
+    return repeats ? fmax(measure_value(inquiry->measures[side], &repeats[repeat]), 0) : 0;
+}
+
+/* What brings a repeat to its side's level. It takes out the machine's speed at the time. */
+static double levelling(const struct inquiry *inquiry, int side, size_t repeat)
+{
+    double value = measure_in_repeat(inquiry->measures[side], inquiry->row->rows[side], repeat);
+    return value > 0 ? inquiry->levels[side] / value : 1;
+}
+
+static double counted_in_functions(const struct inquiry *inquiry, int side, size_t repeat)
+{
+    double sum = 0;
+    for (guint i = 0; i < inquiry->row->programs->len; i++) {
+        const struct program_work *program = inquiry->row->programs->pdata[i];
+        sum += program->is_apart ? 0 : counted(inquiry, program, side, repeat);
+    }
+    return sum;
+}
+
+/* Nanoseconds for a unit of weight. */
+static double time_rate(const struct inquiry *inquiry, const char *event)
+{
+    const struct breakdown *row = inquiry->row;
+    int side = row->total[IN_BASE].samples > 0 ? IN_BASE : IN_NEW;
+    double time = 0;
+    for (size_t i = 0; i < row->repeats[side]; i++)
+        time += counted_in_functions(inquiry, side, i);
+    return event_is_clock(event) ? 1 : time / row->total[side].weight;
+}
+
+/* A time is taken at one rate on both sides, so that a rise which the samples did not see goes to
+ * no function. Any other count is divided as the samples are; a repeat without any is left out. */
+static void choose_scales(struct inquiry *inquiry, const char *event)
+{
+    bool is_time = inquiry->measures[IN_BASE]->unit == UNIT_NANOSECONDS;
+    double of_time = time_rate(inquiry, event);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct sampled *total = &inquiry->row->total[side];
+        inquiry->scales[side] = g_new0(double, inquiry->row->repeats[side]);
+        for (size_t i = 0; total->samples > 0 && i < inquiry->row->repeats[side]; i++) {
+            double rate =
+                is_time ? of_time : counted_in_functions(inquiry, side, i) / total->weights[i];
+            inquiry->scales[side][i] = isfinite(rate) ? rate * levelling(inquiry, side, i) : NAN;
+        }
+    }
+}
+
+static struct series scaled_series(const struct inquiry *inquiry, const struct sampled *sampled,
+                                   int side)
+{
+    size_t count = inquiry->row->repeats[side];
+    g_autofree double *values = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = sampled->weights[i] * inquiry->scales[side][i];
+    return series_of(values, count);
+}
+
+static double gain_of(const struct series sides[SIDE_COUNT])
+{
+    return sides[IN_NEW].mean - sides[IN_BASE].mean;
+}
+
+static double rise_of(const struct change *change)
+{
+    return change->new - change->base;
+}
+
+/* By how much the gain may be too high. What grew with the whole row is only as sure as the row's
+ * own rise. NAN if nothing tells. */
+static double margin_of(const struct inquiry *inquiry, const struct series sides[SIDE_COUNT],
+                        double error_rate)
+{
+    double base = sides[IN_BASE].mean;
+    /* Only one end of the interval matters. */
+    return hypot(difference_margin(&sides[IN_BASE], &sides[IN_NEW], 2 * error_rate),
+                 base > 0 ? fmin(base / inquiry->levels[IN_BASE], 1) * inquiry->margin : 0);
+}
+
+static void add_cause(const struct inquiry *inquiry, struct cause cause,
+                      const struct series sides[SIDE_COUNT])
+{
+    cause.base = sides[IN_BASE].mean;
+    cause.new = sides[IN_NEW].mean;
+    cause.part = gain_of(sides) / rise_of(inquiry->change);
+    g_array_append_val(inquiry->found, cause);
+}
+
+/* What a sample stands for, in the measure's unit. Long periods count for more, as in the noise. */
+static double period_of(const struct inquiry *inquiry)
+{
+    const struct sampled *base = &inquiry->row->total[IN_BASE], *new = &inquiry->row->total[IN_NEW];
+    double scale = scaled_series(inquiry, new, IN_NEW).mean *
+                   (double)inquiry->row->repeats[IN_NEW] / new->weight;
+    return scale * (base->squares + new->squares) / (base->weight + new->weight);
+}
+
+/* The chance of an error is divided among the functions as the samples are, so that a thousand
+ * small ones neither get named nor hide a large one. */
+static void judge_function(const struct inquiry *inquiry, const struct function_work *function)
+{
+    const struct sampled *total = inquiry->row->total, *own = function->sides;
+    double share = (own[IN_BASE].samples + own[IN_NEW].samples) /
+                   (total[IN_BASE].samples + total[IN_NEW].samples);
+    struct series sides[SIDE_COUNT];
+    for (int side = 0; side < SIDE_COUNT; side++)
+        sides[side] = scaled_series(inquiry, &own[side], side);
+    if (!measure_covers(inquiry->measures[IN_NEW], function->in_kernel) ||
+        !(gain_of(sides) >= LEAST_PART * rise_of(inquiry->change)))
+        return;
+    series_add_sampling_noise(sides, period_of(inquiry), share);
+    /* Without any sample, all of BASE's work may have been this function's. */
+    double unseen = total[IN_BASE].samples == 0 ? inquiry->levels[IN_BASE] : 0;
+    if (gain_of(sides) > margin_of(inquiry, sides, ERROR_RATE * share) + unseen)
+        add_cause(inquiry, cause_of_function(inquiry->row, function, inquiry->pool), sides);
+}
+
+/* Its counts are exact, so it needs no samples. */
+static void judge_program(const struct inquiry *inquiry, const struct program_work *program)
+{
+    struct series sides[SIDE_COUNT];
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        size_t count = inquiry->row->repeats[side];
+        g_autofree double *values = g_new(double, count);
+        for (size_t i = 0; i < count; i++)
+            values[i] = counted(inquiry, program, side, i) * levelling(inquiry, side, i);
+        sides[side] = series_of(values, count);
+    }
+    bool is_noise =
+        program->repeats[IN_BASE] && gain_of(sides) <= margin_of(inquiry, sides, ERROR_RATE);
+    /* A program that lives far longer than the rise is not what the row now waits for. */
+    bool is_bystander = inquiry->measures[IN_NEW]->kind == OF_WALL &&
+                        gain_of(sides) > MOST_EXPLAINED * rise_of(inquiry->change);
+    if (is_noise || is_bystander || gain_of(sides) < LEAST_PART * rise_of(inquiry->change))
+        return;
+    add_cause(inquiry, cause_of_program(inquiry->row, program, inquiry->pool), sides);
+}
+
+static void judge_programs(const struct inquiry *inquiry)
+{
+    const GPtrArray *programs = inquiry->row->programs;
+    for (guint i = 0; i < programs->len; i++)
+        if (((const struct program_work *)programs->pdata[i])->is_added)
+            judge_program(inquiry, programs->pdata[i]);
+}
+
+static const struct gate *gate_of(const struct comparison *comparison, const struct change *change)
+{
+    const struct gate *gate = (const struct gate *)comparison->gates->data;
+    while (gate->base->name != change->event)
+        gate++;
+    return gate;
+}
+
+/* Returns the most by which the CPU time may have risen; NAN if that is not known. */
+static double turn_to_cpu_time(struct inquiry *inquiry)
+{
+    const struct report *reports[] = {inquiry->comparison->base, inquiry->comparison->new};
+    struct readings readings[SIDE_COUNT];
+    g_autofree double *base_values = g_new(double, inquiry->row->repeats[IN_BASE]);
+    g_autofree double *new_values = g_new(double, inquiry->row->repeats[IN_NEW]);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct measure *measure = measures_find(reports[side]->measures, "cpu_ns");
+        const struct row *row = inquiry->row->rows[side];
+        if (!measure || isnan(measure_value(measure, &row->sums)))
+            return NAN;
+        inquiry->measures[side] = measure;
+        readings[side] = side_readings(&(struct side){reports[side]->table, .measure = measure},
+                                       row, side == IN_BASE ? base_values : new_values);
+    }
+    struct estimate estimate = method_estimator(inquiry->comparison->method)(
+        &readings[IN_BASE], &readings[IN_NEW], ERROR_RATE);
+    inquiry->levels[IN_BASE] = estimate.base;
+    inquiry->levels[IN_NEW] = estimate.new;
+    inquiry->margin = estimate.new - estimate.base - estimate.low;
+    return estimate.high;
+}
+
+static void add_note_once(struct comparison *comparison, char *text)
+{
+    for (guint i = 0; i < comparison->notes->len; i++) {
+        if (strcmp(g_array_index(comparison->notes, struct note, i).text, text) == 0) {
+            g_free(text);
+            return;
+        }
+    }
+    struct note note = {"causes", text, false};
+    g_array_append_val(comparison->notes, note);
+}
+
+static int compare_gains(gconstpointer a, gconstpointer b)
+{
+    return COMPARE(((const struct cause *)b)->part, ((const struct cause *)a)->part);
+}
+
+static const char *remark_on(const struct inquiry *inquiry)
+{
+    double explained = 0;
+    for (guint i = 0; i < inquiry->found->len; i++) {
+        const struct cause *cause = &g_array_index(inquiry->found, struct cause, i);
+        explained +=
+            (cause->new - cause->base) / (inquiry->levels[IN_NEW] - inquiry->levels[IN_BASE]);
+    }
+    if (explained > MOST_EXPLAINED)
+        return "these gained more than the rise, so others lost: code may have moved or been "
+               "inlined";
+    if (explained >= LEAST_EXPLAINED)
+        return NULL;
+    double seen =
+        scaled_series(inquiry, &inquiry->row->total[IN_NEW], IN_NEW).mean / inquiry->levels[IN_NEW];
+    if (!(seen >= LEAST_EXPLAINED))
+        return "most of the work has no samples: it is in the kernel, or in processes that are "
+               "brief or were not sampled";
+    return inquiry->found->len > 0
+               ? "no other function gained beyond the noise of its samples"
+               : "no function gained beyond the noise of its samples; more repeats or a higher "
+                 "sample_rate may show one";
+}
+
+/* Returns the remark. */
+static const char *inquire(struct inquiry *inquiry, struct comparison *comparison,
+                           const struct breakdowns *all)
+{
+    const struct breakdown *row = inquiry->row;
+    if (inquiry->measures[IN_BASE]->kind == OF_WALL) {
+        struct inquiry of_wall = *inquiry;
+        double most = turn_to_cpu_time(inquiry);
+        if (isnan(most))
+            return NULL;
+        if (most < LEAST_WORK_IN_WALL * rise_of(inquiry->change)) {
+            judge_programs(&of_wall);
+            return uncounted_share(comparison->base, comparison->new) > 0 ? UNCOUNTED : WAITING;
+        }
+    }
+    judge_programs(inquiry);
+    char *lack = evidence_lacking(all, inquiry->measures[IN_BASE]);
+    if (lack) {
+        add_note_once(comparison, lack);
+        return NULL;
+    }
+    choose_scales(inquiry, all->events[IN_NEW]);
+    for (guint i = 0; i < row->functions->len; i++)
+        judge_function(inquiry, row->functions->pdata[i]);
+    return remark_on(inquiry);
+}
+
+static bool cpu_time_is_worse(const struct comparison *comparison, const struct key_value *key,
+                              size_t count)
+{
+    const struct change *worse = (const struct change *)comparison->changes->data;
+    for (size_t i = 0; i < count; i++)
+        if (worse[i].key == key && gate_of(comparison, &worse[i])->base->kind == OF_CPU_TIME)
+            return true;
+    return false;
+}
+
+static struct causes *causes_of(struct comparison *comparison, const struct change *change,
+                                const struct breakdowns *all)
+{
+    const struct gate *gate = gate_of(comparison, change);
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct cause));
+    struct inquiry inquiry = {comparison,
+                              change,
+                              breakdowns_find(all, change->key),
+                              {gate->base, gate->new},
+                              {change->base, change->new},
+                              change->base > 0 ? (change->fraction - change->low) * change->base
+                                               : 0,
+                              .pool = comparison->new->table->pool,
+                              .found = found};
+    struct causes *causes = pool_take(inquiry.pool, sizeof *causes);
+    /* A peak is no sum of parts. */
+    if (change->unit != UNIT_BYTES)
+        causes->remark = inquire(&inquiry, comparison, all);
+    g_array_sort(found, compare_gains);
+    for (; causes->count < MIN(found->len, MOST_CAUSES); causes->count++)
+        causes->list[causes->count] = g_array_index(found, struct cause, causes->count);
+    g_free(inquiry.scales[IN_BASE]);
+    g_free(inquiry.scales[IN_NEW]);
+    return causes;
+}
+
+gboolean causes_find(struct comparison *comparison, struct sides *sides, GError **error)
+{
+    size_t count = MIN(comparison->counts[VERDICT_WORSE], comparison->shown_count);
+    if (count == 0 || !grouping_has_counts(&sides->base.grouping))
+        return TRUE;
+    struct change *worse = (struct change *)comparison->changes->data;
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++)
+        if (worse[i].key)
+            g_ptr_array_add(keys, (gpointer)worse[i].key);
+    g_autoptr(Breakdowns) all = breakdowns_gather(sides, keys, error);
+    if (!all)
+        return FALSE;
+    for (guint i = 0; i < all->rows->len; i++)
+        renames_merge(all->rows->pdata[i]);
+    for (size_t i = 0; i < count; i++) {
+        static const struct causes of_whole_command = {.remark = UNCOUNTED};
+        worse[i].causes = &of_whole_command;
+        if (!worse[i].key)
+            continue;
+        struct causes *causes = causes_of(comparison, &worse[i], all);
+        causes->are_echo = gate_of(comparison, &worse[i])->base->kind == OF_WALL &&
+                           causes->remark != WAITING &&
+                           cpu_time_is_worse(comparison, worse[i].key, count);
+        worse[i].causes = causes;
+    }
+    return TRUE;
+}
