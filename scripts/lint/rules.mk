@@ -11,6 +11,7 @@ lint: lint-format lint-tidy lint-shell lint-python lint-layers
 lint-layers:
 	scripts/lint/layers
 	scripts/lint/cycles shim
+	scripts/lint/cycles tools
 
 lint-format:
 	clang-format --dry-run --Werror $(LINTED_C)

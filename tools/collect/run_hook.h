@@ -1,10 +1,13 @@
 /* What a feature adds to `run` and `env`. Register one with REGISTER(); each member is optional. */
 #pragma once
 
-#include "collect/watcher.h"
 #include "support/registry.h"
 
+#include <glib.h>
 #include <stdio.h>
+
+struct setup;
+struct watcher;
 
 struct run_hook {
     /* Ends with status 2 for a setting that cannot work, before anything is moved or started. */

@@ -1,6 +1,7 @@
 /* What `run` and `env` add when sampling is on. */
 #include "collect/outside/tree_sampler.h"
 #include "collect/run_hook.h"
+#include "collect/setup.h"
 #include "core/events/sample_event.h"
 #include "profile/profile.h"
 #include "support/messages.h"

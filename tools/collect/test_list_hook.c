@@ -1,5 +1,6 @@
 /* After a run that started CTest or Meson, however deep down, their lists join the records. */
 #include "collect/run_hook.h"
+#include "collect/setup.h"
 #include "core/base/files.h"
 #include "suites/test_listing.h"
 #include "support/messages.h"

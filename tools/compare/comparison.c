@@ -347,7 +347,7 @@ static void find_changes(struct comparison *comparison, const struct comparison_
             sides[i].sampled = sampled_rows_new(&sides[i].base, &sides[i].new, comparison->method);
         compare_gate(&matcher, &sides[i]);
         g_clear_pointer(&sides[i].sampled, sampled_rows_free);
-        gate->slowdown = machine_slowdown(comparison, gate);
+        gate->slowdown = machine_slowdown(comparison->changes, base, gate);
     }
     judge_pending(&matcher);
     for (guint i = 0; i < comparison->gates->len; i++)

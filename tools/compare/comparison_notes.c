@@ -10,13 +10,6 @@
 static const double LARGE_CPU_RISE = 0.5, LARGE_WALL_RISE = 1, LEAST_TINY_CHANGES = 10;
 static const double NOTABLE_SLOWDOWN = 0.15;
 
-void comparison_add_note(struct comparison *comparison, const char *kind, bool is_warning,
-                         char *text)
-{
-    struct note note = {kind, text, is_warning};
-    g_array_append_val(comparison->notes, note);
-}
-
 static char *cpu_models_of(const struct report *report)
 {
     const GPtrArray *programs = report->table->dataset->programs;

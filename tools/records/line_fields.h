@@ -1,8 +1,10 @@
 /* The keys of a line that we know, gathered as the JSON goes by. For line_parser.c alone. */
 #pragma once
 
-#include "records/line_parser.h"
+#include "core/base/text.h"
+#include "records/batch.h"
 #include "records/numbers.h"
+#include "records/parse_flags.h"
 
 struct line_fields {
     const char *type;

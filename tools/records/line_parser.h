@@ -4,9 +4,8 @@
 #include "core/base/text.h"
 #include "records/batch.h"
 #include "records/model.h"
+#include "records/parse_flags.h"
 #include "support/pool.h"
-
-enum { LINE_DEEPEST_NESTING = 64 };
 
 enum line_kind {
     KIND_START,
@@ -25,9 +24,6 @@ struct parsed_line {
     uint64_t id;      /* of the process that it is about, or 0 */
     void *object;     /* a program, reading, spawn or batch, if objects are wanted */
 };
-
-/* Flags. Without any, lines are only checked. */
-enum { PARSE_OBJECTS = 1 << 0, PARSE_ARGUMENTS = 1 << 1, PARSE_SAMPLES = 1 << 2 };
 
 struct line_parser;
 

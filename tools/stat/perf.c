@@ -6,7 +6,6 @@
 #include "render/words.h"
 #include "stat/perf_line.h"
 #include "support/messages.h"
-#include "table/keys/intervals.h"
 
 #include <math.h>
 

@@ -1,21 +1,6 @@
 /* A report as perf stat 6.12 writes it. */
 #pragma once
 
-#include "stat/perf_items.h"
-
-#include <stdio.h>
-
-enum perf_form { PERF_TEXT, PERF_CSV, PERF_JSON, PERF_JSON_NEWER };
-
-struct perf_style {
-    enum perf_form form;
-    const char *separator; /* in CSV */
-    const char *subject;   /* of the text's heading; NULL to take it from the records */
-    size_t runs;           /* over 1, lines have a spread; 0 for the table's repeats */
-    uint64_t moment_us;    /* if not 0, the report is of the one interval that ended then */
-    const GArray *items;   /* of struct perf_item; NULL for the report's events */
-    bool hides_zeros;
-    unsigned intervals_written; /* counted across calls, since the text's titles recur */
-};
+#include "stat/perf_style.h"
 
 void perf_write(FILE *output, const struct report *report, struct perf_style *style);

@@ -1,7 +1,7 @@
 /* One event of one row, in each of perf stat's forms. */
 #pragma once
 
-#include "stat/perf.h"
+#include "stat/perf_style.h"
 
 /* A field before the value. */
 struct perf_lead {

@@ -1,7 +1,7 @@
 /* The repeats of `run -r`: a row is their mean. */
 #pragma once
 
-#include "table/table.h"
+#include "table/rows.h"
 
 enum { MOST_REPEATS = 10000 };
 

@@ -205,3 +205,12 @@ bool report_has_gaps(const struct report *report)
 {
     return report->notes->len > 0 && g_array_index(report->notes, struct note, 0).is_gap;
 }
+
+guint report_count_lacking_rows(const struct report *report)
+{
+    const GPtrArray *rows = report->table->rows;
+    guint count = 0;
+    for (guint i = 0; i < rows->len; i++)
+        count += ((const struct row *)rows->pdata[i])->sums.lacks_unplaced;
+    return count;
+}

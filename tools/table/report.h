@@ -56,3 +56,6 @@ struct inspection {
 };
 
 DECLARE_REGISTRY(inspection);
+
+/* The rows of intervals that lack counts, since a reading came late. */
+guint report_count_lacking_rows(const struct report *report);

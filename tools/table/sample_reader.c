@@ -2,7 +2,7 @@
 
 #include "support/messages.h"
 #include "symbols/sample_lines.h"
-#include "table/keys/intervals.h"
+#include "table/intervals.h"
 
 struct tally {
     const struct code_place *place;

@@ -1,30 +1,7 @@
 /* Counts, samples or both, grouped by keys: the one thing that every format renders. */
 #pragma once
 
-#include "table/keys.h"
-#include "table/sums.h"
-
-struct row {
-    const struct key_value *key; /* one for each of the table's fields */
-    struct sums sums;            /* with repeats, their mean */
-    struct repeats *repeats;     /* see table/repeats.h; NULL without any */
-};
-
-struct table {
-    const struct dataset *dataset;
-    const struct grouping *grouping;
-    struct pool *pool;
-    size_t field_count;
-    struct key_field fields[GROUPING_MOST_KEYS * KEY_MOST_FIELDS];
-    int field_slots[GROUPING_MOST_KEYS][KEY_MOST_FIELDS]; /* keys can share a field */
-    GPtrArray *events; /* names, in the order in which they were asked for */
-    GPtrArray *rows;   /* in the order of their keys, until table_sort() */
-    struct row total;
-    size_t repeat_count;           /* 1 unless the rows are means */
-    bool repeats_differ;           /* among the runs, so that the rows are sums after all */
-    bool drops_cut_repeat;         /* a last one that a signal cut short is in no row */
-    struct sample_reader *samples; /* NULL unless the rows have samples */
-};
+#include "table/rows.h"
 
 /* Between these two, the keys can find values. table_build() calls both itself. */
 gboolean grouping_prepare(struct grouping *grouping, const struct dataset *dataset, GError **error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compare/causes/breakdown.h"
-#include "compare/causes/causes.h"
+#include "compare/causes/cause.h"
 
 /* The function has samples in NEW. */
 struct cause cause_of_function(const struct breakdown *row, const struct function_work *function,

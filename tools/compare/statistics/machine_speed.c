@@ -9,17 +9,17 @@
 /* A harness that does less than this shows the cost of starting a process, and little else. */
 static const double LEAST_HARNESS_NS = 2e6;
 
-double machine_slowdown(const struct comparison *comparison, const struct gate *gate)
+double machine_slowdown(const GArray *changes, const struct table *base, const struct gate *gate)
 {
     if (gate->most_slowdown == 0)
         return NAN;
     g_autoptr(GArray) ratios = g_array_new(FALSE, FALSE, sizeof(double));
     double harness_base = 0, harness_new = 0;
-    for (guint i = 0; i < comparison->changes->len; i++) {
-        const struct change *change = &g_array_index(comparison->changes, struct change, i);
+    for (guint i = 0; i < changes->len; i++) {
+        const struct change *change = &g_array_index(changes, struct change, i);
         if (change->event != gate->base->name || !(change->base > 0 && change->new > 0))
             continue;
-        if (key_is_harness(comparison->base->table, change->key)) {
+        if (key_is_harness(base, change->key)) {
             harness_base += change->base;
             harness_new += change->new;
         } else {

@@ -1,11 +1,12 @@
 /* How much slower the machine was for NEW, which the harness and the tests show together. */
 #pragma once
 
-#include "compare/comparison.h"
+#include "compare/change.h"
+#include "compare/gates.h"
 
 /* A factor, from the gate's changes so far: the part that the harness and the typical test share.
  * NAN where the gate takes none, or nothing tells it. */
-double machine_slowdown(const struct comparison *comparison, const struct gate *gate);
+double machine_slowdown(const GArray *changes, const struct table *base, const struct gate *gate);
 
 /* As estimate_separate(), but the interval is of what is left once the slowdown is taken out. It
  * always reaches the change that was measured. */

@@ -3,6 +3,7 @@
 #include "compare/statistics/significance.h"
 #include "support/statistics.h"
 
+#include <glib.h>
 #include <math.h>
 
 /* Each look is a chance to err. The looks share most of their rounds, so that the twelve of them

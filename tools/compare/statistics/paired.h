@@ -1,7 +1,7 @@
 /* The statistics of rounds in which both sides met the same machine, and when to look at them. */
 #pragma once
 
-#include "compare/statistics/method.h"
+#include "compare/statistics/estimate.h"
 
 enum { PAIRED_FIRST_LOOK = 8, PAIRED_LAST_LOOK = 30 };
 

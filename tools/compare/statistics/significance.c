@@ -2,6 +2,7 @@
 
 #include "support/statistics.h"
 
+#include <glib.h>
 #include <math.h>
 
 /* The usual deviation weighs as much as five repeats that showed it. */

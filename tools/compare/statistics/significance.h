@@ -1,7 +1,7 @@
 /* Whether two sets of repeated measurements differ, and by how much. */
 #pragma once
 
-#include "compare/statistics/method.h"
+#include "compare/statistics/estimate.h"
 
 /* One side's repeats of one measure. */
 struct series {

@@ -1,63 +1,7 @@
-#include "table/keys/intervals.h"
-
+/* --by interval. */
 #include "support/messages.h"
-
-/* No reading is exactly on time: one within a tenth of an interval is taken to be. A slice can
- * cover any number of intervals, and each costs a row. */
-enum { TOLERATED_PART = 10, MOST_INTERVALS_OF_SLICE = 10000 };
-
-/* Numbered from 0. */
-struct interval_range {
-    uint64_t first, last;
-};
-
-static uint64_t interval_length_us(const struct program *program)
-{
-    return (uint64_t)program->traits->interval_ms * 1000;
-}
-
-static uint64_t since_epoch_us(const struct program *program, uint64_t time_us)
-{
-    uint64_t date_us = program_date_us(program, time_us);
-    return date_us > program->traits->epoch_us ? date_us - program->traits->epoch_us : 0;
-}
-
-static struct interval_range intervals_of(const struct slice *slice)
-{
-    uint64_t length_us = interval_length_us(slice->program);
-    if (length_us == 0)
-        return (struct interval_range){0, 0};
-    uint64_t tolerance_us = length_us / TOLERATED_PART;
-    uint64_t end_us = since_epoch_us(slice->program, slice->end_us);
-    struct interval_range range = {
-        (since_epoch_us(slice->program, slice->begin_us) + tolerance_us) / length_us,
-        (MAX(end_us, tolerance_us + 1) - tolerance_us - 1) / length_us};
-    if (range.first <= range.last)
-        return range;
-    /* It lies wholly within the tolerance of a tick: before the tick's reading, or after it. */
-    bool ends_at_tick = slice->reading && slice->reading->reason == REASON_INTERVAL &&
-                        slice->end_us == slice->reading->time_us;
-    uint64_t only = MAX(end_us / length_us + !ends_at_tick, 1) - 1;
-    return (struct interval_range){only, only};
-}
-
-void slice_each_interval(const struct slice *slice, slice_visitor *visit, void *context)
-{
-    struct interval_range range = intervals_of(slice);
-    if (range.last - range.first >= MOST_INTERVALS_OF_SLICE) {
-        visit(slice, context);
-        return;
-    }
-    uint64_t begin_us = since_epoch_us(slice->program, slice->begin_us);
-    struct slice piece = *slice;
-    for (uint64_t i = range.first; i < range.last; i++) {
-        piece.end_us = slice->begin_us + (i + 1) * interval_length_us(slice->program) - begin_us;
-        visit(&piece, context);
-        piece.begin_us = piece.end_us;
-    }
-    piece.end_us = slice->end_us;
-    visit(&piece, context);
-}
+#include "table/intervals.h"
+#include "table/keys.h"
 
 struct late_slice {
     uint64_t end_us;
@@ -141,26 +85,3 @@ static const struct key interval_key = {"interval",
                                         .find = find_interval,
                                         .cut = cut_late_slice};
 REGISTER(key, interval_key);
-
-guint report_count_lacking_rows(const struct report *report)
-{
-    const GPtrArray *rows = report->table->rows;
-    guint count = 0;
-    for (guint i = 0; i < rows->len; i++)
-        count += ((const struct row *)rows->pdata[i])->sums.lacks_unplaced;
-    return count;
-}
-
-static void note_late_readings(struct report *report)
-{
-    guint count = report_count_lacking_rows(report);
-    if (count > 0)
-        report_add_note(report, "late", true,
-                        "%u of the rows lack counts, since a reading came late or not at all (a "
-                        "busy machine, or a stopped process); those counts are in the total, and "
-                        "under no interval; try a longer interval",
-                        count);
-}
-
-static const struct inspection late_readings = {note_late_readings};
-REGISTER(inspection, late_readings);

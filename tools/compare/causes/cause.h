@@ -1,0 +1,28 @@
+/* What stands under a worse change. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { MOST_CAUSES = 5 };
+
+/* Strings belong to the comparison, and are NULL where they are not known. */
+struct cause {
+    const char *symbol, *module;
+    const char *line;          /* "file:number": where it gained the most */
+    const char *program;       /* in which it did */
+    const char *former_symbol; /* as in struct function_work */
+    /* Whether it is all of `program`. Then `symbol` has most of its samples, if any function has.
+     */
+    bool is_program;
+    double base_processes, new_processes; /* of a program, in one repeat */
+    double base, new;                     /* in the change's unit, for one repeat */
+    double part;                          /* of the change's rise, as a fraction */
+};
+
+struct causes {
+    size_t count;
+    struct cause list[MOST_CAUSES]; /* the largest gain first */
+    const char *remark;             /* on what the list lacks, or NULL */
+    bool are_echo; /* of wall time, in a row whose CPU time is worse too and has the same list */
+};
