@@ -29,9 +29,9 @@ struct sample_walk sample_walk_begin(const struct dataset *dataset, const struct
     struct index_range range = dataset_batches_of(dataset->sample_batches, program);
     for (guint i = range.first; i < range.end; i++) {
         const struct packed_samples *batch = dataset->sample_batches->pdata[i];
-        losses->lost += batch->losses.lost;
-        losses->throttled += batch->losses.throttled;
-        losses->unreadable += batch->losses.unreadable;
+        losses->lost += batch->losses->lost;
+        losses->throttled += batch->losses->throttled;
+        losses->unreadable += batch->losses->unreadable;
         if (batch->batch.count == 0)
             continue;
         struct cursor cursor = {packed_samples_read(batch, 0, batch->time_us), batch, 0};

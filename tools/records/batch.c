@@ -11,18 +11,30 @@ enum { REGION_BITS = 21 };
 
 typedef uint64_t batch_row[BATCH_COLUMNS];
 
-/* Changes `rows`. The least becomes UINT64_MAX, which is packed into no bytes. */
+/* The column's least, rounded down by about as much as it varies, so that batches can share it. */
+static uint64_t floor_of(batch_row *rows, uint32_t count, size_t column)
+{
+    uint64_t least = UINT64_MAX, most = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        least = MIN(least, rows[i][column]);
+        most = MAX(most, rows[i][column]);
+    }
+    guint bits = g_bit_storage(most - least) - 1;
+    return least >> bits << bits;
+}
+
+/* Changes `rows`. The floor becomes UINT64_MAX, which is packed into no bytes. */
 static void pack(struct batch *batch, batch_row *rows, uint32_t count, struct pool *pool)
 {
     if (count == 0)
         return;
+    batch_row floors;
     for (size_t column = 0; column < BATCH_COLUMNS; column++) {
-        batch->least[column] = UINT64_MAX;
+        floors[column] = floor_of(rows, count, column);
         for (uint32_t i = 0; i < count; i++)
-            batch->least[column] = MIN(batch->least[column], rows[i][column]);
-        for (uint32_t i = 0; i < count; i++)
-            rows[i][column] -= batch->least[column] + 1;
+            rows[i][column] -= floors[column] + 1;
     }
+    batch->floors = pool_intern(pool, floors, sizeof floors);
     batch->count = count;
     batch->rows = packed_new(pool, (const uint64_t *)rows, count, BATCH_COLUMNS);
 }
@@ -31,7 +43,7 @@ static void unpack(const struct batch *batch, uint32_t index, batch_row row)
 {
     packed_read_row(batch->rows, index, BATCH_COLUMNS, row);
     for (size_t column = 0; column < BATCH_COLUMNS; column++)
-        row[column] += batch->least[column] + 1;
+        row[column] += batch->floors[column] + 1;
 }
 
 static uint64_t element(const GArray *array, guint index)
@@ -40,7 +52,7 @@ static uint64_t element(const GArray *array, guint index)
 }
 
 /* Replaces each address's region by its index in the list that it returns. */
-static const struct packed *pack_regions(batch_row *rows, guint count, struct pool *pool)
+static const uint64_t *pack_regions(batch_row *rows, guint count, struct pool *pool)
 {
     enum { MOST_SEARCHED = 16 };
     g_autofree uint64_t *regions = g_new(uint64_t, count);
@@ -54,7 +66,7 @@ static const struct packed *pack_regions(batch_row *rows, guint count, struct po
             regions[known++] = region;
         rows[i][SAMPLE_ADDRESS] = index << REGION_BITS | (address & IN_REGION);
     }
-    return packed_new(pool, regions, known, 1);
+    return known > 0 ? pool_intern(pool, regions, known * sizeof *regions) : NULL;
 }
 
 bool packed_samples_fill(struct packed_samples *batch, GArray *const arrays[SAMPLE_ARRAY_COUNT],
@@ -84,8 +96,7 @@ struct sample packed_samples_read(const struct packed_samples *batch, uint32_t i
 {
     batch_row row;
     unpack(&batch->batch, index, row);
-    uint64_t region;
-    packed_read_row(batch->regions, row[SAMPLE_ADDRESS] >> REGION_BITS, 1, &region);
+    uint64_t region = batch->regions[row[SAMPLE_ADDRESS] >> REGION_BITS];
     return (struct sample){.time_us = previous_us + row[SAMPLE_AFTER_US],
                            .weight = row[SAMPLE_WEIGHT],
                            .address = region << REGION_BITS | (row[SAMPLE_ADDRESS] & IN_REGION),

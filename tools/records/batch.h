@@ -29,18 +29,18 @@ enum { BATCH_COLUMNS = 4 };
 struct batch {
     uint64_t id;
     uint32_t program, count;
-    uint64_t hash; /* of the line, which orders batches however they were stored */
-    uint64_t least[BATCH_COLUMNS];
-    const struct packed *rows; /* each number less its column's least */
+    uint64_t hash;             /* of the line, which orders batches however they were stored */
+    const uint64_t *floors;    /* one for each column; interned */
+    const struct packed *rows; /* each number less its column's floor */
 };
 
-/* One CPU's samples, in the order of time. */
+/* One CPU's samples, in the order of time. There may be only a few, so it must be small. */
 struct packed_samples {
     struct batch batch;
     uint64_t time_us; /* that the first sample comes after */
     int cpu;
-    struct sample_losses losses;
-    const struct packed *regions; /* the high bits of its addresses */
+    const struct sample_losses *losses; /* interned */
+    const uint64_t *regions;            /* the high bits of its addresses; interned */
 };
 
 struct packed_names {

@@ -128,10 +128,11 @@ static struct packed_samples *make_sample_batch(struct line_parser *parser, stru
     const struct line_fields *fields = &parser->reader.fields;
     struct packed_samples *batch = pool_take(parser->pool, sizeof *batch);
     *batch = (struct packed_samples){batch_of(fields, line), fields->start.time_us,
-                                     CLAMP(small_number(fields->cpu), 0, INT16_MAX),
-                                     .losses = {fields->lost, .throttled = fields->throttled}};
-    batch->losses.unreadable =
-        fields->misshapen || !packed_samples_fill(batch, parser->reader.samples, parser->pool);
+                                     .cpu = CLAMP(small_number(fields->cpu), 0, INT16_MAX)};
+    struct sample_losses losses = {
+        fields->lost, fields->throttled,
+        fields->misshapen || !packed_samples_fill(batch, parser->reader.samples, parser->pool)};
+    batch->losses = pool_intern(parser->pool, &losses, sizeof losses);
     return batch;
 }
 
