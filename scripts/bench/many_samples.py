@@ -65,10 +65,13 @@ def write_job(folder: Path, lines: list[Line], processes: int) -> None:
         (folder / f"{process}.jsonl").write_text(text.replace(lines[0]["id"], f"{process:016x}"))
 
 
-def peak_mib(command: list[str]) -> float:
-    result = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL,
+def cpu_seconds(command: list[str], peaks_mib: list[float]) -> float:
+    """CPU time, which a busy machine moves far less than wall time. Adds to `peaks_mib`."""
+    result = subprocess.run(["time", "-f", "%U %S %M", *command], stdout=subprocess.DEVNULL,
                             stderr=subprocess.PIPE, check=True)
-    return int(result.stderr.split()[-1]) / 1024
+    user, system, kib = map(float, result.stderr.split()[-3:])
+    peaks_mib.append(kib / 1024)
+    return user + system
 
 
 def rows_by_symbol(tool: str, path: Path) -> list[tuple[Any, int, int]]:
@@ -86,12 +89,12 @@ def measure(folder: Path, samples: int, release: str) -> None:
     for name, words in {"report": ["report", "--by=symbol", str(folder)],
                         "merge": ["merge", "-o", os.devnull, str(folder)],
                         "report, once merged": ["report", "--by=symbol", str(merged)]}.items():
-        seconds = medians_in_turns({tool: partial(time_command, [tool, *words])
-                                    for tool in (PRETALLY, release)}, TURNS)
-        ratio, peak = seconds[PRETALLY] / seconds[release], peak_mib([PRETALLY, *words])
-        show(f"{name}: the release",
-             f"{seconds[release]:.2f} s, {peak_mib([release, *words]):.0f} MiB")
-        check(f"{name}: time / the release's", f"{ratio:.2f}x", "at most 1x", ratio <= 1)
+        peaks: dict[str, list[float]] = {PRETALLY: [], release: []}
+        seconds = medians_in_turns({tool: partial(cpu_seconds, [tool, *words], peaks[tool])
+                                    for tool in peaks}, TURNS)
+        ratio, peak = seconds[PRETALLY] / seconds[release], max(peaks[PRETALLY])
+        show(f"{name}: the release", f"{seconds[release]:.2f} s, {max(peaks[release]):.0f} MiB")
+        check(f"{name}: CPU time / the release's", f"{ratio:.2f}x", "at most 1x", ratio <= 1)
         check(f"{name}: peak memory", f"{peak:.0f} MiB", f"under {MOST_MIB} MiB", peak < MOST_MIB)
 
 
