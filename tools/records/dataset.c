@@ -2,7 +2,7 @@
 
 #include "records/id_order.h"
 #include "records/process_tree.h"
-#include "records/scan.h"
+#include "records/scanning/scan.h"
 #include "support/messages.h"
 #include "support/sorted.h"
 

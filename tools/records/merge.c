@@ -2,7 +2,7 @@
 
 #include "core/record/sample_record.h"
 #include "records/dataset.h"
-#include "records/scan.h"
+#include "records/scanning/scan.h"
 
 #include <xxhash.h>
 

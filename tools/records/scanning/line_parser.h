@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "records/batch.h"
 #include "records/model.h"
-#include "records/parse_flags.h"
+#include "records/scanning/parse_flags.h"
 #include "support/pool.h"
 
 enum line_kind {

@@ -1,7 +1,7 @@
 /* Every line of some PATHs: parsed on all cores, and handed over one at a time, in order. */
 #pragma once
 
-#include "records/line_parser.h"
+#include "records/scanning/line_parser.h"
 
 struct scan {
     struct pool *pool; /* for the lines' strings and objects */

@@ -1,4 +1,4 @@
-#include "records/line_source.h"
+#include "records/scanning/line_source.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "records/inputs.h"
+#include "records/scanning/inputs.h"
 
 #include "support/files/whole_file.h"
 #include "support/messages.h"

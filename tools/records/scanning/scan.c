@@ -1,9 +1,9 @@
-#include "records/scan.h"
+#include "records/scanning/scan.h"
 
 #include "core/base/files.h"
 #include "core/base/json_text.h"
-#include "records/inputs.h"
-#include "records/line_source.h"
+#include "records/scanning/inputs.h"
+#include "records/scanning/line_source.h"
 #include "support/files/file_kind.h"
 #include "support/messages.h"
 #include "support/terminal.h"

@@ -1,7 +1,7 @@
-#include "records/line_parser.h"
+#include "records/scanning/line_parser.h"
 
 #include "core/record/sample_record.h"
-#include "records/line_fields.h"
+#include "records/scanning/line_fields.h"
 
 #include <string.h>
 #include <xxhash.h>

@@ -1,4 +1,4 @@
-#include "records/line_fields.h"
+#include "records/scanning/line_fields.h"
 
 #include "support/json_stream.h"
 
