@@ -6,6 +6,8 @@
 #include "symbols/resolver.h"
 #include "symbols/sample_lines.h"
 
+#include <malloc.h>
+
 enum { MOST_TEXTS_SHOWN = 5 };
 
 struct profile_walk {
@@ -131,6 +133,8 @@ struct dataset *names_read(const char *const *paths, uint64_t run)
 
 const char *const *names_store(const struct dataset *dataset, FILE *output)
 {
+    /* What the readers' threads freed would stay with them, while the line tables come on top. */
+    malloc_trim(0);
     g_autoptr(Profile) profile = profile_new(dataset, true);
     for (guint i = 0; i < dataset->programs->len; i++) {
         struct profile_walk *walk =

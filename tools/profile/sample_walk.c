@@ -22,28 +22,58 @@ static int compare_cursors(gconstpointer a, gconstpointer b)
     return order ? order : COMPARE(left->batch->batch.hash, right->batch->batch.hash);
 }
 
+static struct cursor cursor_at_start(const struct packed_samples *batch)
+{
+    return (struct cursor){packed_samples_read(batch, 0, batch->time_us), batch, 0};
+}
+
+static int compare_latest_first(gconstpointer a, gconstpointer b)
+{
+    return COMPARE((*(struct packed_samples *const *)b)->time_us,
+                   (*(struct packed_samples *const *)a)->time_us);
+}
+
+/* Begins every batch that could hold the next sample. */
+static void admit(struct sample_walk *walk)
+{
+    while (walk->waiting->len > 0) {
+        const struct packed_samples *batch = walk->waiting->pdata[walk->waiting->len - 1];
+        if (walk->cursors->len > 0 && batch->time_us > sample_walk_peek(walk)->time_us)
+            return;
+        g_ptr_array_remove_index(walk->waiting, walk->waiting->len - 1);
+        struct cursor cursor = cursor_at_start(batch);
+        size_t hole = walk->cursors->len;
+        g_array_append_val(walk->cursors, cursor);
+        struct cursor *heap = (struct cursor *)walk->cursors->data;
+        for (; hole > 0 && compare_cursors(&cursor, &heap[(hole - 1) / 2]) < 0;
+             hole = (hole - 1) / 2)
+            heap[hole] = heap[(hole - 1) / 2];
+        heap[hole] = cursor;
+    }
+}
+
 struct sample_walk sample_walk_begin(const struct dataset *dataset, const struct program *program,
                                      struct sample_losses *losses)
 {
-    GArray *cursors = g_array_new(FALSE, FALSE, sizeof(struct cursor));
+    struct sample_walk walk = {g_array_new(FALSE, FALSE, sizeof(struct cursor)), g_ptr_array_new()};
     struct index_range range = dataset_batches_of(dataset->sample_batches, program);
     for (guint i = range.first; i < range.end; i++) {
         const struct packed_samples *batch = dataset->sample_batches->pdata[i];
         losses->lost += batch->losses->lost;
         losses->throttled += batch->losses->throttled;
         losses->unreadable += batch->losses->unreadable;
-        if (batch->batch.count == 0)
-            continue;
-        struct cursor cursor = {packed_samples_read(batch, 0, batch->time_us), batch, 0};
-        g_array_append_val(cursors, cursor);
+        if (batch->batch.count > 0)
+            g_ptr_array_add(walk.waiting, (gpointer)batch);
     }
-    g_array_sort(cursors, compare_cursors);
-    return (struct sample_walk){cursors};
+    g_ptr_array_sort(walk.waiting, compare_latest_first);
+    admit(&walk);
+    return walk;
 }
 
 void sample_walk_end(struct sample_walk *walk)
 {
     g_array_unref(walk->cursors);
+    g_ptr_array_unref(walk->waiting);
 }
 
 const struct sample *sample_walk_peek(const struct sample_walk *walk)
@@ -64,13 +94,16 @@ void sample_walk_advance(struct sample_walk *walk)
         heap[hole] = heap[child];
     }
     heap[hole] = moved;
+    admit(walk);
 }
 
 uint64_t sample_walk_last_us(const struct sample_walk *walk)
 {
     uint64_t last_us = 0;
-    for (guint i = 0; i < walk->cursors->len; i++) {
-        struct cursor cursor = g_array_index(walk->cursors, struct cursor, i);
+    for (guint i = 0; i < walk->cursors->len + walk->waiting->len; i++) {
+        struct cursor cursor = i < walk->cursors->len
+                                   ? g_array_index(walk->cursors, struct cursor, i)
+                                   : cursor_at_start(walk->waiting->pdata[i - walk->cursors->len]);
         do
             last_us = MAX(last_us, cursor.sample.time_us);
         while (step(&cursor));

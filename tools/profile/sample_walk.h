@@ -4,7 +4,8 @@
 #include "records/dataset.h"
 
 struct sample_walk {
-    GArray *cursors; /* one for each batch: a heap, by the time of its next sample */
+    GArray *cursors;    /* one for each batch that has begun: a heap, by its next sample's time */
+    GPtrArray *waiting; /* the other batches, the latest first */
 };
 
 /* Adds the program's losses to `losses`. */
