@@ -176,6 +176,12 @@ d page-faults same, a page-faults better"
     assert_contains "$output" "cycles:k 17%, cpu/event=0x3c,any=1/ 18%"
 }
 
+@test "a threshold names a time in any case, as it does an event" {
+    write_run base "a $STEADY"
+    run -0 pretally compare --threshold Wall_NS=150%,Page-Faults=3% base base
+    assert_contains "$output" "page-faults 3%, wall_ns 150%"
+}
+
 @test "it warns of another CPU model, and of a command that failed" {
     write_run base "a $STEADY"
     START='.cpu_model = "Beta"' write_run new "a $STEADY"

@@ -72,7 +72,8 @@ const struct measure *measures_find(const GArray *measures, const char *name)
     const char *spellings[] = {name, user_only};
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
         for (const struct measure *measure = first; measure < end; measure++)
-            if (measure->kind == OF_EVENT && event_names_agree(measure->name, spellings[i]))
+            if (measure->kind == OF_EVENT ? event_names_agree(measure->name, spellings[i])
+                                          : g_ascii_strcasecmp(measure->name, spellings[i]) == 0)
                 return measure;
     return NULL;
 }
