@@ -1,7 +1,7 @@
 /* What became of one event in one row. */
 #pragma once
 
-#include "table/report.h"
+#include "compare/gates.h"
 
 /* In the order in which changes are listed. The first three fail the comparison. */
 enum verdict {
@@ -15,6 +15,8 @@ enum verdict {
     VERDICT_NOT_JUDGED,
     VERDICT_COUNT
 };
+
+extern const char *const verdict_names[VERDICT_COUNT];
 
 static inline bool verdict_fails(enum verdict verdict)
 {
@@ -41,3 +43,9 @@ struct change {
     size_t spikes;     /* readings that were left out */
     bool is_undecided; /* more repeats could still make it worse */
 };
+
+/* With no interval yet, and no verdict. */
+struct change change_for(const struct gate *gate, const struct key_value *key, double base,
+                         double new);
+/* Gives it both. */
+void change_judge(struct change *change, const struct gate *gate, struct estimate estimate);

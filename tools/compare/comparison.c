@@ -12,13 +12,7 @@
 
 #include <math.h>
 
-const char *const verdict_names[VERDICT_COUNT] = {"worse", "missing", "incomplete", "uncertain",
-                                                  "same",  "better",  "new",        "not judged"};
-
 static const double UNUSUAL_DEVIATIONS = 8;
-/* A rise of this much beyond the threshold must not hide in the noise of a change that is decided.
- */
-static const double PLAIN_RISE = 0.05;
 
 /* One gate's readings on both sides. */
 struct gate_sides {
@@ -138,20 +132,6 @@ static bool settle_absence(const struct matcher *matcher, const struct pending *
     return false;
 }
 
-static double fraction_of(double difference, double base)
-{
-    return difference == 0 && base == 0 ? 0 : difference / base;
-}
-
-static struct change change_for(const struct gate *gate, const struct key_value *key, double base,
-                                double new)
-{
-    return (struct change){
-        key,          gate->base->name, gate->base->unit,
-        .base = base, .new = new,       .fraction = fraction_of(new - base, base),
-        .low = NAN,   .high = NAN,      .threshold = gate->threshold};
-}
-
 /* Whether it lacks more counts than its incomplete processes explain. `row` may be NULL. */
 static bool lacks_counts_alone(const struct side *side, const struct row *row)
 {
@@ -185,30 +165,6 @@ static void compare_rows(struct matcher *matcher, struct gate_sides *sides,
     g_array_append_val(changes, change);
 }
 
-static void judge(struct change *change, const struct gate *gate, struct estimate estimate)
-{
-    double least_rise = fmax(gate->least_rise, estimate.least_rise);
-    double allowed = fmax(change->threshold * estimate.base, least_rise);
-    double notable = fmax(allowed, fmax(tiny_change(gate->base), estimate.noise));
-    change->base = estimate.base;
-    change->new = estimate.new;
-    change->spikes = estimate.left_out;
-    change->fraction = fraction_of(estimate.new - estimate.base, estimate.base);
-    change->low = fmax(fraction_of(estimate.low, estimate.base), -1);
-    change->high = fraction_of(estimate.high, estimate.base);
-    /* The fall that a rise of the threshold would undo: -100% could never be reached. */
-    double fall = fmax(change->threshold * estimate.base / (1 + change->threshold), least_rise);
-    change->verdict = estimate.low > allowed                   ? VERDICT_WORSE
-                      : estimate.new - estimate.base > notable ? VERDICT_UNCERTAIN
-                      : estimate.high < -fall                  ? VERDICT_BETTER
-                                                               : VERDICT_SAME;
-    /* The far end of the interval is too unlikely to be waited for. */
-    double likely_most = (estimate.new - estimate.base + estimate.high) / 2;
-    change->is_undecided =
-        change->verdict == VERDICT_UNCERTAIN ||
-        (change->verdict == VERDICT_SAME && likely_most > notable + PLAIN_RISE * estimate.base);
-}
-
 /* Either row may be NULL. */
 static void compare_sampled_rows(const struct matcher *matcher, const struct gate_sides *sides,
                                  const struct key_value *key, const struct row *base,
@@ -216,8 +172,8 @@ static void compare_sampled_rows(const struct matcher *matcher, const struct gat
 {
     struct change change = change_for(sides->gate, key, 0, 0);
     change.unit = sampled_rows_are_of_time(sides->sampled, key) ? UNIT_NANOSECONDS : change.unit;
-    judge(&change, sides->gate,
-          sampled_rows_estimate(sides->sampled, base, new, 1 - COMPARISON_CONFIDENCE));
+    change_judge(&change, sides->gate,
+                 sampled_rows_estimate(sides->sampled, base, new, 1 - COMPARISON_CONFIDENCE));
     if ((!base || !new) && !sampled_rows_absence_tells(sides->sampled, key, new != NULL)) {
         if (change.verdict == VERDICT_WORSE)
             settle(&change, VERDICT_NEW, NULL);
@@ -302,7 +258,7 @@ static void judge_pending(const struct matcher *matcher)
         estimate.low -= moved;
         estimate.high += moved;
         struct change *change = &g_array_index(comparison->changes, struct change, pending->change);
-        judge(change, pending->sides->gate, estimate);
+        change_judge(change, pending->sides->gate, estimate);
         /* What a heap moves is alike in every repeat. */
         change->is_undecided &= moved == 0;
     }
@@ -327,7 +283,7 @@ static void judge_whole_commands(const struct matcher *matcher, const struct gat
     if (isnan(estimate.low))
         return;
     struct change change = change_for(gate, NULL, estimate.base, estimate.new);
-    judge(&change, gate, estimate);
+    change_judge(&change, gate, estimate);
     g_array_append_val(comparison->changes, change);
 }
 

@@ -8,8 +8,6 @@
 /* Of all the intervals together. */
 #define COMPARISON_CONFIDENCE 0.95
 
-extern const char *const verdict_names[VERDICT_COUNT];
-
 struct comparison {
     const struct report *base, *new;
     enum method method;
