@@ -95,7 +95,8 @@ static void check_metrics(GArray *findings, const char *definitions, const GArra
     g_autoptr(GPtrArray) events = g_ptr_array_new();
     for (guint i = 0; i < probes->len; i++)
         g_ptr_array_add(events, (gpointer)g_array_index(probes, struct probe, i).name);
-    g_autoptr(GArray) measures = measures_of(&(struct table){.events = events});
+    g_autoptr(GArray) measures =
+        measures_of(&(struct table){.grouping = &(struct grouping){0}, .events = events});
     struct span name, formula;
     for (struct span rest = span_of(definitions); settings_table_next(&rest, &name, &formula);)
         check_metric(findings, name, formula, measures);
