@@ -91,3 +91,8 @@ libpfm_loads() {
     run -2 pretally run -c config true
     assert_contains "$output" "the metric 'broken' under [metrics]: expected ')' at the end"
 }
+
+@test "a name with a bar is refused, and not taken for a tracepoint" {
+    run -2 pretally run -e 'sched:switch|x' -- true
+    assert_contains "$output" "sched:switch|x"
+}

@@ -55,7 +55,7 @@ static enum event_problem encode_tracepoint(const char *sysfs, struct span bare,
     struct span rest = whole;
     struct span system = span_take(&rest, ':');
     struct span name = {whole.start, system.length + 1 + span_take(&rest, ':').length};
-    bool is_possible = span_has(whole, ':') && bare.length <= name.length;
+    bool is_possible = span_has(whole, ':') && !span_has(whole, '|') && bare.length <= name.length;
     for (size_t i = 0; i < system.length; i++)
         is_possible &= ascii_lower(system.start[i]) == system.start[i];
     struct event_code found = {.name = code->name};
