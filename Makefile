@@ -6,7 +6,8 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
 # What the build needs stays apart from CFLAGS, CPPFLAGS and LDFLAGS, which are the user's.
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes \
+    -Werror=implicit-function-declaration $(if $(WERROR),-Werror)
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -Ishim $(WARNINGS)
 
 # musl has none of the fortified functions, and strings.c must not be compiled into calls to itself.
@@ -16,10 +17,12 @@ SHIM_LINK_FLAGS := -shared -Wl,-z,initfirst,-z,now,-z,nodelete,-z,noseparate-cod
     -Wl,--gc-sections,--sort-section=name,--exclude-libs,ALL,--version-script=shim/exports.map
 
 TOOL_PACKAGES := glib-2.0 jansson yajl libxxhash libdw libelf
-TOOL_FLAGS = -Itools -DPRETALLY_VERSION='"$(VERSION)"' \
+# RHEL 9 has GLib 2.68. A newer GLib marks what came later as deprecated.
+GLIB_LIMIT := -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 \
+    -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68 -Werror=deprecated-declarations
+TOOL_FLAGS = -Itools -DPRETALLY_VERSION='"$(VERSION)"' $(GLIB_LIMIT) \
     $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES)))
-TOOL_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -l:libinih.a \
-    -liberty -lm
+TOOL_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -lm
 
 CORE_SOURCES := $(wildcard shim/core/*/*.c)
 SHIM_SOURCES := $(filter-out shim/jit/%,$(wildcard shim/*/*.c)) shim/jit/listener.c $(CORE_SOURCES)
@@ -36,8 +39,7 @@ shim: $(O)/libpretally.so
 
 # Copied as an installation is: the kernel maps a file that was written in one go more quickly.
 $(O)/libpretally.so: $(SHIM_OBJECTS) shim/exports.map
-	$(CC) $(CFLAGS) $(LDFLAGS) $(SHIM_FLAGS) $(SHIM_LINK_FLAGS) -o $@.linked $(SHIM_OBJECTS) \
-	    -l:libinih.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHIM_FLAGS) $(SHIM_LINK_FLAGS) -o $@.linked $(SHIM_OBJECTS)
 	install $@.linked $@ && rm $@.linked
 
 $(O)/pretally: $(COMMAND_SOURCES:%.c=$(O)/tool-objects/%.o) $(LAYER_OBJECTS)

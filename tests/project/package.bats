@@ -34,7 +34,6 @@ make_here() {
 @test "the copyright file has the licence of every library, and of each part of libiberty" {
     unpack
     copyright=$(<root/usr/share/doc/pretally/copyright)
-    assert_contains "$copyright" "Redistributions in binary form"
     shared=$(find root/usr/bin root/usr/lib -type f -exec objdump -p {} + |
         awk '$1 == "NEEDED" && $2 ~ /^lib/ { sub(/\.so.*/, "", $2); print $2 }')
     assert_contains "$shared" libjansson

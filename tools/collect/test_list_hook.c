@@ -6,29 +6,30 @@
 #include "support/messages.h"
 
 /* Most runs start neither. Where the files' names tell, none is read to find that out. */
-static GPtrArray *paths_to_read(const struct settings *settings)
+static GStrv paths_to_read(const struct settings *settings)
 {
     const char *folder = settings_get(settings, SETTING_DIR);
-    GPtrArray *paths = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     if (!g_str_has_prefix(settings_get(settings, SETTING_FILE), "%e")) {
-        g_ptr_array_add(paths, g_strdup(folder));
-        return paths;
+        g_strv_builder_add(paths, folder);
+        return g_strv_builder_end(paths);
     }
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));)
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
         for (size_t i = RUNNER_NONE + 1; i < RUNNER_COUNT; i++)
             if (g_str_has_prefix(name, listing_runner_names[i]))
-                g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    return paths;
+                g_strv_builder_add(paths, path);
+    }
+    return g_strv_builder_end(paths);
 }
 
 static size_t list_recorded(const struct setup *setup, FILE *output, GError **error)
 {
-    g_autoptr(GPtrArray) paths = paths_to_read(&setup->settings);
-    g_autoptr(Dataset) dataset = paths->len
-                                     ? dataset_read((const char *const *)paths->pdata,
-                                                    NEEDS_ARGUMENTS, setup->handoff.run, NULL)
-                                     : NULL;
+    g_auto(GStrv) paths = paths_to_read(&setup->settings);
+    g_autoptr(Dataset) dataset = paths[0] ? dataset_read((const char *const *)paths,
+                                                         NEEDS_ARGUMENTS, setup->handoff.run, NULL)
+                                          : NULL;
     return dataset ? test_listing_write_recorded(dataset, true, output, error) : 0;
 }
 

@@ -147,10 +147,11 @@ static bool can_be_compared(const struct report *base, const struct measure *mea
 
 static gboolean refuse_event(const struct report *base, const char *name, GError **error)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < base->measures->len; i++)
         if (can_be_compared(base, &g_array_index(base->measures, struct measure, i)))
             g_ptr_array_add(names, (char *)g_array_index(base->measures, struct measure, i).name);
+    g_ptr_array_add(names, NULL);
     g_autofree char *nearest = suggestion(name, (const char *const *)names->pdata);
     g_autofree char *all = g_strjoinv(", ", (char **)names->pdata);
     return refuse(error, "BASE has no count of '%s'%s\nit has %s", name, nearest, all);

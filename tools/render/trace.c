@@ -101,6 +101,12 @@ static struct track *first_of(GTree *tracks)
     return node ? g_tree_node_key(node) : NULL;
 }
 
+static void empty(GTree *tracks)
+{
+    for (struct track *track; (track = first_of(tracks));)
+        g_tree_remove(tracks, track);
+}
+
 /* Each process takes the first lane of its host that is free. */
 static void choose_lanes(struct tracer *tracer, guint count)
 {
@@ -113,8 +119,8 @@ static void choose_lanes(struct tracer *tracer, guint count)
     for (guint i = 0; i < count; i++) {
         struct track *track = tracks->pdata[i], *other;
         if (i > 0 && track->host != ((struct track *)tracks->pdata[i - 1])->host) {
-            g_tree_remove_all(running);
-            g_tree_remove_all(ended);
+            empty(running);
+            empty(ended);
         }
         while ((other = first_of(running)) && other->end_us < track->begin_us) {
             g_tree_remove(running, other);

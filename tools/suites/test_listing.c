@@ -74,7 +74,7 @@ static gboolean ask_ctest(const struct runner_call *call, const char *build, con
         g_spawn_sync(scratch, (char **)words, environment,
                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, answer, NULL,
                      &status, error) &&
-        g_spawn_check_wait_status(status, error);
+        g_spawn_check_exit_status(status, error);
     static const char *const leftovers[] = {CTEST_LOG, "/Testing/Temporary", "/Testing",
                                             "/CTestTestfile.cmake", ""};
     for (size_t i = 0; i < G_N_ELEMENTS(leftovers); i++) {

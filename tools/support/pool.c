@@ -76,7 +76,9 @@ static void add_block(struct pool *pool, size_t size)
         pool->next = g_malloc0(pool->room);
     } else {
         pool->room = HUGE_PAGE_SIZE;
-        pool->next = g_aligned_alloc(1, pool->room, HUGE_PAGE_SIZE);
+        pool->next = aligned_alloc(HUGE_PAGE_SIZE, pool->room);
+        if (!pool->next)
+            g_error("out of memory");
         madvise(pool->next, pool->room, MADV_HUGEPAGE);
         memset(pool->next, 0, pool->room);
     }

@@ -5,8 +5,11 @@
 #include <setjmp.h>
 #include <string.h>
 
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
+/* libiberty's interface. Its header has no usual place, and not every distribution installs it. */
+typedef void piece_taker(const char *piece, size_t length, void *context);
+int cplus_demangle_v3_callback(const char *name, int options, piece_taker *take, void *context);
+int rust_demangle_callback(const char *name, int options, piece_taker *take, void *context);
+enum { DMGL_PARAMS = 1 << 0, DMGL_ANSI = 1 << 1, DMGL_NO_RECURSE_LIMIT = 1 << 18 };
 
 enum { STYLE = DMGL_PARAMS | DMGL_ANSI };
 

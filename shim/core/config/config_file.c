@@ -4,17 +4,15 @@
 #include "core/base/spelling.h"
 #include "core/base/sys.h"
 
-#include <ini.h>
 #include <string.h>
 
 struct parse {
     struct settings *settings;
     const bool *outranked;
     const char *name;
-    struct span rest;
     unsigned line;
+    struct text section;
     unsigned section_line;
-    bool awaiting_key; /* inih has the line, and has not yet called back with a key */
     unsigned set_on_line[SETTING_COUNT];
     struct text *why;
     struct text discarded;
@@ -62,29 +60,6 @@ static struct span copy_with_plain_spaces(struct text copy, struct span line)
         line = span_from(line, 1);
     }
     return (struct span){copy.data, copy.length};
-}
-
-/* inih's reader, which knows the line's number and whether a key is due. */
-static char *next_line(char *buffer, int size, void *stream)
-{
-    struct parse *parse = stream;
-    if (parse->awaiting_key)
-        text_add(mistake(parse), "expected 'key = value' on one line, or '[section]'");
-    if (parse->rest.length == 0)
-        return NULL;
-    parse->line++;
-    struct span line = take_line(&parse->rest);
-    if (line.length > CONFIG_LONGEST_LINE) {
-        text_add(mistake(parse), "the line is longer than 4096 bytes; shorten it");
-        line.length = 0;
-    }
-    span_skip(&line, "\xEF\xBB\xBF");
-    line = span_trim(copy_with_plain_spaces(text_over(buffer, (size_t)size), line));
-    bool is_section = line.length > 0 && line.start[0] == '[' && span_has(line, ']');
-    if (is_section)
-        parse->section_line = parse->line;
-    parse->awaiting_key = line.length > 0 && !is_section && !strchr(";#", line.start[0]);
-    return buffer;
 }
 
 static bool is_blank(char character)
@@ -200,29 +175,58 @@ static void explain_unknown(struct parse *parse, struct span section, const char
                      "' in [", nearest->section, "]?");
 }
 
-static int on_key(void *user, const char *section_name, const char *key, const char *raw)
+static void take_key(struct parse *parse, const char *key, const char *raw)
 {
-    struct parse *parse = user;
-    parse->awaiting_key = false;
-    struct span section = span_trim(span_of(section_name));
+    struct span section = span_of(parse->section.data);
     struct span value;
     if (!unquote(parse, raw, &value))
-        return 1;
+        return;
     for (size_t i = 0; i < SETTING_COUNT; i++) {
         const struct setting_definition *definition = &setting_definitions[i];
         if (!span_is_caseless(section, definition->section))
             continue;
         if (definition->kind == KIND_TABLE) {
             add_table_entry(parse, (enum setting)i, key, value);
-            return 1;
+            return;
         }
         if (span_is_caseless(span_of(key), definition->key)) {
             apply(parse, (enum setting)i, value);
-            return 1;
+            return;
         }
     }
     explain_unknown(parse, section, key);
-    return 1;
+}
+
+/* Ends the span where it lies, in a copy that is ours to change. */
+static const char *as_string(struct span span)
+{
+    ((char *)span.start)[span.length] = '\0';
+    return span.start;
+}
+
+static void parse_line(struct parse *parse, struct span original)
+{
+    if (original.length > CONFIG_LONGEST_LINE) {
+        text_add(mistake(parse), "the line is longer than 4096 bytes; shorten it");
+        return;
+    }
+    TEXT_ON_STACK(copy, CONFIG_LONGEST_LINE + 1);
+    span_skip(&original, "\xEF\xBB\xBF");
+    struct span line = span_trim(copy_with_plain_spaces(copy, original));
+    if (line.length == 0 || strchr(";#", line.start[0]))
+        return;
+    size_t key_length = strcspn(as_string(line), "=:");
+    if (line.start[0] == '[' && span_has(line, ']')) {
+        line = span_from(line, 1);
+        text_truncate(&parse->section, 0);
+        text_add_span(&parse->section, span_trim(span_take(&line, ']')));
+        parse->section_line = parse->line;
+    } else if (line.start[0] != '[' && key_length < line.length) {
+        take_key(parse, as_string(span_trim((struct span){line.start, key_length})),
+                 span_trim(span_from(line, key_length + 1)).start);
+    } else {
+        text_add(mistake(parse), "expected 'key = value' on one line, or '[section]'");
+    }
 }
 
 bool config_parse(struct settings *settings, const char *name, struct span content,
@@ -232,18 +236,15 @@ bool config_parse(struct settings *settings, const char *name, struct span conte
         text_add_all(why, name, ":1: this is UTF-16 or binary data; save it as UTF-8");
         return false;
     }
-    char nothing[1];
+    char nothing[1], section[64];
     struct parse parse = {.settings = settings,
                           .outranked = outranked,
                           .name = name,
-                          .rest = content,
+                          .section = text_over(section, sizeof section),
                           .why = why,
                           .discarded = text_over(nothing, sizeof nothing)};
-    /* These options are our own copy's: inih is linked statically, and hidden. */
-    ini_max_line = CONFIG_LONGEST_LINE + 3;
-    ini_allow_multiline = false;
-    ini_allow_inline_comments = false;
-    ini_parse_stream(next_line, &parse, on_key, &parse);
+    for (parse.line = 1; content.length > 0; parse.line++)
+        parse_line(&parse, take_line(&content));
     return !parse.failed;
 }
 

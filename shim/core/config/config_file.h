@@ -1,4 +1,4 @@
-/* pretally.ini, read with inih. */
+/* pretally.ini, read without malloc, stdio or the locale. */
 #pragma once
 
 #include "core/config/settings.h"
