@@ -17,7 +17,7 @@ source "$ROOT/tests/lib/assertions.bash"
 
 # A file with a setup() of its own calls this first.
 common_setup() {
-    unset "${!PRETALLY_@}" LD_PRELOAD
+    unset "${!PRETALLY_@}" "${!DEBUGINFOD_@}" LD_PRELOAD
     export LC_ALL=C.UTF-8
     keep_failures
     [[ -x $TOOLS/pretally ]] || fail "$TOOLS is not built; run: make test-programs" || return

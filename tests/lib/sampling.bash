@@ -33,7 +33,7 @@ sampled_bare() {
 hot() {
     # shellcheck disable=SC2016
     report_value '(.total.weight / 20) as $least | [.rows[] | select(.weight >= $least) |
-        [.key[("'"$1"'" | split(","))[]] | . // "?" | tostring | sub("^/.*/"; "")] | join(" ")] |
+        [.key[("'"$1"'" | split(","))[] | sub("=.*"; "")] | . // "?" | tostring | sub("^/.*/"; "")] | join(" ")] |
         sort | join(" | ")' --by "$@"
 }
 

@@ -1,12 +1,13 @@
 #include "profile/stored_names.h"
 
 #include "core/record/sample_record.h"
+#include "records/place_json.h"
 #include "support/sorted.h"
 
 #include <inttypes.h>
 
 /* With names at their longest, a line stays well below the readers' limit. */
-enum { MOST_STAYS_IN_LINE = 256 };
+enum { MOST_STAYS_IN_LINE = 256, MOST_STRING_BYTES_IN_LINE = 1024 * 1024 };
 
 struct stored_names {
     GArray *stays[FULL_DETAIL + 1]; /* for each detail, by address and time */
@@ -111,11 +112,14 @@ void name_store_add(struct name_store *store, const struct sample *sample,
     }
 }
 
+/* The places of one function come together, and so share a line's strings. */
 static int compare_places(gconstpointer a, gconstpointer b, gpointer orders)
 {
     const struct stay *left = a, *right = b;
-    return COMPARE(GPOINTER_TO_UINT(g_hash_table_lookup(orders, left->place)),
-                   GPOINTER_TO_UINT(g_hash_table_lookup(orders, right->place)));
+    const char *symbol = left->place->symbol, *other = right->place->symbol;
+    return symbol != other ? g_strcmp0(symbol, other)
+                           : COMPARE(GPOINTER_TO_UINT(g_hash_table_lookup(orders, left->place)),
+                                     GPOINTER_TO_UINT(g_hash_table_lookup(orders, right->place)));
 }
 
 /* Takes the object, and leaves it open for one more member. */
@@ -127,19 +131,18 @@ static void add_open_object(GString *line, json_t *object)
     json_decref(object);
 }
 
-/* As text: a tree for each stay would take most of a merge's time. */
-static void add_stays(GString *line, const struct stay *stays, size_t count)
+/* Returns how many it took. As text: a tree for each stay would take most of a merge's time. */
+static guint add_stays(GString *line, const struct stay *stays, size_t count)
 {
-    for (const struct stay *stay = stays; stay < stays + count; stay++) {
+    struct place_strings strings = {json_array(), g_hash_table_new(NULL, NULL), 0};
+    const struct stay *stay = stays;
+    g_string_append(line, "\"places\":[");
+    for (; stay < stays + count && strings.bytes < MOST_STRING_BYTES_IN_LINE; stay++) {
         const struct code_place *place = stay->place;
         bool is_first = stay == stays || stay[-1].place != place;
         g_string_append(line, stay == stays ? "" : is_first ? "]}," : ",");
         if (is_first) {
-            add_open_object(line,
-                            json_pack("{s:s*, s:s*, s:o*, s:s*}", "symbol", place->symbol, "file",
-                                      place->file, "line",
-                                      place->line ? json_integer((json_int_t)place->line) : NULL,
-                                      "module", place->module));
+            add_open_object(line, place_to_json(place, &strings));
             g_string_append(line, "\"at\":[");
         }
         char at[64];
@@ -147,7 +150,11 @@ static void add_stays(GString *line, const struct stay *stays, size_t count)
                  stay->first_us & INT64_MAX, (stay->last_us - stay->first_us) & INT64_MAX);
         g_string_append(line, at);
     }
-    g_string_append(line, "]}");
+    g_autofree char *list = json_dumps(strings.list, JSON_COMPACT);
+    g_string_append(g_string_append(line, "]}],\"strings\":"), list);
+    json_decref(strings.list);
+    g_hash_table_unref(strings.indexes);
+    return (guint)(stay - stays);
 }
 
 void name_store_finish(struct name_store *store, const struct program *program,
@@ -155,7 +162,7 @@ void name_store_finish(struct name_store *store, const struct program *program,
 {
     GArray *stays = store->stays;
     g_array_sort_with_data(stays, compare_places, store->place_orders);
-    for (guint first = 0; first < stays->len; first += MOST_STAYS_IN_LINE) {
+    for (guint first = 0; first < stays->len;) {
         json_t *texts = first == 0 && notes->len > 0 ? json_array() : NULL;
         for (guint i = 0; texts && i < notes->len; i++)
             json_array_append_new(texts, json_string(notes->pdata[i]));
@@ -163,10 +170,9 @@ void name_store_finish(struct name_store *store, const struct program *program,
         add_open_object(line, json_pack("{s:s, s:o, s:I, s:o*}", "type", LINE_NAMES, "id",
                                         json_sprintf("%016" PRIx64, program->id), "program",
                                         (json_int_t)program->number, "notes", texts));
-        g_string_append(line, "\"places\":[");
-        add_stays(line, &g_array_index(stays, struct stay, first),
-                  MIN(stays->len - first, MOST_STAYS_IN_LINE));
-        fprintf(output, "%s]}\n", line->str);
+        first += add_stays(line, &g_array_index(stays, struct stay, first),
+                           MIN(stays->len - first, MOST_STAYS_IN_LINE));
+        fprintf(output, "%s}\n", line->str);
     }
     g_array_unref(stays);
     g_hash_table_unref(store->latest);

@@ -1,6 +1,7 @@
 #include "records/batch.h"
 
 #include "records/json_values.h"
+#include "records/place_json.h"
 
 enum sample_column { SAMPLE_AFTER_US, SAMPLE_ADDRESS, SAMPLE_TID_AND_KERNEL, SAMPLE_WEIGHT };
 enum stay_column { STAY_ADDRESS, STAY_FIRST_US, STAY_DURATION_US, STAY_PLACE };
@@ -105,13 +106,10 @@ struct sample packed_samples_read(const struct packed_samples *batch, uint32_t i
                            .in_kernel = row[SAMPLE_TID_AND_KERNEL] & 1};
 }
 
-static void add_stays(GArray *rows, const json_t *stored, struct pool *pool)
+static void add_stays(GArray *rows, const json_t *stored, const GPtrArray *strings,
+                      struct pool *pool)
 {
-    struct code_place place = {text_in(json_object_get(stored, "symbol"), pool),
-                               text_in(json_object_get(stored, "file"), pool),
-                               text_in(json_object_get(stored, "module"), pool),
-                               .line = number_in(json_object_get(stored, "line"))};
-    const struct code_place *interned = pool_intern(pool, &place, sizeof place);
+    const struct code_place *interned = place_from_json(stored, strings, pool);
     const json_t *list = json_object_get(stored, "at");
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *at = json_array_get(list, i);
@@ -128,8 +126,9 @@ void packed_names_fill(struct packed_names *batch, struct span line, struct pool
     g_autoptr(json_t) tree = json_loadb(line.start, line.length, JSON_ALLOW_NUL, NULL);
     const json_t *places = json_object_get(tree, "places"), *texts = json_object_get(tree, "notes");
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(batch_row));
+    g_autoptr(GPtrArray) strings = place_strings_read(json_object_get(tree, "strings"), pool);
     for (size_t i = 0; i < json_array_size(places); i++)
-        add_stays(rows, json_array_get(places, i), pool);
+        add_stays(rows, json_array_get(places, i), strings, pool);
     pack(&batch->batch, (batch_row *)rows->data, rows->len, pool);
     const char **notes = pool_take(pool, (json_array_size(texts) + 1) * sizeof *notes);
     batch->notes = notes;

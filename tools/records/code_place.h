@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { MOST_INLINED_CALLS = 128 };
+
 /* A function whose code the compiler put into its caller's. It is interned, as are its strings. */
 struct inlined_call {
     const char *symbol;
@@ -18,6 +20,7 @@ struct code_place {
     const char *symbol, *file, *module;
     uint64_t line;
     const struct inlined_call *inlined; /* the outermost, or NULL */
+    const char *gap;                    /* why it lacks something, where that is known: GAP_… */
     /* Not stored with the names. In the kernel, the rest is the code that it worked for. */
     const char *event;
     uint64_t in_kernel;
@@ -26,10 +29,18 @@ struct code_place {
 /* Generated code that no method covers. Only a binary's module is without brackets. */
 #define ANONYMOUS_MODULE "[anon]"
 
-enum { FULL_DETAIL = 2 };
+/* Without a line. In ANONYMOUS_MODULE, the gap is the name of the runtime instead. */
+#define GAP_ZSTD "zstd"             /* the debug data is compressed in a way that libelf lacks */
+#define GAP_UNREADABLE "unreadable" /* libdw refuses the debug data */
+#define GAP_NO_LINE "no line"       /* the compiler gave this code none */
+/* With a line, but without the inlined calls. */
+#define GAP_SPLIT "split" /* they are in a .dwo or .dwp file that was not read */
+#define GAP_OLD "old"     /* the names were stored without them */
 
-/* How many of the symbol and the line are known. */
+enum { FULL_DETAIL = 3 };
+
+/* How many of the symbol, the line and the inlined calls are known. */
 static inline int place_detail(const struct code_place *place)
 {
-    return (place->symbol != NULL) + (place->file != NULL);
+    return (place->symbol != NULL) + (place->file != NULL) + (place->file && !place->gap);
 }

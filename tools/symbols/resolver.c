@@ -6,6 +6,7 @@
 #include "symbols/demangle.h"
 #include "symbols/jit_files.h"
 #include "symbols/native_code.h"
+#include "symbols/runtimes.h"
 
 #include <inttypes.h>
 
@@ -20,6 +21,7 @@ struct replay {
     GHashTable *demangled;
     uint64_t missed_events, guesses;
     bool has_unnamed_code;
+    const struct runtime *runtime; /* the likeliest among the mappings so far */
 };
 
 struct resolver *resolver_new(const struct dataset *dataset, bool finds_lines)
@@ -171,6 +173,8 @@ bool replay_find(struct replay *replay, const struct sample *sample, bool has_st
         if (event->time_us > sample->time_us)
             break;
         code_space_apply(replay->space, event);
+        if (event->change == CODE_MAPPED && event->name)
+            replay->runtime = runtime_after_mapping(replay->runtime, event->name);
     }
     struct code_hit hit = code_space_find(replay->space, sample->address);
     if (hit.method) {
@@ -182,6 +186,8 @@ bool replay_find(struct replay *replay, const struct sample *sample, bool has_st
         return true;
     if (is_anonymous(mapping)) {
         place->module = pool_intern_string(replay->resolver->dataset->pool, ANONYMOUS_MODULE);
+        place->gap = pool_intern_string(replay->resolver->dataset->pool,
+                                        replay->runtime ? replay->runtime->name : NULL);
         replay->has_unnamed_code |= !has_stored_name;
         return replay->files.absences->len == 0;
     }

@@ -47,12 +47,14 @@ struct sample_reader *sample_reader_new(const struct dataset *dataset, bool need
 {
     struct sample_reader *reader = g_new0(struct sample_reader, 1);
     reader->profile = profile_new(dataset, needs_lines);
+    reader->lacking = g_hash_table_new(NULL, NULL);
     return reader;
 }
 
 void sample_reader_free(struct sample_reader *reader)
 {
     profile_free(reader->profile);
+    g_hash_table_unref(reader->lacking);
     g_free(reader);
 }
 
@@ -85,12 +87,12 @@ static void add_coverage(const struct slicing *slicing, const struct usage *usag
 
 static void count_unknowns(struct sample_reader *reader, const struct tally *tally)
 {
-    const struct code_place *place = tally->place;
-    bool is_in_binary = place->module && place->module[0] != '[';
     reader->samples += tally->samples;
-    reader->unannounced += g_strcmp0(place->module, ANONYMOUS_MODULE) == 0 ? tally->samples : 0;
-    reader->without_symbol += is_in_binary && !place->symbol ? tally->samples : 0;
-    reader->without_line += is_in_binary && !place->file ? tally->samples : 0;
+    if (place_detail(tally->place) == FULL_DETAIL)
+        return;
+    size_t before = GPOINTER_TO_SIZE(g_hash_table_lookup(reader->lacking, tally->place));
+    g_hash_table_insert(reader->lacking, (gpointer)tally->place,
+                        GSIZE_TO_POINTER(before + tally->samples));
 }
 
 /* Samples after the last reading, as of a program that was killed, go to the last slice. */

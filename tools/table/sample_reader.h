@@ -18,8 +18,8 @@ struct sample_reader {
     struct profile *profile;
     /* Of the programs that were sampled on a clock. */
     uint64_t cpu_time_us, sampled_ns;
-    /* All the samples; those in generated code without a name; those in binaries that lack one. */
-    uint64_t samples, unannounced, without_symbol, without_line;
+    uint64_t samples;
+    GHashTable *lacking; /* from each place without FULL_DETAIL to its number of samples */
 };
 
 struct sample_reader *sample_reader_new(const struct dataset *dataset, bool needs_lines);

@@ -1,5 +1,6 @@
 /* The keys `symbol` and `line`, which only samples have. */
 #include "profile/place_names.h"
+#include "support/messages.h"
 #include "table/keys.h"
 #include "table/sample_reader.h"
 
@@ -23,22 +24,30 @@ static void find_symbol(const struct key_use *use, const struct slice *slice,
     set_values(use, slice->place, slice->place->symbol, values);
 }
 
+static gboolean check_line_argument(const char *argument, GError **error)
+{
+    return g_ascii_strcasecmp(argument, "outer") == 0 ||
+           refuse(error, "the key 'line' takes only the value 'outer', and not '%s'", argument);
+}
+
 static void find_line(const struct key_use *use, const struct slice *slice,
                       struct key_value *values)
 {
-    g_autofree char *line = place_line(slice->place);
+    g_autofree char *line =
+        use->argument ? place_outer_line(slice->place) : place_line(slice->place);
     set_values(use, slice->place, line, values);
 }
 
-#define SAMPLE_KEY(name)                                                             \
+#define SAMPLE_KEY(name, ...)                                                        \
     static const struct key name##_key = {#name,                                     \
                                           {{#name, .null_text = "(unknown)"},        \
                                            {"module", FIELD_IF_VARIED, "(unknown)"}, \
                                            {"event", .shown = FIELD_IF_VARIED}},     \
                                           .needs = NEEDS_SAMPLES,                    \
                                           .prepare = require_samples,                \
-                                          .find = find_##name};                      \
+                                          .find = find_##name,                       \
+                                          __VA_ARGS__};                              \
     REGISTER(key, name##_key)
 
 SAMPLE_KEY(symbol);
-SAMPLE_KEY(line);
+SAMPLE_KEY(line, .takes_argument = true, .check_argument = check_line_argument);

@@ -1,5 +1,6 @@
 /* What a table of samples lacks, and what it was sampled on. */
 #include "symbols/sample_lines.h"
+#include "table/notes/unknown_code.h"
 #include "table/report.h"
 #include "table/sample_reader.h"
 
@@ -41,30 +42,6 @@ static void note_coverage(struct report *report, const struct sample_reader *rea
                         "the samples stand for %.0f%% of the CPU time: a process or thread that "
                         "ends within one period gets none; raise sample_rate",
                         percent);
-}
-
-/* Says what to do about a large "(unknown)". */
-static void note_unknowns(struct report *report, const struct sample_reader *reader)
-{
-    enum { LEAST_PERCENT = 20 };
-    if (reader->samples == 0)
-        return;
-    uint64_t percent = reader->unannounced * 100 / reader->samples;
-    if (percent >= LEAST_PERCENT)
-        report_add_note(report, "unknown code", false,
-                        "%" PRIu64
-                        "%% of the samples are in generated code that nothing announced; "
-                        "turn on the runtime's jitdump, perf map or VTune support, as with node "
-                        "--perf-prof or lli -jit-kind=mcjit",
-                        percent);
-    bool by_line = grouping_has(report->table->grouping, "line");
-    percent = (by_line ? reader->without_line : reader->without_symbol) * 100 / reader->samples;
-    if (percent >= LEAST_PERCENT)
-        report_add_note(report, "unknown code", false,
-                        "%" PRIu64
-                        "%% of the samples are in binaries without %s; build with -g and "
-                        "do not strip, or install their debug packages and merge the records",
-                        percent, by_line ? "lines" : "symbols");
 }
 
 static void count_in(GTree *counts, const char *text)
@@ -128,7 +105,7 @@ static void inspect_samples(struct report *report)
     note_losses(report, &reader->profile->losses);
     note_coverage(report, reader);
     if (!unavailable[0])
-        note_unknowns(report, reader);
+        note_unknown_code(report, reader);
     note_programs(report);
     for (const char *const *text = unavailable; *text; text++)
         report_add_note(report, "no names", true, "no names: %s", *text);

@@ -1,0 +1,87 @@
+#include "table/notes/unknown_code.h"
+
+#include "symbols/runtimes.h"
+
+#include <inttypes.h>
+
+/* A note needs that share of the samples to be unknown, and its own cause to have a part in it. */
+enum { LEAST_PERCENT = 20, LEAST_PERCENT_OF_CAUSE = 5 };
+
+enum wanted { WANTS_SYMBOL, WANTS_LINE, WANTS_OUTER_LINE };
+
+static const char *const causes[][2] = {
+    {GAP_ZSTD, "binaries whose debug data is compressed with zstd, which this libelf cannot read; "
+               "use elfutils 0.189 or later, or build with -gz=zlib"},
+    {GAP_UNREADABLE, "binaries whose debug data libdw cannot read: it is damaged, or of a newer "
+                     "kind; use a later elfutils, or build with -gdwarf-4"},
+    {GAP_NO_LINE, "code that has debug data, but for which the compiler gave no line; "
+                  "--by symbol names it"},
+    {GAP_SPLIT, "binaries whose inlined calls are in .dwo files that are missing, or in a .dwp "
+                "file, which needs elfutils 0.191 or later; bring the .dwo files back and merge "
+                "the records, or use --by line"},
+    {GAP_OLD, "code whose names were stored without its inlined calls; merge the records where "
+              "the binaries are, or use --by line"},
+};
+
+static enum wanted wanted_by(const struct grouping *grouping)
+{
+    for (const struct key_use *use = grouping->keys; use < grouping->keys + grouping->count; use++)
+        if (g_str_equal(use->key->name, "line"))
+            return use->argument ? WANTS_OUTER_LINE : WANTS_LINE;
+    return WANTS_SYMBOL;
+}
+
+/* A new string that follows "are in"; NULL if the place has what is wanted, or never could. */
+static char *cause_of(const struct code_place *place, enum wanted wanted)
+{
+    if (g_strcmp0(place->module, ANONYMOUS_MODULE) == 0) {
+        const struct runtime *runtime = runtime_named(place->gap);
+        return runtime ? g_strdup_printf("generated code that nothing announced; for %s, %s",
+                                         runtime->name, runtime->advice)
+                       : g_strdup("generated code that nothing announced; turn on the runtime's "
+                                  "jitdump, perf map or VTune support");
+    }
+    bool is_known = wanted == WANTS_SYMBOL ? place->symbol != NULL
+                    : wanted == WANTS_LINE ? place->file != NULL
+                                           : place->inlined || (place->file && !place->gap);
+    if (is_known || !place->module || place->module[0] == '[')
+        return NULL;
+    bool gap_explains = wanted != WANTS_SYMBOL || !place->file;
+    for (size_t i = 0; gap_explains && i < G_N_ELEMENTS(causes); i++)
+        if (g_strcmp0(place->gap, causes[i][0]) == 0)
+            return g_strdup(causes[i][1]);
+    return g_strdup_printf("binaries without %s; build with -g and do not strip, or install their "
+                           "debug packages or set DEBUGINFOD_URLS and merge the records",
+                           wanted == WANTS_SYMBOL ? "symbols" : "lines");
+}
+
+static int compare_texts(gconstpointer left, gconstpointer right, gpointer unused)
+{
+    (void)unused;
+    return strcmp(left, right);
+}
+
+void note_unknown_code(struct report *report, const struct sample_reader *reader)
+{
+    enum wanted wanted = wanted_by(report->table->grouping);
+    g_autoptr(GTree) counts = g_tree_new_full(compare_texts, NULL, g_free, NULL);
+    uint64_t unknown = 0;
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, reader->lacking);
+    for (gpointer place, samples; g_hash_table_iter_next(&all, &place, &samples);) {
+        char *cause = cause_of(place, wanted);
+        if (!cause)
+            continue;
+        size_t before = GPOINTER_TO_SIZE(g_tree_lookup(counts, cause));
+        g_tree_insert(counts, cause, GSIZE_TO_POINTER(before + GPOINTER_TO_SIZE(samples)));
+        unknown += GPOINTER_TO_SIZE(samples);
+    }
+    if (unknown * 100 < reader->samples * LEAST_PERCENT)
+        return;
+    for (GTreeNode *node = g_tree_node_first(counts); node; node = g_tree_node_next(node)) {
+        uint64_t percent = GPOINTER_TO_SIZE(g_tree_node_value(node)) * 100 / reader->samples;
+        if (percent >= LEAST_PERCENT_OF_CAUSE)
+            report_add_note(report, "unknown code", false, "%" PRIu64 "%% of the samples are in %s",
+                            percent, (const char *)g_tree_node_key(node));
+    }
+}
