@@ -2,6 +2,7 @@
 #include "commands/command.h"
 #include "render/format.h"
 #include "support/files/whole_file.h"
+#include "table/balance.h"
 #include "table/sample_reader.h"
 
 enum { KEYS, KEY_ALIAS, SAMPLES, FORMAT, SORT, TOP, STRICT, OUTPUT, CONFIG };
@@ -10,7 +11,7 @@ static const struct option_spec report_options[] = {
     {"by", 0, "KEY,...",
      "total, exe (the default), process, thread, test, label, host,\n"
      "rank, repeat, interval, cpu, core, cluster, cache[=L2], die,\n"
-     "socket, node, symbol, line",
+     "socket, node, symbol, line, waiting",
      KEYS},
     {"samples", 0, NULL, "show each row's samples beside its counts", SAMPLES},
     {"format", 0, "FORMAT",
@@ -121,7 +122,7 @@ static void write_report(const struct report_flags *flags, const struct format *
 
 static int report(char **argv)
 {
-    struct report_flags flags = {.output = "-"};
+    struct report_flags flags = {.choices.wants_balances = true, .output = "-"};
     const char *const *paths =
         (const char *const *)options_parse(&usage, argv, take_option, &flags);
     g_autoptr(GError) error = NULL;
@@ -148,7 +149,8 @@ static int report(char **argv)
     const char *const usual_paths[] = {settings_get(&setup->settings, SETTING_DIR), NULL};
     paths = paths[0] ? paths : usual_paths;
 
-    g_autoptr(Dataset) dataset = dataset_read(paths, grouping.needs | format->needs, 0, &error);
+    unsigned needs = grouping.needs | format->needs | balance_needs(&grouping);
+    g_autoptr(Dataset) dataset = dataset_read(paths, needs, 0, &error);
     if (!dataset || !dataset_require_processes(dataset, paths, &error) ||
         (flags.samples && !samples_require(dataset, "--samples", &error)))
         fail_on(error);

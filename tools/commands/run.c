@@ -2,6 +2,7 @@
 #include "commands/command.h"
 #include "core/events/sample_event.h"
 #include "render/format.h"
+#include "table/balance.h"
 #include "table/repeats.h"
 
 #include <signal.h>
@@ -81,7 +82,8 @@ static void require_recorded(const struct grouping *grouping, const struct setti
 static gboolean summarise(const struct setup *setup, struct grouping *grouping, GError **error)
 {
     const char *const paths[] = {settings_get(&setup->settings, SETTING_DIR), NULL};
-    g_autoptr(Dataset) dataset = dataset_read(paths, grouping->needs, setup->handoff.run, error);
+    g_autoptr(Dataset) dataset =
+        dataset_read(paths, grouping->needs | balance_needs(grouping), setup->handoff.run, error);
     if (!dataset)
         return FALSE;
     if (dataset->processes->len == 0)
@@ -91,7 +93,9 @@ static gboolean summarise(const struct setup *setup, struct grouping *grouping, 
                       paths[0]);
     g_autoptr(Report) report =
         report_build(dataset, grouping,
-                     &(struct report_choices){.top = SUMMARY_ROWS, .top_is_unasked = true}, error);
+                     &(struct report_choices){
+                         .top = SUMMARY_ROWS, .top_is_unasked = true, .wants_balances = true},
+                     error);
     if (!report)
         return FALSE;
     fputc('\n', stderr);

@@ -3,6 +3,7 @@
 #include "render/page.h"
 #include "render/page_table.h"
 #include "render/report_grid.h"
+#include "table/keys/test_key.h"
 
 struct view {
     const char *section;
@@ -33,15 +34,6 @@ static void list_view(struct contents *contents, const char *section, const char
                           json_pack("{s:o, s:s}", "title", page_text(title), "name", name));
 }
 
-static char *keys_of(const struct grouping *grouping)
-{
-    GString *keys = g_string_new(NULL);
-    for (const struct key_use *use = grouping->keys; use < grouping->keys + grouping->count; use++)
-        g_string_append_printf(keys, "%s%s%s%s", keys->len ? ", " : "", use->key->name,
-                               use->argument ? "=" : "", use->argument ? use->argument : "");
-    return g_string_free(keys, FALSE);
-}
-
 /* A table of one row would only repeat the totals. */
 static void add_view(struct contents *contents, const struct report *asked, const struct view *view)
 {
@@ -51,6 +43,29 @@ static void add_view(struct contents *contents, const struct report *asked, cons
     page_add_table(contents->output, view->name, report);
     list_view(contents, view->section, view->name, view->name);
     page_gather_notes(contents->notes, report->notes);
+}
+
+static void add_balance(struct contents *contents, const struct report *report)
+{
+    g_autofree char *keys = grouping_spell(report->table->grouping);
+    g_autofree char *name = g_strdup_printf(
+        "balance-%zu", json_array_size(json_object_get(contents->sections, "balance")));
+    if (page_add_balance(contents->output, name, report))
+        list_view(contents, "balance", keys, name);
+}
+
+static void add_balances(struct contents *contents, const struct report *asked, const char *keys)
+{
+    static const char *const of_ranks[] = {"rank, symbol", "test, rank"};
+    add_balance(contents, asked);
+    g_autoptr(Report) by_rank = report_regroup(asked, "rank");
+    for (size_t i = 0; by_rank->balances.whole.of_cost.members > 1 && i < G_N_ELEMENTS(of_ranks);
+         i++) {
+        g_autoptr(Report) report =
+            strcmp(of_ranks[i], keys) != 0 ? report_regroup(asked, of_ranks[i]) : NULL;
+        if (report && (report->table->samples || table_names_a_test(report->table)))
+            add_balance(contents, report);
+    }
 }
 
 static void add_topology(struct contents *contents, const struct report *asked)
@@ -73,7 +88,7 @@ static gboolean write_html(FILE *output, const struct report *report, GError **e
 {
     (void)error;
     struct contents contents = {output, json_object(), json_object()};
-    g_autofree char *keys = keys_of(report->table->grouping);
+    g_autofree char *keys = grouping_spell(report->table->grouping);
     page_begin(output);
     g_autoptr(Report) total = report_regroup(report, "total");
     page_add_table(output, "total", total);
@@ -86,6 +101,7 @@ static gboolean write_html(FILE *output, const struct report *report, GError **e
     for (const struct view *view = views; view < views + G_N_ELEMENTS(views); view++)
         if (strcmp(view->keys, keys) != 0 || strcmp(view->section, "tables") != 0)
             add_view(&contents, report, view);
+    add_balances(&contents, report, keys);
     add_topology(&contents, report);
     add_processes(&contents, report, strcmp(keys, "process") != 0);
     g_autofree char *headline = report_headline(total);

@@ -90,20 +90,62 @@ json_t *json_of_notes(const struct report *report)
     return notes;
 }
 
-static json_t *json_of_balances(const struct report *report)
+static json_t *json_of_balance(const struct balance *balance)
+{
+    enum unit unit = balance->measure ? balance->measure->unit : UNIT_COUNT;
+    return json_pack("{s:o, s:o, s:o, s:o}", "minimum", json_of_value(balance->least, unit), "mean",
+                     json_of_value(balance->mean, UNIT_RATIO), "maximum",
+                     json_of_value(balance->most, unit), "imbalance",
+                     json_of_value(balance->imbalance, UNIT_FRACTION));
+}
+
+static json_t *json_of_balances(const GArray *of_measures)
 {
     json_t *balances = json_object();
-    for (guint i = 0; i < report->balances->len; i++) {
-        const struct balance *balance = &g_array_index(report->balances, struct balance, i);
-        enum unit unit = balance->measure->unit;
-        json_object_set_new(balances, balance->measure->name,
-                            json_pack("{s:o, s:o, s:o, s:o}", "minimum",
-                                      json_of_value(balance->least, unit), "mean",
-                                      json_of_value(balance->mean, UNIT_RATIO), "maximum",
-                                      json_of_value(balance->most, unit), "imbalance",
-                                      json_of_value(balance->imbalance, UNIT_FRACTION)));
+    for (guint i = 0; i < of_measures->len; i++) {
+        const struct balance *balance = &g_array_index(of_measures, struct balance, i);
+        json_object_set_new(balances, balance->measure->name, json_of_balance(balance));
     }
     return balances;
+}
+
+static json_t *json_of_key_part(const struct table *table, const struct key_value *key,
+                                const bool *is_wanted)
+{
+    json_t *object = json_of_key(table, key);
+    for (size_t i = 0; i < table->field_count; i++)
+        if (!is_wanted[i])
+            json_object_del(object, table->fields[i].name);
+    return object;
+}
+
+static json_t *json_with_busiest(const struct report *report, const struct balance *balance)
+{
+    json_t *object = json_of_balance(balance);
+    json_object_set_new(object, "members", json_integer((json_int_t)balance->members));
+    json_object_set_new(
+        object, "busiest",
+        json_of_key_part(report->table, balance->busiest, report->balances.names_member));
+    return object;
+}
+
+static json_t *json_without_waiting(const struct report *report, const struct balance_group *group)
+{
+    json_t *object = json_with_busiest(report, &group->without_waiting);
+    json_object_set_new(object, "waiting_share", json_real(group->waiting_share));
+    return object;
+}
+
+static json_t *json_of_group(const struct report *report, const struct balance_group *group)
+{
+    json_t *object =
+        json_pack("{s:o, s:s, s:s}", "key",
+                  json_of_key_part(report->table, group->key, report->balances.names_group),
+                  "across", report->balances.across, "measure", group->of_cost.measure->name);
+    json_object_update_new(object, json_with_busiest(report, &group->of_cost));
+    if (group->without_waiting.members > 0)
+        json_object_set_new(object, "without_waiting", json_without_waiting(report, group));
+    return object;
 }
 
 /* How each kind of figure in a row was made of the repeats' own. */
@@ -128,6 +170,23 @@ static void write_member(FILE *output, const char *key, json_t *value)
     fputs(",\n", output);
 }
 
+static void write_balances(FILE *output, const struct report *report)
+{
+    const struct balances *balances = &report->balances;
+    if (balances->of_measures->len > 0)
+        write_member(output, "balance", json_of_balances(balances->of_measures));
+    if (balances->whole.without_waiting.members > 0)
+        write_member(output, "balance_without_waiting",
+                     json_without_waiting(report, &balances->whole));
+    for (guint i = 0; i < balances->groups->len; i++) {
+        fputs(i == 0 ? " \"balances\": [\n  " : ",\n  ", output);
+        json_write_new(output, json_of_group(report, &g_array_index(balances->groups,
+                                                                    struct balance_group, i)));
+    }
+    if (balances->groups->len > 0)
+        fputs("],\n", output);
+}
+
 /* Row by row: a tree of a million would take gigabytes. */
 static gboolean write_json(FILE *output, const struct report *report, GError **error)
 {
@@ -142,8 +201,7 @@ static gboolean write_json(FILE *output, const struct report *report, GError **e
     write_member(output, "notes", json_of_notes(report));
     if (!isnan(report->unattributed_share))
         write_member(output, "unattributed_share", json_real(report->unattributed_share));
-    if (report->balances->len > 0)
-        write_member(output, "balance", json_of_balances(report));
+    write_balances(output, report);
     write_member(output, "total", json_of_row(report, &table->total));
     fputs(" \"rows\": [", output);
     for (size_t i = 0; i < report->row_count; i++) {

@@ -1,5 +1,6 @@
 #include "render/markdown.h"
 
+#include "render/balance_grid.h"
 #include "render/format.h"
 #include "render/report_grid.h"
 #include "support/messages.h"
@@ -97,6 +98,17 @@ static void write_notes(FILE *output, const struct report *report, bool gaps)
     }
 }
 
+static void write_balance(FILE *output, const struct report *report)
+{
+    struct balance_grid shown;
+    if (!balance_grid_init(&shown, report))
+        return;
+    g_autofree char *headline = balance_grid_headline(&shown), *safe = markdown_text(headline);
+    fprintf(output, "**%s**\n\n", safe);
+    grid_write_markdown(output, &shown.grid);
+    fputc('\n', output);
+}
+
 static gboolean write_markdown(FILE *output, const struct report *report, GError **error)
 {
     (void)error;
@@ -109,6 +121,7 @@ static gboolean write_markdown(FILE *output, const struct report *report, GError
     report_grid_init(&shown, report);
     grid_write_markdown(output, &shown.grid);
     fputc('\n', output);
+    write_balance(output, report);
     write_notes(output, report, false);
     for (guint i = 0; i < shown.legend->len; i++)
         write_item(output, "", shown.legend->pdata[i]);

@@ -16,6 +16,7 @@ __asm__(".pushsection .rodata\n"
         INCLUDE("parts.js")
         INCLUDE("words.js")
         INCLUDE("table.js")
+        INCLUDE("balance.js")
         INCLUDE("timeline.js")
         INCLUDE("intervals.js")
         INCLUDE("topology.js")

@@ -1,6 +1,7 @@
 #include "render/page_table.h"
 
 #include "records/runs.h"
+#include "render/balance_grid.h"
 #include "render/json.h"
 #include "render/page.h"
 #include "render/report_grid.h"
@@ -59,8 +60,9 @@ static json_t *json_of_column(const struct report *report, const struct measure 
         json_pack("{s:o, s:s, s:b, s:b, s:b}", "title", page_text(measure->title), "unit",
                   page_unit(measure->unit), "isEvent", measure->kind == OF_EVENT, "isCost",
                   measure == report->cost, "isSorted", measure == report->sorted_by);
-    for (guint i = 0; i < report->balances->len; i++) {
-        const struct balance *balance = &g_array_index(report->balances, struct balance, i);
+    for (guint i = 0; i < report->balances.of_measures->len; i++) {
+        const struct balance *balance =
+            &g_array_index(report->balances.of_measures, struct balance, i);
         if (balance->measure == measure)
             json_object_set_new(column, "balance",
                                 json_pack("[f, f, f, f]", balance->least, balance->mean,
@@ -101,6 +103,49 @@ static void add_table(FILE *output, const char *name, const struct report *repor
 void page_add_table(FILE *output, const char *name, const struct report *report)
 {
     add_table(output, name, report, NULL);
+}
+
+static json_t *json_of_group(const struct balance_grid *shown, const struct balance_group *group)
+{
+    const struct table *table = shown->report->table;
+    const struct balance *balance = &group->of_cost, *working = &group->without_waiting;
+    json_t *keys = json_array();
+    for (size_t i = 0; group->key && i < shown->grid.key_columns; i++)
+        json_array_append_new(
+            keys, page_key(&table->fields[shown->fields[i]], &group->key[shown->fields[i]]));
+    g_autofree char *busiest = words_for_busiest(shown->report, balance);
+    return json_pack("[o, I, f, f, f, f, o, o, o]", keys, (json_int_t)balance->members,
+                     balance->least, balance->mean, balance->most, balance->imbalance,
+                     page_text(busiest), json_of_value(group->waiting_share, UNIT_FRACTION),
+                     json_of_value(working->members ? working->imbalance : NAN, UNIT_FRACTION));
+}
+
+static json_t *json_of_nth_group(const void *context, size_t index)
+{
+    const struct balance_grid *shown = context;
+    return json_of_group(
+        shown, &g_array_index(shown->report->balances.groups, struct balance_group, index));
+}
+
+bool page_add_balance(FILE *output, const char *name, const struct report *report)
+{
+    const struct balances *balances = &report->balances;
+    struct balance_grid shown;
+    if (!balance_grid_init(&shown, report))
+        return false;
+    json_t *fields = json_array();
+    for (size_t i = 0; i < shown.grid.key_columns; i++)
+        json_array_append_new(fields, json_string(report->table->fields[shown.fields[i]].name));
+    const struct balance_group *whole = &balances->whole;
+    const struct measure *measure = whole->of_cost.measure;
+    page_add(output, name,
+             json_pack("{s:o, s:s, s:o, s:s, s:b, s:o*}", "fields", fields, "members",
+                       balances->plural, "measure", page_text(measure->title), "unit",
+                       page_unit(measure->unit), "hasWaiting", whole->without_waiting.members > 0,
+                       "total", whole->of_cost.members ? json_of_group(&shown, whole) : NULL));
+    g_autofree char *rows = g_strconcat(name, "-rows", NULL);
+    page_add_list(output, rows, balances->groups->len, json_of_nth_group, &shown);
+    return true;
 }
 
 static json_t *json_of_lifespan(const void *context, size_t index)

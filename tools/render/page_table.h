@@ -10,8 +10,13 @@
  * [number, mark, error of the mean]. */
 void page_add_table(FILE *output, const char *name, const struct report *report);
 
-/* The same with a row for each lifespan, and NAME-lifespans: [begin, end, depth, starts a process,
- * command, ending, went wrong]. */
+/* Adds NAME, which describes the balance for each value of the report's other keys, and NAME-rows:
+ * [keys, members, minimum, mean, maximum, imbalance, busiest, waiting share, imbalance without the
+ * waiting]. False if it has none. */
+bool page_add_balance(FILE *output, const char *name, const struct report *report);
+
+/* As page_add_table(), with a row for each lifespan, and NAME-lifespans: [begin, end, depth, starts
+ * a process, command, ending, went wrong]. */
 void page_add_timeline(FILE *output, const char *name, const struct timeline *timeline);
 
 /* The same for a report by CPU, and NAME-places with every CPU of the machines: [host, socket, die,

@@ -58,8 +58,9 @@ static char *number_cell(const struct table *table, const struct column *column,
 
 static char *balance_cell(const struct report *report, const struct column *column, size_t line)
 {
-    for (guint i = 0; column->kind == SHOWS_VALUE && i < report->balances->len; i++) {
-        const struct balance *balance = &g_array_index(report->balances, struct balance, i);
+    for (guint i = 0; column->kind == SHOWS_VALUE && i < report->balances.of_measures->len; i++) {
+        const struct balance *balance =
+            &g_array_index(report->balances.of_measures, struct balance, i);
         const double values[] = {balance->least, balance->mean, balance->most};
         if (balance->measure == column->measure)
             return line == IMBALANCE
@@ -205,7 +206,8 @@ void report_grid_init(struct report_grid *shown, const struct report *report)
         if (is_wanted(report, measure) && has_any_value(report, measure))
             add_measure(shown, measure);
     }
-    size_t rows = total_row(report) + 1 + (report->balances->len > 0 ? BALANCE_ROWS : 0);
+    size_t rows =
+        total_row(report) + 1 + (report->balances.of_measures->len > 0 ? BALANCE_ROWS : 0);
     shown->grid =
         (struct grid){shown->columns->len, key_columns, rows, cell, style, .context = shown};
 }

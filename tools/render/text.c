@@ -1,5 +1,18 @@
+#include "render/balance_grid.h"
 #include "render/format.h"
 #include "render/report_grid.h"
+
+static void write_balance(FILE *output, const struct report *report)
+{
+    struct balance_grid shown;
+    if (!balance_grid_init(&shown, report))
+        return;
+    g_autofree char *headline = balance_grid_headline(&shown);
+    fputc('\n', output);
+    write_styled_line(output, headline, STYLE_PLAIN);
+    fputc('\n', output);
+    grid_write_text(output, &shown.grid);
+}
 
 static gboolean write_text(FILE *output, const struct report *report, GError **error)
 {
@@ -9,6 +22,7 @@ static gboolean write_text(FILE *output, const struct report *report, GError **e
     struct report_grid shown;
     report_grid_init(&shown, report);
     grid_write_text(output, &shown.grid);
+    write_balance(output, report);
     if (shown.legend->len + report->notes->len > 0)
         fputc('\n', output);
     for (guint i = 0; i < report->notes->len; i++) {

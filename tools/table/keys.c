@@ -75,6 +75,15 @@ void grouping_clear(struct grouping *grouping)
     grouping->count = 0;
 }
 
+char *grouping_spell(const struct grouping *grouping)
+{
+    GString *keys = g_string_new(NULL);
+    for (const struct key_use *use = grouping->keys; use < grouping->keys + grouping->count; use++)
+        g_string_append_printf(keys, "%s%s%s%s", keys->len ? ", " : "", use->key->name,
+                               use->argument ? "=" : "", use->argument ? use->argument : "");
+    return g_string_free(keys, FALSE);
+}
+
 bool grouping_has(const struct grouping *grouping, const char *key_name)
 {
     for (size_t i = 0; i < grouping->count; i++)

@@ -50,9 +50,8 @@ struct key {
     unsigned needs; /* enum dataset_needs. With NEEDS_SAMPLES, counts have no value for the key. */
     enum split split;
     bool takes_argument;
-    bool is_ordered;    /* rows are listed in its order, and not by cost */
-    bool is_one_off;    /* its values do not recur from repeat to repeat */
-    bool shows_balance; /* of the work among its values */
+    bool is_ordered; /* rows are listed in its order, and not by cost */
+    bool is_one_off; /* its values do not recur from repeat to repeat */
     /* Optional. It refuses a bad argument before any command is run or record is read. */
     gboolean (*check_argument)(const char *argument, GError **error);
     /* Optional. It refuses records that lack what the key needs, and names the remedy. */
@@ -87,6 +86,8 @@ struct grouping {
 /* From a list like "exe,cache=L2". */
 gboolean grouping_parse(struct grouping *grouping, const char *list, GError **error);
 void grouping_clear(struct grouping *grouping);
+/* A new string: the list that grouping_parse() takes, with a space after each comma. */
+char *grouping_spell(const struct grouping *grouping);
 bool grouping_has(const struct grouping *grouping, const char *key_name);
 /* The rows add up counts, unless one of the keys is for samples alone. */
 bool grouping_has_counts(const struct grouping *grouping);

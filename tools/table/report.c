@@ -100,28 +100,6 @@ static gboolean sort_rows(struct report *report, const struct report_choices *ch
                   all);
 }
 
-/* A launcher's own processes have no rank, and are no part of the balance. */
-static void add_balance(struct report *report, const struct measure *measure)
-{
-    struct balance balance = {measure, INFINITY, 0, -INFINITY, 0};
-    size_t count = 0;
-    for (guint i = 0; i < report->table->rows->len; i++) {
-        const struct row *row = report->table->rows->pdata[i];
-        double value = measure_value(measure, &row->sums);
-        if (row->key[0].kind == VALUE_NULL || isnan(value))
-            continue;
-        balance.least = fmin(balance.least, value);
-        balance.most = fmax(balance.most, value);
-        balance.mean += value;
-        count++;
-    }
-    if (count == 0)
-        return;
-    balance.mean /= (double)count;
-    balance.imbalance = balance.mean > 0 ? balance.most / balance.mean - 1 : 0;
-    g_array_append_val(report->balances, balance);
-}
-
 static int compare_notes(gconstpointer left, gconstpointer right)
 {
     return ((const struct note *)right)->is_gap - ((const struct note *)left)->is_gap;
@@ -143,15 +121,14 @@ struct report *report_build(const struct dataset *dataset, struct grouping *grou
                               choices->top ? MIN(choices->top, table->rows->len) : table->rows->len,
                               measures_of(table),
                               .notes = g_array_new(FALSE, FALSE, sizeof(struct note)),
-                              .balances = g_array_new(FALSE, FALSE, sizeof(struct balance)),
+                              .has_balances = choices->wants_balances,
                               .unattributed_share = NAN};
     g_array_set_clear_func(report->notes, clear_note);
     report->metric_definitions = choices->metrics;
     report->metrics = metrics_add(report->measures, table, choices->metrics);
     report->cost = measures_cost(report->measures, table);
-    for (guint i = 0; grouping->count == 1 && i < report->measures->len; i++)
-        if (grouping->keys[0].key->shows_balance)
-            add_balance(report, &g_array_index(report->measures, struct measure, i));
+    report->balances.of_measures = g_array_new(FALSE, FALSE, sizeof(struct balance));
+    report->balances.groups = g_array_new(FALSE, FALSE, sizeof(struct balance_group));
     if (!sort_rows(report, choices, error))
         return NULL;
     for (size_t i = 0; i < REGISTRY_SIZE(inspection); i++)
@@ -169,7 +146,8 @@ static void free_grouping(struct grouping *grouping)
 struct report *report_regroup(const struct report *report, const char *keys)
 {
     struct grouping *grouping = g_new0(struct grouping, 1);
-    const struct report_choices choices = {.metrics = report->metric_definitions};
+    const struct report_choices choices = {.metrics = report->metric_definitions,
+                                           .wants_balances = report->has_balances};
     struct report *regrouped = grouping_parse(grouping, keys, NULL)
                                    ? report_build(report->table->dataset, grouping, &choices, NULL)
                                    : NULL;
@@ -184,7 +162,8 @@ void report_free(struct report *report)
 {
     g_array_unref(report->measures);
     g_array_unref(report->notes);
-    g_array_unref(report->balances);
+    g_array_unref(report->balances.of_measures);
+    g_array_unref(report->balances.groups);
     g_ptr_array_unref(report->metrics);
     table_free(report->table);
     g_clear_pointer(&report->own_grouping, free_grouping);

@@ -1,7 +1,7 @@
 /* A table made ready to be read: its measures, its order, and what must be said beside it. */
 #pragma once
 
-#include "table/measures.h"
+#include "table/balance_figures.h"
 
 struct note {
     const char *kind; /* for scripts, such as "incomplete" or "damage" */
@@ -9,18 +9,12 @@ struct note {
     bool is_gap; /* something that should have been counted is not: --strict fails */
 };
 
-/* How evenly a measure is spread over ranks or hosts. */
-struct balance {
-    const struct measure *measure;
-    double least, mean, most;
-    double imbalance; /* most / mean - 1 */
-};
-
 struct report_choices {
     const char *sort;    /* a measure, or "key"; NULL for the usual order */
     size_t top;          /* 0 for all rows */
     bool top_is_unasked; /* it changes the order only if it cuts rows */
     const char *metrics; /* the config's definitions, or NULL */
+    bool wants_balances; /* then the dataset was read with balance_needs() too */
 };
 
 struct report {
@@ -30,7 +24,8 @@ struct report {
     const struct measure *cost;
     const struct measure *sorted_by; /* NULL for the order of the keys */
     GArray *notes;                   /* of struct note; the gaps come first */
-    GArray *balances;          /* of struct balance; empty unless it is by rank or host alone */
+    bool has_balances;
+    struct balances balances;
     double unattributed_share; /* NAN if no `run` made these records */
     GPtrArray *metrics;
     const char *metric_definitions;

@@ -46,6 +46,7 @@ function reportPage({headline, origin, notes, sections}) {
             notesSection(notes, true, "Gaps in the data"),
             totals(),
             sections.tables && tablesSection("tables", "Breakdown", sections.tables),
+            sections.balance && balanceSection(sections.balance),
             timelineSection(sections.timeline),
             sections.intervals && intervalsSection(sections.intervals),
             sections.topology && topologySection(sections.topology),

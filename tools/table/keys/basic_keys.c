@@ -24,7 +24,7 @@ REGISTER(key, total_key);
 
 TEXT_KEY(exe, exe);
 TEXT_KEY(label, traits->label);
-TEXT_KEY(host, host, .shows_balance = true);
+TEXT_KEY(host, host);
 
 static struct key_value value_of_id(const struct key_use *use, uint64_t id)
 {
@@ -84,7 +84,7 @@ static void find_rank(const struct key_use *use, const struct slice *slice,
 }
 
 static const struct key rank_key = {
-    "rank", {{.name = "rank"}}, .is_ordered = true, .shows_balance = true, .find = find_rank};
+    "rank", {{.name = "rank"}}, .is_ordered = true, .find = find_rank};
 REGISTER(key, rank_key);
 
 static void find_repeat(const struct key_use *use, const struct slice *slice,
