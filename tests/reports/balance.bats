@@ -51,7 +51,7 @@ total 3 500 867 1,300 50.0% 0'
     for rank in 0 1 2 3; do
         process_lines "1$rank" app $((100 * (rank + 1))) ".vars.PMI_RANK = \"$rank\" | .host = \"h$((rank / 2))\""
     done >in.jsonl
-    assert_equal "$(report_value '.balances | map([.key.host, .members, .minimum, .maximum])' \
+    assert_equal "$(report_value '.balances | map([.key.host, .members, .minimum, .maximum]) | sort' \
         --by host,rank in.jsonl)" '[["h0",2,100,200],["h1",2,300,400]]'
 }
 
@@ -89,9 +89,9 @@ total 3 500 867 1,300 50.0% 0'
 
 @test "ranks that never wait in a runtime get no note, nor does a single rank" {
     { rank_lines 0 solve=100 libc.so.6/poll=50 && rank_lines 1 solve=200; } >in.jsonl
-    assert_equal "$(balance_note --by rank in.jsonl)" '""'
+    assert_equal "$(balance_note --by rank in.jsonl)" ''
     test_lines 1 a 0 1 >in.jsonl
-    assert_equal "$(balance_note --by rank in.jsonl)" '""'
+    assert_equal "$(balance_note --by rank in.jsonl)" ''
 }
 
 @test "lost samples are told with the balance, and are no gap of the counts" {

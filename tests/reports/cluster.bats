@@ -67,6 +67,24 @@ on_host() {
     assert_ranks
 }
 
+# Rank 2 works 82% longer than the mean. Starting up is work too, and the same for all.
+assert_uneven_job() {
+    pretally run -q --sample=cpu-clock:u -- "${LAUNCH[@]}" "$PROGRAMS/uneven_job" "${JOB[1]}" 130 130 400 </dev/null
+    assert_between "$(report_value '.balances[] | select(.key.symbol == "solve").imbalance * 100 | round' \
+        --by rank,symbol)" 72 92
+    assert_between "$(report_value '.balance_without_waiting.imbalance * 100 | round' --by rank)" 60 92
+}
+
+@test "under Open MPI, samples show the imbalance that waiting hides" {
+    use_open_mpi
+    assert_uneven_job
+}
+
+@test "under MPICH, samples show the imbalance that waiting hides" {
+    use_mpich
+    assert_uneven_job
+}
+
 @test "each rank can be a run of its own, in one folder" {
     use_mpich
     "${LAUNCH[@]}" pretally run -q --append -- "${JOB[@]}" >said </dev/null

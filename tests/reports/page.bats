@@ -214,6 +214,15 @@ true'
 ["102","app","alpha","0","app app"]'
 }
 
+@test "ranks have a balance for each test" {
+    for rank in 0 1; do
+        process_lines "1$rank" app $((100 + 200 * rank)) ".vars = {PRETALLY_TEST: \"<b>\", PMI_RANK: \"$rank\"}"
+    done >in.jsonl
+    pretally report --format html -o page.html in.jsonl
+    browse 'texts("#balance tbody td")' 'one("#balance .interval").style.left.slice(0, 4)'
+    assert_equal "${lines[*]}" '["<b>","2","100","200","300","","50.0%","1"] "33.3"'
+}
+
 @test "a comparison has the causes under their row, as text" {
     sampled_lines a=50 >base
     sampled_lines a=50 "app/${HOSTILE_NAMES[0]}=50" >new
