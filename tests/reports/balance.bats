@@ -23,7 +23,7 @@ test_lines() {
 }
 
 balance_note() {
-    report_value '[.notes[] | select(.kind == "balance").text] | join("|")' "$@"
+    report_value '[.notes[] | select(.kind == "balance").text][]' "$@"
 }
 
 @test "each test has the balance of the ranks that ran it, the most to gain first" {
@@ -89,9 +89,9 @@ total 3 500 867 1,300 50.0% 0'
 
 @test "ranks that never wait in a runtime get no note, nor does a single rank" {
     { rank_lines 0 solve=100 libc.so.6/poll=50 && rank_lines 1 solve=200; } >in.jsonl
-    assert_equal "$(balance_note --by rank in.jsonl)" ''
+    assert_silent balance_note --by rank in.jsonl
     test_lines 1 a 0 1 >in.jsonl
-    assert_equal "$(balance_note --by rank in.jsonl)" ''
+    assert_silent balance_note --by rank in.jsonl
 }
 
 @test "lost samples are told with the balance, and are no gap of the counts" {
