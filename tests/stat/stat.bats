@@ -193,18 +193,20 @@ sys.exit(subprocess.call(["pretally", "stat", "sh", "-c", "exit 5"], stderr=writ
     assert_lacks "$(<cpu.csv)" '['
 }
 
-@test "perf's other flags are refused by name, before anything runs" {
+@test "perf's other flags are refused by name, with what to do instead, before anything runs" {
     local flag
-    for flag in -{B,D,d,G,i,M,n,p,S,t,T,v} --{all-kernel,all-user,control,cputype,filter,iostat} \
-        --{for-each-cgroup,hybrid-merge,interval-clear,interval-count,log-fd,metric-only,no-scale} \
-        --{metric-no-group,metric-no-merge,metric-no-threshold,no-csv-summary,percore-show-thread} \
-        --{post,pre,quiet,record-tpebs,scale,smi-cost,summary,table,td-level,timeout,topdown}; do
+    for flag in -{b,G,g,M,S,T} --{bpf-attr-map,bpf-counters,filter,for-each-cgroup,interval-clear} \
+        --{iostat,metric-no-group,metric-no-merge,metric-no-threshold,metric-only,no-csv-summary} \
+        --{no-scale,percore-show-thread,pfm-events,quiet,record-tpebs,smi-cost,summary,table} \
+        --{td-level,topdown}; do
         run -2 pretally stat "$flag" touch ran
-        assert_contains "$output" "$flag"
-        assert_contains "$output" "is not supported"
+        assert_contains "${lines[0]}" "$flag"
+        assert_contains "${lines[0]}" "is not supported"
+        assert_between "${#lines[1]}" 20 200
+        assert_lacks "$output" "leave it out"
     done
-    run -2 pretally stat --timeout=5 touch ran
-    assert_contains "$output" "--timeout is not supported"
+    run -2 pretally stat --cgroup=web touch ran
+    assert_contains "$output" "cgroup.procs"
     run -2 pretally stat record touch ran
     assert_contains "$output" '`perf stat record` is not supported'
     [[ ! -e ran ]]
@@ -228,10 +230,26 @@ sys.exit(subprocess.call(["pretally", "stat", "sh", "-c", "exit 5"], stderr=writ
 --per-cache=L7|no cache level
 --json-spelling 7|neither 6.12 nor newer
 -o missing/out|cannot write to missing/out
+-p 1,x|not a list of ids
+-t 0|not a list of ids
+-p 2147483647|no process with the id 2147483647
+-t 2147483647|no thread with the id 2147483647
+--log-fd 1|leave one out
+-x, -B|leave one out
+-D -2|neither -1 nor
+--timeout 1s|not a whole number
+--interval-count 2|add -I MS
+--all-user --all-kernel|exclude each other
+--cputype none|no cores of type 'none'
+--control 5|neither fd:
+--control fd:|neither fd:
+--control fd:x|not a descriptor's number
+--control fd:77|descriptor 77 is not open for reading
+--control fifo:out|is not a FIFO
+--per-thread -D 5|--per-thread -p PID
+--per-thread -i|--per-thread -p PID
 END
     assert_equal "$(<out)" kept
-    run -2 pretally stat -a
-    assert_contains "$output" "sleep 10"
     run -2 prlimit --nofile=8:8 pretally stat -A -e cs,faults,task-clock,cpu-clock,minor-faults \
         -- touch ran 3>&- 4>&-
     assert_contains "$output" "ulimit"

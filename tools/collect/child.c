@@ -59,16 +59,22 @@ static void save_original(const sigset_t *watched)
     signal_descriptor = signalfd(-1, watched, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-struct child child_prepare(void)
+void child_hold_signals(void)
 {
     sigset_t watched = watched_signals();
     sigprocmask(SIG_BLOCK, &watched, original.saved ? NULL : &original.mask);
     if (!original.saved)
         save_original(&watched);
+    if (signal_descriptor < 0)
+        fail("cannot wait for signals: %s; check ulimit -n", g_strerror(errno));
+}
+
+struct child child_prepare(void)
+{
+    child_hold_signals();
     int gate[2];
     fflush(NULL);
-    bool can_wait =
-        signal_descriptor >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) == 0;
+    bool can_wait = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) == 0;
     pid_t pid = can_wait ? fork() : -1;
     if (pid < 0)
         fail("cannot start the command: %s; check ulimit -u and ulimit -n", g_strerror(errno));
@@ -127,6 +133,15 @@ struct taken_signal child_take_signal(void)
     return (struct taken_signal){
         number, (pid_t)info.ssi_pid, info.ssi_code == SI_KERNEL && !is_ours_alone,
         number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT};
+}
+
+/* A script's background jobs ignore SIGINT, and the script still stops them with it. */
+bool child_signal_would_end_us(int number)
+{
+    struct sigaction action;
+    sigaction(number, NULL, &action);
+    return number == SIGINT ||
+           (number != SIGCHLD && number != SIGWINCH && action.sa_handler != SIG_IGN);
 }
 
 void child_pass_signal(const struct child *child, struct taken_signal taken)

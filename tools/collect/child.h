@@ -36,8 +36,10 @@ static inline bool outcome_failed(const struct outcome *outcome)
 /* The file that a shell would run for `name`. Ends with status 127 or 126 if there is none. */
 char *child_find_program(const char *name);
 
-/* Forks. From here on, signals that are sent to us wait for child_take_signal(), and we may open as
- * many descriptors as the hard limit allows. */
+/* From here on, signals that are sent to us wait for child_take_signal(), and we may open as many
+ * descriptors as the hard limit allows. */
+void child_hold_signals(void);
+/* Does that, and forks. */
 struct child child_prepare(void);
 
 /* The child waits in the first for the second, whose `size` bytes it receives. */
@@ -61,6 +63,8 @@ struct taken_signal {
 };
 
 struct taken_signal child_take_signal(void);
+/* For when there is no child to pass it to. */
+bool child_signal_would_end_us(int number);
 void child_pass_signal(const struct child *child, struct taken_signal taken);
 /* One that is apart gets it with all that it started. */
 void child_send_signal(const struct child *child, int number);

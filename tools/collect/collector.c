@@ -73,6 +73,32 @@ static bool rewind_input(off_t start)
     return false;
 }
 
+/* Runs `script`, if there is one. Where the repeating must end, it returns false, and sets a
+ * `status` that is still 0. */
+static bool run_step(const struct job *beside, const char *script, const char *when, int *status)
+{
+    if (!script)
+        return true;
+    struct job step = {beside->setup, (char *[]){"sh", "-c", (char *)script, NULL},
+                       .without_shim = true, .path = "/bin/sh"};
+    job_start(&step, false, 0);
+    jobs_wait(&step, 1);
+    const struct outcome *outcome = &step.outcome;
+    if (outcome->status != 0 && !outcome->interrupted_by)
+        notice("the command to run %s has failed, so nothing more is run: %s", when, script);
+    if (*status == 0)
+        *status = outcome->status ? outcome->status : W_EXITCODE(0, outcome->interrupted_by);
+    return outcome->status == 0 && !outcome->interrupted_by;
+}
+
+static int first_failure(const struct job *jobs, size_t count)
+{
+    for (const struct job *job = jobs; job < jobs + count; job++)
+        if (job->outcome.status != 0)
+            return job->outcome.status;
+    return 0;
+}
+
 static int run_all(struct job *jobs, size_t count, struct repetition repetition)
 {
     unsigned total = repetition.warmups + MAX(repetition.repeats, 1);
@@ -87,13 +113,18 @@ static int run_all(struct job *jobs, size_t count, struct repetition repetition)
             show_progress(repetition, turn, total);
         else if (!repetition.goes_on(turn - repetition.warmups, repetition.context))
             break;
+        if (!run_step(jobs, repetition.before_each, "beforehand", &status))
+            break;
         run_each(jobs, count, repetition, turn);
         progress_clear();
         const struct outcome *cut_short = find_cut_short(jobs, count);
         if (cut_short)
             return cut_short->status;
-        for (size_t i = 0; counted && !status && i < count; i++)
-            status = jobs[i].outcome.status;
+        int failure = first_failure(jobs, count);
+        if (counted && !status)
+            status = failure;
+        if (!failure && !run_step(jobs, repetition.after_success, "afterwards", &status))
+            break;
     }
     return status;
 }

@@ -10,6 +10,8 @@ struct repetition {
     /* Asked before each repeat, with the number that are done. It shows the progress. */
     bool (*goes_on)(unsigned done, void *context);
     void *context;
+    /* Commands for sh, or NULL. They are not counted, and a failure of one ends the repeating. */
+    const char *before_each, *after_success;
 };
 
 /* Each repeat runs every job once, and the next one starts them in the reverse order. Returns the

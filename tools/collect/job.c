@@ -7,11 +7,17 @@
 #include "machine/preloadable.h"
 
 #include <poll.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static size_t watchers_at_work(const struct job *job)
 {
     return job->is_counted ? job->watcher_count : 0;
+}
+
+static bool has_command(const struct job *job)
+{
+    return job->command[0] != NULL;
 }
 
 void job_add_watcher(struct job *job, struct watcher *watcher)
@@ -34,7 +40,7 @@ void job_prepare(struct job *job)
     struct setup *setup = job->setup;
     if (job->path)
         return;
-    job->path = child_find_program(job->command[0]);
+    job->path = has_command(job) ? child_find_program(job->command[0]) : g_strdup("");
     job->runs = g_array_new(FALSE, FALSE, sizeof(struct job_run));
     setup->handoff.run = machine_new_id();
     if (job->without_shim)
@@ -66,6 +72,14 @@ G_NORETURN static void become_command(const struct job *job)
                                  : setup->environment);
 }
 
+static void prepare_child(struct job *job)
+{
+    job->child = child_prepare();
+    if (job->child.pid == 0)
+        become_command(job);
+    job->child.is_apart = job->log != NULL;
+}
+
 void job_start(struct job *job, bool is_counted, unsigned repeat)
 {
     struct setup *setup = job->setup;
@@ -73,11 +87,12 @@ void job_start(struct job *job, bool is_counted, unsigned repeat)
     setup->handoff.epoch_us = (uint64_t)g_get_real_time();
     job->is_counted = is_counted;
     job->is_running = true;
+    job->is_stopped = false;
     job->outcome = (struct outcome){0};
-    job->child = child_prepare();
-    if (job->child.pid == 0)
-        become_command(job);
-    job->child.is_apart = job->log != NULL;
+    if (has_command(job))
+        prepare_child(job);
+    else
+        child_hold_signals();
     struct launch launch = {setup, job->path, job->command, job->child.pid, setup->handoff};
     for (size_t i = 0; i < watchers_at_work(job); i++)
         if (job->watchers[i]->attach)
@@ -85,7 +100,34 @@ void job_start(struct job *job, bool is_counted, unsigned repeat)
     for (size_t i = 0; i < watchers_at_work(job); i++)
         if (job->watchers[i]->start)
             job->watchers[i]->start(job->watchers[i]);
-    child_release(&job->child, &launch.handoff, sizeof launch.handoff);
+    if (has_command(job))
+        child_release(&job->child, &launch.handoff, sizeof launch.handoff);
+    else
+        job->child.started_us = (uint64_t)g_get_monotonic_time();
+}
+
+void job_stop(struct job *job)
+{
+    job->is_stopped = true;
+    if (has_command(job))
+        child_send_signal(&job->child, SIGTERM);
+}
+
+static bool has_ended(const struct job *job)
+{
+    return has_command(job) ? child_has_ended(&job->child)
+                            : job->is_stopped || job->outcome.interrupted_by;
+}
+
+static void learn_outcome(struct job *job)
+{
+    struct outcome *outcome = &job->outcome;
+    if (has_command(job))
+        child_reap(&job->child, outcome);
+    else
+        outcome->status = W_EXITCODE(0, outcome->interrupted_by);
+    if (job->is_stopped && !outcome->interrupted_by && outcome->status == W_EXITCODE(0, SIGTERM))
+        outcome->status = 0;
 }
 
 static void finish(struct job *job)
@@ -95,7 +137,7 @@ static void finish(struct job *job)
     for (size_t i = 0; i < watchers_at_work(job); i++)
         if (job->watchers[i]->stop)
             job->watchers[i]->stop(job->watchers[i]);
-    child_reap(&job->child, &job->outcome);
+    learn_outcome(job);
     for (size_t i = 0; i < watchers_at_work(job); i++)
         if (job->watchers[i]->finish)
             job->watchers[i]->finish(job->watchers[i], &job->outcome);
@@ -130,8 +172,9 @@ static void pass_signals(struct job *jobs, size_t count)
         for (struct job *job = jobs; job < jobs + count; job++) {
             if (!job->is_running)
                 continue;
-            child_pass_signal(&job->child, taken);
-            if (taken.asks_to_stop)
+            if (has_command(job))
+                child_pass_signal(&job->child, taken);
+            if (has_command(job) ? taken.asks_to_stop : child_signal_would_end_us(taken.number))
                 job->outcome.interrupted_by = taken.number;
         }
     }
@@ -144,7 +187,7 @@ void jobs_wait(struct job *jobs, size_t count)
         size_t watcher_count = 0;
         bool any_runs = false;
         for (struct job *job = jobs; job < jobs + count; job++) {
-            if (job->is_running && child_has_ended(&job->child))
+            if (job->is_running && has_ended(job))
                 finish(job);
             any_runs |= job->is_running;
             for (size_t i = 0; job->is_running && i < watchers_at_work(job); i++)

@@ -9,6 +9,7 @@ enum { JOB_MOST_WATCHERS = 6 };
 
 struct job {
     struct setup *setup;
+    /* If it is empty, the watchers work alone, until job_stop() or a signal. */
     char *const *command;
     /* The command is left as it is, and its watchers keep the records. It has no folder. */
     bool without_shim;
@@ -23,7 +24,7 @@ struct job {
     char *path;
     GArray *runs; /* of struct job_run, for each run that was counted */
     struct child child;
-    bool is_running, is_counted;
+    bool is_running, is_counted, is_stopped;
     struct outcome outcome; /* of the latest run */
 };
 
@@ -41,5 +42,8 @@ void job_prepare(struct job *job);
 
 /* One that is not counted has no shim and no watchers. `repeat` is 0 for an unnumbered run. */
 void job_start(struct job *job, bool is_counted, unsigned repeat);
+/* Ends a run that has lasted as long as it should. A command gets SIGTERM, and to die of that is
+ * then no failure. */
+void job_stop(struct job *job);
 /* Serves the watchers and passes signals on, until all that were started have ended. */
 void jobs_wait(struct job *jobs, size_t count);

@@ -9,7 +9,7 @@ struct launch {
     const struct setup *setup;
     const char *path;
     char *const *command;
-    pid_t pid;
+    pid_t pid;              /* 0 for a job without a command */
     struct handoff handoff; /* what it will be told; a watcher may set its numbers */
 };
 

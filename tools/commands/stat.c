@@ -3,10 +3,10 @@
 #include "collect/outside/observer.h"
 #include "collect/run_file.h"
 #include "commands/command.h"
-#include "core/machine/topology.h"
-#include "machine/pmus.h"
 #include "machine/preloadable.h"
 #include "stat/stat_events.h"
+#include "stat/stat_schedule.h"
+#include "stat/stat_targets.h"
 #include "support/files/output.h"
 
 #include <errno.h>
@@ -23,9 +23,11 @@ struct stat_run {
     struct setup *setup;
     struct job job;
     FILE *output;
+    const char *output_name;
     bool has_told_notes;
 
     struct target_choice targets;
+    struct watcher *observer;
     FILE *records; /* in memory */
     long topology_size;
 };
@@ -42,12 +44,15 @@ static bool has_any_count(const struct table *table)
  * spared all but the worst. An interval in which the command slept is no gap. */
 static void tell_notes(struct stat_run *run, const struct report *report)
 {
-    bool is_parsed = run->output == stderr && run->flags.style.form != PERF_TEXT;
+    bool is_parsed = stat_flags_share_stderr_with_a_parser(&run->flags);
+    bool explains_events = run->flags.style.is_verbose && stat_events_count_any(&run->flags);
     for (guint i = 0; !run->has_told_notes && i < report->notes->len; i++) {
         const struct note *note = &g_array_index(report->notes, struct note, i);
         bool is_denial = g_str_has_prefix(note->text, record_status_names[STATUS_NOT_PERMITTED]);
-        if (is_denial ? !is_parsed || !has_any_count(report->table)
-                      : note->is_gap && strcmp(note->kind, "event") != 0)
+        bool is_of_event = strcmp(note->kind, "event") == 0;
+        if (is_denial     ? !is_parsed || !has_any_count(report->table)
+            : is_of_event ? explains_events
+                          : note->is_gap)
             notice("%s", note->text);
     }
     run->has_told_notes = true;
@@ -61,13 +66,19 @@ static void write_report(struct stat_run *run, const struct report *report)
     FILE *buffer = open_memstream(&text, &length);
     perf_write(buffer, report, &run->flags.style);
     fclose(buffer);
-    if (fwrite(text, 1, length, run->output) != length || fflush(run->output) != 0)
-        notice("cannot write the counts to %s: %s",
-               run->flags.output ? run->flags.output : "stderr", g_strerror(errno));
+    if (fwrite(text, 1, length, run->output) == length && fflush(run->output) == 0)
+        return;
+    notice("cannot write the counts to %s: %s", run->output_name, g_strerror(errno));
+    /* With no command to wait for, we would go on for ever, as behind `| head`. */
+    if (!run->flags.command[0])
+        exit(EXIT_BAD_INPUT);
 }
 
 static void print_records(struct stat_run *run, const char *path)
 {
+    /* --pre has failed, and that has been said. */
+    if (!run->job.is_running && run->job.runs->len == 0 && run->flags.style.moment_us == 0)
+        return;
     g_autoptr(GError) error = NULL;
     g_autoptr(Dataset) dataset =
         dataset_read((const char *const[]){path, NULL}, run->grouping.needs, 0, &error);
@@ -101,41 +112,16 @@ static void print_interval(uint64_t moment_us, void *context)
     struct stat_run *run = context;
     run->flags.style.moment_us = MAX(moment_us, 1);
     print_observed(run);
-}
-
-static void require_reachable(const struct event_plan *events, const struct target_choice *targets)
-{
-    g_autoptr(GHashTable) pmus = pmus_read("/sys");
-    for (size_t i = 0; i < events->count; i++) {
-        const struct pmu *pmu = pmus_find(pmus, &events->codes[i]);
-        bool is_reached = false;
-        for (size_t j = 0; !is_reached && j < targets->cpu_count; j++)
-            is_reached = pmu_is_read_on(pmu, targets->cpus[j]);
-        if (!is_reached)
-            fail("%s is counted only on CPUs %s; add one of them to -C", events->codes[i].name,
-                 pmu->cpumask);
-    }
-}
-
-static void choose_targets(struct stat_run *run)
-{
-    static int cpus[TOPOLOGY_MOST_CPUS];
-    enum split split = run->grouping.split;
-    run->targets = (struct target_choice){split == SPLIT_THREAD                     ? TARGET_THREADS
-                                          : stat_flags_are_system_wide(&run->flags) ? TARGET_CPUS
-                                                                                    : TARGET_TREE,
-                                          .cpus = cpus};
-    if (run->targets.scope == TARGET_CPUS || split == SPLIT_CPU)
-        run->targets.cpu_count = stat_flags_cpus(&run->flags, cpus);
-    if (run->flags.cpu_list)
-        require_reachable(&run->setup->plan, &run->targets);
-    run->flags.style.hides_zeros = run->targets.scope == TARGET_THREADS;
+    if (!run->flags.command[0] && observer_is_done(run->observer))
+        job_stop(&run->job);
 }
 
 static int repeat_command(struct stat_run *run)
 {
     run->job.command = run->flags.command;
-    return collect(&run->job, (struct repetition){.repeats = run->flags.repeats});
+    stat_schedule_add(&run->job, run->observer, &run->flags);
+    return collect(&run->job, (struct repetition){run->flags.repeats, .before_each = run->flags.pre,
+                                                  .after_success = run->flags.post});
 }
 
 static int observe(struct stat_run *run)
@@ -148,14 +134,17 @@ static int observe(struct stat_run *run)
     run->topology_size = ftell(run->records);
     uint64_t interval_ms = run->flags.interval_ms;
     run->job = (struct job){run->setup, .without_shim = true};
-    job_add_watcher(
-        &run->job, observer_new(&(struct observer_plan){run->targets, interval_ms, run->records,
-                                                        interval_ms ? print_interval : NULL, run}));
+    run->observer = observer_new(&(struct observer_plan){run->targets, interval_ms, run->records,
+                                                         interval_ms ? print_interval : NULL, run,
+                                                         run->flags.interval_count});
+    job_add_watcher(&run->job, run->observer);
     int status = repeat_command(run);
-    if (!interval_ms) {
+    if (interval_ms)
+        return status;
+    /* A signal cuts nothing short where it is the only way to end. */
+    if (run->flags.command[0] || run->flags.repeats > 1)
         run_file_write_runs(&run->job, run->records);
-        print_observed(run);
-    }
+    print_observed(run);
     return status;
 }
 
@@ -171,7 +160,6 @@ static void remove_temporary_folder(void)
     g_rmdir(temporary_folder);
 }
 
-/* A thread can be counted from its start only from inside, so this takes the shim. */
 static int record_threads(struct stat_run *run)
 {
     g_autoptr(GError) error = NULL;
@@ -187,7 +175,7 @@ static int record_threads(struct stat_run *run)
     flags.values[SETTING_SAMPLE] = "off";
     flags.values[SETTING_FOLLOW] = "on";
     flags.values[SETTING_INCLUDE] = flags.values[SETTING_EXCLUDE] = "";
-    run->job.setup = setup_for_run(&flags);
+    run->job.setup = stat_events_set_up_again(&run->flags, &flags);
     int status = repeat_command(run);
     print_records(run, temporary_folder);
     /* Ending of the command's signal runs no exit handler. */
@@ -195,27 +183,30 @@ static int record_threads(struct stat_run *run)
     return status;
 }
 
-static FILE *open_output(const struct stat_flags *flags)
+static void open_output(struct stat_run *run)
 {
-    if (!flags->output)
-        return stderr;
+    const struct stat_flags *flags = &run->flags;
+    run->output = stderr;
+    run->output_name = "stderr";
+    if (!flags->output && flags->log_fd == STDERR_FILENO)
+        return;
     g_autoptr(GError) error = NULL;
-    /* Here, "-" is a file's name like any other. */
-    const char *path = strcmp(flags->output, "-") == 0 ? "./-" : flags->output;
-    FILE *output = output_open(path, flags->append, &error);
+    run->output_name =
+        flags->output ? flags->output : g_strdup_printf("/proc/self/fd/%d", flags->log_fd);
+    run->output = output_open(run->output_name, flags->append, &error);
     fail_on(error);
     time_t now = time(NULL);
-    if (flags->style.form < PERF_JSON)
-        fprintf(output, "# started on %s\n", ctime(&now));
-    return output;
+    if (flags->output && flags->style.form < PERF_JSON)
+        fprintf(run->output, "# started on %s\n", ctime(&now));
 }
 
-static char *subject_of(const struct stat_flags *flags)
+static void require_runnable(const struct stat_flags *flags)
 {
-    if (flags->all_cpus)
-        return g_strdup("system wide");
-    return flags->cpu_list ? g_strconcat("CPU(s) ", flags->cpu_list, NULL)
-                           : g_strjoinv(" ", (char **)flags->command);
+    g_autofree char *path = child_find_program(flags->command[0]);
+    if (stat_flags_take_shim(flags) && preload_obstacle_of(path) != PRELOAD_WORKS)
+        fail("--per-thread counts from inside, and the shim cannot be loaded into %s\n"
+             "start it yourself and use -p PID, or see `pretally doctor %s`",
+             path, flags->command[0]);
 }
 
 static void do_nothing(int signal_number)
@@ -228,23 +219,25 @@ static int run_stat(char **argv)
     static struct stat_run run;
     stat_flags_parse(&run.flags, argv);
     run.setup = stat_events_set_up(&run.flags);
-    bool takes_shim = strcmp(run.flags.key, "thread") == 0 && !run.flags.all_cpus;
+    bool takes_shim = stat_flags_take_shim(&run.flags);
     g_autoptr(GError) error = NULL;
     grouping_parse(&run.grouping,
                    takes_shim && run.flags.interval_ms ? "interval,thread" : run.flags.key, &error);
     fail_on(error);
     if (!takes_shim)
-        choose_targets(&run);
-    g_autofree char *path = child_find_program(run.flags.command[0]);
-    if (takes_shim && preload_obstacle_of(path) != PRELOAD_WORKS)
-        fail("--per-thread counts from inside, and the shim cannot be loaded into %s\n"
-             "leave out --per-thread, or see `pretally doctor %s`",
-             path, run.flags.command[0]);
-    run.flags.style.subject = subject_of(&run.flags);
-    run.output = open_output(&run.flags);
+        run.targets = stat_targets_choose(&run.flags, &run.setup->plan, run.grouping.split);
+    stat_targets_describe(&run.flags);
+    if (run.flags.command[0])
+        require_runnable(&run.flags);
+    open_output(&run);
     /* Whatever becomes of the output, we end as the command did. It inherits no handler. */
     if (signal(SIGPIPE, do_nothing) == SIG_IGN)
         signal(SIGPIPE, SIG_IGN);
+    /* SIGINT is then the usual way to end, so one that comes early or twice must lose nothing. */
+    if (!run.flags.command[0]) {
+        child_hold_signals();
+        signal(SIGINT, do_nothing);
+    }
     exit_like(takes_shim ? record_threads(&run) : observe(&run));
 }
 

@@ -6,7 +6,9 @@
 #include "render/words.h"
 #include "stat/perf_line.h"
 #include "support/messages.h"
+#include "table/repeats.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 enum { MOST_LEADS = GROUPING_MOST_KEYS * KEY_MOST_FIELDS + 1, INTERVALS_UNDER_TITLES = 26 };
@@ -113,11 +115,11 @@ static double spread_percent(const struct writer *writer, const struct measure *
     return writer->runs < 2 ? NAN : isnan(error) ? 0 : 100 * error;
 }
 
-static struct cell cell_of(const struct perf_item *item, const struct row *row)
+static struct cell cell_of(const struct perf_item *item, const struct sums *sums)
 {
     if (item->measure && !item->is_time)
-        return row->sums.cells[item->measure->index];
-    double time_ns = item->measure ? measure_value(item->measure, &row->sums) : NAN;
+        return sums->cells[item->measure->index];
+    double time_ns = item->measure ? measure_value(item->measure, sums) : NAN;
     if (isnan(time_ns))
         return (struct cell){.status = STATUS_NOT_COUNTED};
     return (struct cell){(uint64_t)time_ns, (uint64_t)time_ns, (uint64_t)time_ns,
@@ -140,7 +142,7 @@ static void write_item(struct writer *writer, const struct row *row, const struc
 {
     const struct row *source =
         item->is_time && writer->interval_field < 0 ? &writer->table->total : row;
-    struct cell cell = cell_of(item, source);
+    struct cell cell = cell_of(item, &source->sums);
     bool is_elsewhere = item->is_shared && item->measure && cell.status == STATUS_NOT_COUNTED &&
                         cell.enabled_ns == 0;
     if (is_elsewhere || (writer->style->hides_zeros && cell.value == 0))
@@ -228,7 +230,8 @@ static void write_heading(const struct writer *writer)
     g_autofree char *subject = writer->style->subject ? g_strdup(writer->style->subject)
                                                       : subject_of(writer->table->dataset);
     g_autofree char *safe = printable(subject);
-    fprintf(writer->output, "\n Performance counter stats for '%s'", safe);
+    const char *kind = writer->style->subject_kind;
+    fprintf(writer->output, "\n Performance counter stats for %s'%s'", kind ? kind : "", safe);
     if (writer->runs > 1)
         fprintf(writer->output, " (%zu runs)", writer->runs);
     fputs(":\n\n", writer->output);
@@ -238,20 +241,48 @@ static void write_times(const struct writer *writer)
 {
     const struct row *total = &writer->table->total;
     double seconds = writer->elapsed_ns / 1e9;
+    if (writer->items->len > 0)
+        fputc('\n', writer->output);
     if (writer->table->repeat_count > 1) {
         double percent =
             spread_percent(writer, measures_find(writer->report->measures, "wall_ns"), total);
         double error = seconds * percent / 100;
         int decimals = error > 0 ? 2 + MAX((int)ceil(-log10(error)), 0) : 9;
-        fprintf(writer->output, "\n %17.*f +- %.*f seconds time elapsed  ( +-%6.2f%% )\n\n",
-                decimals, seconds, decimals, error, percent);
+        fprintf(writer->output, " %17.*f +- %.*f seconds time elapsed  ( +-%6.2f%% )\n\n", decimals,
+                seconds, decimals, error, percent);
         return;
     }
-    fprintf(writer->output, "\n %17.9f seconds time elapsed\n\n", seconds);
+    fprintf(writer->output, " %17.9f seconds time elapsed\n\n", seconds);
     const uint64_t *usage = total->sums.usage.fields;
     if (usage[USAGE_USER_US] != RECORD_UNKNOWN && usage[USAGE_SYSTEM_US] != RECORD_UNKNOWN)
         fprintf(writer->output, " %17.9f seconds user\n %17.9f seconds sys\n\n\n",
                 (double)usage[USAGE_USER_US] / 1e6, (double)usage[USAGE_SYSTEM_US] / 1e6);
+}
+
+static void write_run_counts(const struct writer *writer, const struct sums *sums)
+{
+    for (guint i = 0; i < writer->items->len; i++) {
+        const struct perf_item *item = &g_array_index(writer->items, struct perf_item, i);
+        struct cell cell = cell_of(item, sums);
+        g_autofree char *title = printable(item->title);
+        if (status_has_value(cell.status))
+            fprintf(writer->output, "%s: %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", title, cell.value,
+                    cell.enabled_ns, cell.running_ns);
+    }
+}
+
+/* What -v adds. perf gives the counts only where they are not split. */
+static void write_each_run(const struct writer *writer)
+{
+    const struct table *table = writer->table;
+    struct cell cells[row_cell_room(&table->total)];
+    for (size_t i = 0; i < table->repeat_count; i++) {
+        if (table->repeat_count > 1)
+            fprintf(writer->output, "[ perf stat: executing run #%zu ... ]\n", i + 1);
+        struct sums sums = row_repeat(&table->total, i, cells);
+        if (grouping_has(table->grouping, "total"))
+            write_run_counts(writer, &sums);
+    }
 }
 
 /* Like perf, this takes the last interval for a whole one. */
@@ -284,6 +315,8 @@ void perf_write(FILE *output, const struct report *report, struct perf_style *st
     writer.elapsed_ns = elapsed_ns_of(&writer);
     choose_shape(&writer);
     bool is_framed = style->form == PERF_TEXT && !writer.is_timed;
+    if (style->is_verbose)
+        write_each_run(&writer);
     if (is_framed)
         write_heading(&writer);
     write_intervals(&writer);

@@ -19,6 +19,11 @@ struct perf_item {
     struct perf_ratio ratio;
 };
 
+static inline const char *perf_item_title(const struct perf_item *item)
+{
+    return item->title ? item->title : item->name;
+}
+
 /* A new array of struct perf_item: those of `wanted`, which may be NULL, and then the report's
  * other events. */
 GArray *perf_items_resolve(const struct report *report, const GArray *wanted);

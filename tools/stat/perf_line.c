@@ -50,7 +50,7 @@ static void write_text_lead(FILE *output, const struct perf_lead *lead)
 }
 
 /* Digits are grouped as the user's locale has it, in the text alone. */
-static void write_text_value(FILE *output, const struct perf_line *line)
+static void write_text_value(FILE *output, const struct perf_line *line, bool groups_digits)
 {
     static locale_t users;
     if (!users)
@@ -59,7 +59,8 @@ static void write_text_value(FILE *output, const struct perf_line *line)
     if (line->absence)
         fprintf(output, "%*s ", VALUE_WIDTH, line->absence);
     else
-        fprintf(output, "%'*.*f ", VALUE_WIDTH, line->decimals, line->value);
+        fprintf(output, groups_digits ? "%'*.*f " : "%*.*f ", VALUE_WIDTH, line->decimals,
+                line->value);
     uselocale(ours);
 }
 
@@ -82,10 +83,10 @@ static void write_text_metric(FILE *output, const struct perf_metric *metric)
     fprintf(output, "%-*s", METRIC_WIDTH - used, metric->unit);
 }
 
-static void write_text(FILE *output, const struct perf_line *line)
+static void write_text(FILE *output, const struct perf_line *line, bool groups_digits)
 {
     write_text_leads(output, line);
-    write_text_value(output, line);
+    write_text_value(output, line, groups_digits);
     g_autofree char *event = printable(line->event);
     fprintf(output, "%-*s %-*s", line->unit_width, line->unit, EVENT_WIDTH, event);
     write_text_metric(output, &line->metric);
@@ -217,7 +218,7 @@ static void write_json(FILE *output, const struct perf_line *line, bool newer)
 void perf_line_write(FILE *output, const struct perf_line *line, const struct perf_style *style)
 {
     if (style->form == PERF_TEXT)
-        write_text(output, line);
+        write_text(output, line, !style->has_plain_digits);
     else if (style->form == PERF_CSV)
         write_csv(output, line, style->separator);
     else

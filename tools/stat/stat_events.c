@@ -5,6 +5,7 @@
 #include "core/events/event_sysfs.h"
 #include "core/events/events.h"
 #include "machine/pmus.h"
+#include "stat/stat_plan.h"
 
 #include <linux/perf_event.h>
 
@@ -15,10 +16,18 @@ static const struct perf_item times[] = {
     {"system_ns", "system_time", .unit = "ns", .scale = 1, .is_time = true},
 };
 
-/* There are no records without a counter, even if only times are asked for. */
+/* There are no records without an event, even if only times are asked for. It is not opened. */
 static const struct perf_item filler = {"page-faults", .is_hidden = true};
 
+/* What each -d adds. */
+static const char *const details[] = {
+    "L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
+    "L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,iTLB-load-misses",
+    "L1-dcache-prefetches,L1-dcache-prefetch-misses",
+};
+
 struct item_maker {
+    const struct stat_flags *flags;
     GArray *items;
     GHashTable *pmus;
     const char *presets;
@@ -106,7 +115,11 @@ static void add_item(const struct item_maker *maker, const struct event_code *co
     item.unit = g_intern_string(unit);
     if (maker->is_user_only && !(code->flags & EVENT_LEVELS_CHOSEN))
         item.title = user_only_title(code->name);
-    if (maker->names_pmus && !strchr(spelling, '/'))
+    bool names_its_pmu = strchr(spelling, '/') != NULL;
+    if (maker->flags->cpu_type && code->pmu && !names_its_pmu) {
+        g_autofree char *title = g_strdup_printf("%s/%s/", code->pmu, perf_item_title(&item));
+        item.title = g_intern_string(title);
+    } else if (maker->names_pmus && !names_its_pmu)
         item.pmu = g_intern_string(pmu_name_of(code, pmu));
     g_array_append_val(maker->items, item);
 }
@@ -119,6 +132,7 @@ static void add_items(const struct item_maker *maker, const char *word)
     struct arena arena = {memory, memory + SETTINGS_ARENA_SIZE};
     TEXT_ON_STACK(unheard, 1);
     events_resolve(plan, word, &(struct event_sources){&arena, maker->presets, "/sys"}, &unheard);
+    stat_plan_adjust(plan, maker->flags);
     for (size_t i = 0; i < plan->count; i++) {
         const struct event_code *code = &plan->codes[i];
         /* A name= term hides the others from the code's name. */
@@ -127,12 +141,13 @@ static void add_items(const struct item_maker *maker, const char *word)
     }
 }
 
-static GArray *items_of(const char *list, const struct setup *setup, bool names_pmus)
+static GArray *items_of(const char *list, const struct stat_flags *flags, const struct setup *setup,
+                        bool names_pmus)
 {
     g_autoptr(GHashTable) pmus = pmus_read("/sys");
-    struct item_maker maker = {g_array_new(FALSE, FALSE, sizeof(struct perf_item)), pmus,
-                               settings_get(&setup->settings, SETTING_PRESETS), names_pmus,
-                               may_count_only_user_space()};
+    struct item_maker maker = {flags,      g_array_new(FALSE, FALSE, sizeof(struct perf_item)),
+                               pmus,       settings_get(&setup->settings, SETTING_PRESETS),
+                               names_pmus, may_count_only_user_space()};
     for (struct span rest = span_of(list); rest.length > 0;) {
         struct span word = events_take_item(&rest);
         g_autofree char *name = g_strndup(word.start, word.length);
@@ -154,22 +169,52 @@ static bool all_counters_are_shared(const GArray *items)
     return true;
 }
 
+bool stat_events_count_any(const struct stat_flags *flags)
+{
+    const GArray *items = flags->style.items;
+    return !g_array_index(items, struct perf_item, items->len - 1).is_hidden;
+}
+
+struct setup *stat_events_set_up_again(const struct stat_flags *flags,
+                                       const struct setup_flags *settings)
+{
+    struct setup *setup = setup_for_run(settings);
+    stat_plan_adjust(&setup->plan, flags);
+    /* The shim would work out other codes from the names. */
+    setup->handoff.plan = event_plan_encode(&setup->plan, &setup->arena);
+    return setup;
+}
+
+/* As in perf, -n drops what would be counted unasked, and keeps what -e names. */
+static char *whole_list(const struct stat_flags *flags, const char *chosen)
+{
+    if (flags->is_null)
+        return g_strdup(flags->setup.values[SETTING_EVENTS]);
+    char *list = chosen ? g_strdup(chosen) : perfs_own_events(flags);
+    for (size_t i = 0; i < MIN(flags->detail, G_N_ELEMENTS(details)); i++)
+        option_append(&list, details[i]);
+    return list;
+}
+
 struct setup *stat_events_set_up(struct stat_flags *flags)
 {
     char **events = &flags->setup.values[SETTING_EVENTS];
     const char *chosen =
         *events ? *events : setup_load(&flags->setup, NULL)->settings.values[SETTING_EVENTS];
-    g_autofree char *list = chosen ? g_strdup(chosen) : perfs_own_events(flags);
+    g_autofree char *list = whole_list(flags, chosen);
     bool names_pmus = chosen && strcmp(flags->key, "cpu") == 0;
-    char *counted = without_times(list);
+    char *counted = list ? without_times(list) : NULL;
     g_free(*events);
     *events = counted ? counted : g_strdup(filler.name);
-    struct setup *setup = setup_for_run(&flags->setup);
-    GArray *items = items_of(list, setup, names_pmus);
-    if (!counted)
+    struct setup *setup = stat_events_set_up_again(flags, &flags->setup);
+    GArray *items = items_of(list ? list : "", flags, setup, names_pmus);
+    if (!counted) {
         g_array_append_val(items, filler);
+        setup->plan.codes[0].problem = EVENT_NOT_IMPLEMENTED;
+    }
     flags->style.items = items;
-    if (all_counters_are_shared(items) && !flags->cpu_list && strcmp(flags->key, "thread") != 0)
+    if (all_counters_are_shared(items) && !flags->cpu_list && !flags->task_list &&
+        strcmp(flags->key, "thread") != 0)
         flags->all_cpus = true;
     return setup;
 }

@@ -20,7 +20,8 @@ struct observer {
     struct record_output output;
     struct start_line start;
     char program[LINE_SIZE], variables[RECORD_MOST_VARIABLE_BYTES];
-    uint64_t started_us, read_us;
+    uint64_t started_us; /* 0 while the clock is held */
+    uint64_t read_us, intervals_written;
     struct zombie_usage zombie;
 };
 
@@ -107,15 +108,40 @@ static void attach(struct watcher *watcher, struct launch *launch)
         observer->start.repeat = 0;
 }
 
-static void start(struct watcher *watcher)
+void observer_restart_clock(struct watcher *watcher)
 {
     struct observer *observer = (struct observer *)watcher;
     observer->started_us = observer->read_us = (uint64_t)g_get_monotonic_time();
     if (observer->plan.interval_ms)
         watcher->due_us = observer->started_us + observer->plan.interval_ms * 1000;
-    for (guint i = 0;
-         targets_are_system_wide(&observer->plan.targets) && i < observer->targets->len; i++)
-        counters_enable(&target_at(observer, i)->set);
+}
+
+void observer_hold_clock(struct watcher *watcher)
+{
+    ((struct observer *)watcher)->started_us = 0;
+    watcher->due_us = 0;
+}
+
+void observer_switch(struct watcher *watcher, const char *event, bool on)
+{
+    targets_switch(((struct observer *)watcher)->targets, event, on);
+}
+
+bool observer_is_done(const struct watcher *watcher)
+{
+    const struct observer *observer = (const struct observer *)watcher;
+    uint64_t most = observer->plan.most_intervals;
+    return most && observer->intervals_written == most;
+}
+
+static void start(struct watcher *watcher)
+{
+    struct observer *observer = (struct observer *)watcher;
+    const struct target_choice *choice = &observer->plan.targets;
+    observer->intervals_written = 0;
+    observer_restart_clock(watcher);
+    if (!targets_follow_command(choice) && !choice->waits_for_switch)
+        observer_switch(watcher, NULL, true);
 }
 
 static void read_counters(struct observer *observer)
@@ -147,6 +173,9 @@ static void add_whole_record(struct observer *observer, struct target *target, s
 
 static void write_reading(struct observer *observer, struct reading_line reading)
 {
+    if (observer_is_done(&observer->watcher))
+        return;
+    observer->intervals_written++;
     reading.owner = observer->start.owner;
     reading.time_us = observer->read_us;
     for (guint i = 0; i < observer->targets->len; i++) {
@@ -161,19 +190,31 @@ static void write_reading(struct observer *observer, struct reading_line reading
                                       observer->plan.context);
 }
 
-static void wake(struct watcher *watcher)
+void observer_cut_interval(struct watcher *watcher)
 {
     struct observer *observer = (struct observer *)watcher;
+    if (!observer->plan.interval_ms)
+        return;
     read_counters(observer);
     write_reading(observer,
                   (struct reading_line){.reason = REASON_INTERVAL, .usage = unknown_usage()});
+}
+
+static void wake(struct watcher *watcher)
+{
+    const struct observer *observer = (struct observer *)watcher;
+    observer_cut_interval(watcher);
     while (watcher->due_us <= (uint64_t)g_get_monotonic_time())
         watcher->due_us += observer->plan.interval_ms * 1000;
+    if (observer_is_done(watcher))
+        watcher->due_us = 0;
 }
 
 static void stop(struct watcher *watcher)
 {
     struct observer *observer = (struct observer *)watcher;
+    if (observer->started_us == 0)
+        observer_restart_clock(watcher);
     read_counters(observer);
     if (stands_in_for_shim(observer))
         observer->zombie = zombie_usage_read(observer->start.pid);
@@ -214,7 +255,7 @@ struct watcher *observer_of_process(const struct setup *setup)
     static int cpus[TOPOLOGY_MOST_CPUS];
     bool by_cpu = strcmp(settings_get(&setup->settings, SETTING_SPLIT), "cpu") == 0;
     return observer_new(&(struct observer_plan){
-        {TARGET_PROCESS, cpus, by_cpu ? topology_list_cpus(cpus, "/sys") : 0},
+        {TARGET_PROCESS, cpus, .cpu_count = by_cpu ? topology_list_cpus(cpus, "/sys") : 0},
         .interval_ms = settings_number(&setup->settings, SETTING_INTERVAL)});
 }
 

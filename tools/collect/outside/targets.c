@@ -7,8 +7,10 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
+
+enum { MOST_TRIES_TO_ATTACH = 4 };
 
 struct opening {
     GArray *targets;
@@ -57,22 +59,53 @@ static bool has_error(const struct target *target, int error)
     return false;
 }
 
-static void add_thread(const char *tid, void *context)
+static struct counter_target place_of_task(const struct target_choice *choice, pid_t id)
 {
-    const struct opening *opening = context;
-    struct counter_target place = {(pid_t)strtol(tid, NULL, 10), .scope = SCOPE_TREE};
+    enum counter_scope scope = choice->scope == TARGET_PROCESS ? SCOPE_PROCESS
+                               : choice->no_inherit            ? SCOPE_THREAD
+                                                               : SCOPE_TREE;
+    return (struct counter_target){
+        id, scope, targets_follow_command(choice) && !choice->waits_for_switch,
+        choice->cpu_count ? choice->cpus : NULL, .cpu_count = choice->cpu_count};
+}
+
+static void add_thread(const struct opening *opening, const struct target_choice *choice, pid_t tid)
+{
+    struct counter_target place = place_of_task(choice, tid);
     struct target *target = add_target(opening, NULL, &place);
-    target->tid = place.pid;
+    target->tid = choice->by_thread ? tid : 0;
     read_name(target);
     if (has_error(target, -ESRCH))
         g_array_remove_index(opening->targets, opening->targets->len - 1);
 }
 
-static void add_process(const char *pid, void *opening)
+static bool has_newcomer(const GArray *before, const GArray *after)
 {
-    g_autofree char *tasks = g_strconcat("/proc/", pid, "/task", NULL);
-    if (g_ascii_isdigit(pid[0]))
-        folder_each(tasks, add_thread, opening);
+    for (guint old = 0, i = 0; i < after->len; i++) {
+        pid_t tid = g_array_index(after, pid_t, i);
+        while (old < before->len && g_array_index(before, pid_t, old) < tid)
+            old++;
+        if (old == before->len || g_array_index(before, pid_t, old) != tid)
+            return true;
+    }
+    return false;
+}
+
+/* A thread that starts while we attach may or may not inherit counters, and nothing tells which. So
+ * we attach again. The whole system is never still, and gets one try. */
+static void add_threads(const struct opening *opening, const struct target_choice *choice)
+{
+    for (int tries = 1;; tries++) {
+        g_autoptr(GArray) before = tasks_list_threads(&choice->tasks);
+        for (guint i = 0; i < before->len; i++)
+            add_thread(opening, choice, g_array_index(before, pid_t, i));
+        if (choice->scope == TARGET_THREADS || tries == MOST_TRIES_TO_ATTACH)
+            return;
+        g_autoptr(GArray) after = tasks_list_threads(&choice->tasks);
+        if (!has_newcomer(before, after))
+            return;
+        g_array_set_size(opening->targets, 0);
+    }
 }
 
 static void add_cpus(const struct opening *opening, const struct target_choice *choice)
@@ -87,9 +120,7 @@ static void add_command(const struct opening *opening, const struct target_choic
                         const struct launch *launch)
 {
     bool is_alone = choice->scope == TARGET_PROCESS;
-    struct counter_target place = {launch->pid, is_alone ? SCOPE_PROCESS : SCOPE_TREE, true,
-                                   choice->cpu_count ? choice->cpus : NULL,
-                                   .cpu_count = choice->cpu_count};
+    struct counter_target place = place_of_task(choice, launch->pid);
     struct counter_set *set = &add_target(opening, NULL, &place)->set;
     /* The kernel detaches counters from a process that gains privileges. */
     if (is_alone && preload_obstacle_of(launch->path) == PRELOAD_PRIVILEGED) {
@@ -105,12 +136,14 @@ static void require_all(const GArray *targets, const struct target_choice *choic
     for (guint i = 0; i < targets->len; i++) {
         const struct target *target = &g_array_index(targets, struct target, i);
         is_full |= has_error(target, -EMFILE) || has_error(target, -ENFILE);
-        is_denied |= targets_are_system_wide(choice) && has_error(target, -EACCES);
+        is_denied |= choice->scope >= TARGET_CPUS && has_error(target, -EACCES);
     }
     if (!is_full && !is_denied)
         return;
-    kill(child, SIGKILL);
-    waitpid(child, NULL, 0);
+    if (child) {
+        kill(child, SIGKILL);
+        waitpid(child, NULL, 0);
+    }
     struct rlimit descriptors;
     getrlimit(RLIMIT_NOFILE, &descriptors);
     if (is_full)
@@ -118,8 +151,9 @@ static void require_all(const GArray *targets, const struct target_choice *choic
              "descriptors leaves no room\ncount fewer events, or raise `ulimit -Hn`",
              (uintmax_t)descriptors.rlim_max);
     fail("cannot count the whole system: that takes root, CAP_PERFMON, or "
-         "kernel.perf_event_paranoid at 0 or lower\n"
-         "leave out -a and -C to count the command's own processes, on each CPU if you wish");
+         "kernel.perf_event_paranoid at 0 or lower\n%s",
+         child ? "leave out -a and -C to count the command's own processes, on each CPU if you wish"
+               : "to count only your own work, give a command, or a process with -p");
 }
 
 GArray *targets_open(const struct target_choice *choice, const struct launch *launch)
@@ -127,8 +161,8 @@ GArray *targets_open(const struct target_choice *choice, const struct launch *la
     struct opening opening = {g_array_new(FALSE, FALSE, sizeof(struct target)),
                               &launch->setup->plan};
     g_array_set_clear_func(opening.targets, clear_target);
-    if (choice->scope == TARGET_THREADS)
-        folder_each("/proc", add_process, &opening);
+    if (choice->scope == TARGET_THREADS || choice->scope == TARGET_TASKS)
+        add_threads(&opening, choice);
     else if (choice->scope == TARGET_CPUS)
         add_cpus(&opening, choice);
     else
@@ -137,6 +171,21 @@ GArray *targets_open(const struct target_choice *choice, const struct launch *la
     if (choice->scope != TARGET_PROCESS)
         require_all(opening.targets, choice, launch->pid);
     return opening.targets;
+}
+
+/* Stopping runs backwards, for the reason that reading does: see counters_enable(). */
+void targets_switch(GArray *targets, const char *event, bool on)
+{
+    for (guint i = 0; i < targets->len; i++) {
+        const struct target *target = &g_array_index(targets, struct target, i);
+        const struct event_plan *plan = target->set.plan;
+        for (size_t step = 0, count = counter_count(target); step < count; step++) {
+            size_t at = on ? step : count - 1 - step;
+            int fd = target->set.counters[at].fd.number;
+            if (fd >= 0 && (!event || strcmp(event, plan->codes[at % plan->count].name) == 0))
+                ioctl(fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+        }
+    }
 }
 
 void targets_read(GArray *targets)
