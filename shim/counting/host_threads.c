@@ -32,7 +32,10 @@ static struct {
     struct counter *storage;
     size_t counted_places; /* the first ones, which have storage */
     pthread_key_t key;
+    __typeof__(pthread_setspecific) *set_specific; /* NULL until there is a key */
 } threads;
+
+static __thread struct thread *own_place __attribute__((tls_model("initial-exec")));
 
 static struct thread *take_place(void)
 {
@@ -69,7 +72,9 @@ static void introduce(struct thread *thread)
 {
     thread->handle = pthread_self();
     sys_call(SYS_prctl, PR_GET_NAME, thread->name);
-    pthread_setspecific(threads.key, thread);
+    own_place = thread;
+    if (threads.set_specific)
+        threads.set_specific(threads.key, thread);
 }
 
 static void add_reading(struct text *lines, const struct reading_line *reading,
@@ -105,15 +110,28 @@ static void on_thread_end(void *context)
     /* Setting it again puts us after the destructors of the host's keys. */
     if (!thread->is_ending) {
         thread->is_ending = true;
-        pthread_setspecific(threads.key, thread);
+        threads.set_specific(threads.key, thread);
     } else if (self_is_recorded()) {
+        own_place = NULL;
         release(thread);
     }
 }
 
+/* Before glibc 2.34, a program without libpthread has no keys, and no second thread either. So
+ * this is tried again before the first is created. */
+static bool create_key(void *(*find)(const char *name))
+{
+    __typeof__(pthread_key_create) *create =
+        threads.set_specific ? NULL : find("pthread_key_create");
+    if (create && create(&threads.key, on_thread_end) == 0)
+        threads.set_specific = find("pthread_setspecific");
+    return threads.set_specific;
+}
+
 void host_threads_start(void)
 {
-    if (!threads.places && pthread_key_create(&threads.key, on_thread_end) == 0)
+    create_key(loaded_objects_next_function);
+    if (!threads.places)
         threads.places = sys_map(MOST_THREADS * sizeof *threads.places +
                                  DESCRIPTORS_MOST * sizeof *threads.storage);
     if (!threads.places)
@@ -132,8 +150,9 @@ void host_threads_forget(void)
 {
     for (; threads.used > 0; threads.used--)
         counters_close(&threads.places[threads.used - 1].counters);
-    if (threads.places)
-        pthread_setspecific(threads.key, NULL);
+    own_place = NULL;
+    if (threads.set_specific)
+        threads.set_specific(threads.key, NULL);
 }
 
 static void set_up(struct thread *thread)
@@ -173,7 +192,8 @@ static int run_c11_thread(void *context)
 static struct thread *before_creating(void *argument)
 {
     struct claim claim;
-    if (!threads.places || !self_is_recorded() || !claim_take(&claim))
+    if (!threads.places || !self_is_recorded() || !create_key(loaded_objects_late_function) ||
+        !claim_take(&claim))
         return NULL;
     struct thread *thread = take_place();
     claim_release(&claim);
@@ -194,22 +214,28 @@ static void after_creating(struct thread *thread, bool is_created)
 int host_threads_create(pthread_t *handle, const pthread_attr_t *attributes,
                         void *(*routine)(void *), void *argument)
 {
+    __typeof__(pthread_create) *create = NEXT_LATE(pthread_create);
+    if (!create)
+        return EAGAIN;
     struct thread *thread = before_creating(argument);
     if (!thread)
-        return NEXT(pthread_create)(handle, attributes, routine, argument);
+        return create(handle, attributes, routine, argument);
     thread->routine = routine;
-    int error = NEXT(pthread_create)(handle, attributes, run_thread, thread);
+    int error = create(handle, attributes, run_thread, thread);
     after_creating(thread, error == 0);
     return error;
 }
 
 int host_threads_create_c11(thrd_t *handle, thrd_start_t routine, void *argument)
 {
+    __typeof__(thrd_create) *create = NEXT_LATE(thrd_create);
+    if (!create)
+        return thrd_error;
     struct thread *thread = before_creating(argument);
     if (!thread)
-        return NEXT(thrd_create)(handle, routine, argument);
+        return create(handle, routine, argument);
     thread->c11_routine = routine;
-    int result = NEXT(thrd_create)(handle, run_c11_thread, thread);
+    int result = create(handle, run_c11_thread, thread);
     after_creating(thread, result == thrd_success);
     return result;
 }
@@ -224,9 +250,8 @@ void host_threads_rename(pthread_t handle, const char *name)
 
 void host_threads_enable_own(void)
 {
-    const struct thread *thread = threads.places ? pthread_getspecific(threads.key) : NULL;
-    if (thread)
-        counters_enable(&thread->counters);
+    if (own_place)
+        counters_enable(&own_place->counters);
 }
 
 void host_threads_add_readings(struct text *lines, const struct reading_line *reading)

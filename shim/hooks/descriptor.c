@@ -7,6 +7,7 @@
 
 #include <limits.h>
 #include <stdarg.h>
+#include <sys/resource.h>
 
 EXPORTED int close(int fd)
 {
@@ -73,12 +74,21 @@ EXPORTED int close_range(unsigned first, unsigned last, int flags)
     return close_hosts_range(first, last, flags);
 }
 
+static void close_one_by_one(int lowest)
+{
+    struct rlimit limit = {0};
+    sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    for (int fd = lowest; (rlim_t)fd < limit.rlim_cur && fd < INT_MAX; fd++)
+        close(fd);
+}
+
 EXPORTED void closefrom(int lowest)
 {
     int host_errno = errno;
+    lowest = lowest < 0 ? 0 : lowest;
     /* Without close_range in the kernel, libc's own way closes ours too, and the counts are lost.
      */
-    if (close_range(lowest < 0 ? 0 : (unsigned)lowest, UINT_MAX, 0) != 0 && NEXT(closefrom))
-        NEXT(closefrom)(lowest);
+    if (close_range((unsigned)lowest, UINT_MAX, 0) != 0)
+        (NEXT(closefrom) ? NEXT(closefrom) : close_one_by_one)(lowest);
     errno = host_errno;
 }

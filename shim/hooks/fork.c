@@ -15,8 +15,12 @@ EXPORTED int daemon(int keep_folder, int keep_descriptors)
     return result;
 }
 
+/* Before glibc 2.34, forkpty() comes through our fork() as well. */
+static __thread pid_t last_child __attribute__((tls_model("initial-exec")));
+
 static pid_t after_fork(pid_t child)
 {
+    last_child = child;
     children_note_fork(child);
     return child;
 }
@@ -30,7 +34,14 @@ EXPORTED pid_t fork(void)
 EXPORTED int forkpty(int *master, char *name, const struct termios *modes,
                      const struct winsize *size)
 {
-    return after_fork(NEXT(forkpty)(master, name, modes, size));
+    __typeof__(forkpty) *call = NEXT_LATE(forkpty);
+    if (!call) {
+        errno = ENOSYS;
+        return -1;
+    }
+    last_child = -1;
+    pid_t child = call(master, name, modes, size);
+    return child == last_child ? child : after_fork(child);
 }
 
 /* The fork that runs no handlers. */

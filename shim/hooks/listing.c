@@ -28,28 +28,46 @@ static bool counts_our_thread(mode_t mode, uint64_t size, dev_t device, ino_t in
            is_at(device, inode, OWN_THREADS);
 }
 
-#define STAT_HOOK(name, call, parameters, path, ...)                                     \
-    EXPORTED int name parameters                                                         \
-    {                                                                                    \
-        int result = call(__VA_ARGS__);                                                  \
-        if (result == 0 && counts_our_thread(status->st_mode, (uint64_t)status->st_size, \
-                                             status->st_dev, status->st_ino, path))      \
-            status->st_nlink--;                                                          \
-        return result;                                                                   \
+static int stat_without_libc(int folder, const char *path, void *status, int flags)
+{
+    long result = sys_call(SYS_newfstatat, folder, path, status, flags);
+    if (result < 0)
+        errno = (int)-result;
+    return result < 0 ? -1 : 0;
+}
+
+/* glibc has stat() since 2.33, and __xstat() until then. A host that looks for the missing one, as
+ * Java does, finds ours. */
+#define STAT_HOOK(name, next, parameters, arguments, folder, path, flags)                    \
+    EXPORTED int name parameters                                                             \
+    {                                                                                        \
+        __typeof__(name) *call = next;                                                       \
+        int result = call ? call arguments : stat_without_libc(folder, path, status, flags); \
+        if (result == 0 && counts_our_thread(status->st_mode, (uint64_t)status->st_size,     \
+                                             status->st_dev, status->st_ino, path))          \
+            status->st_nlink--;                                                              \
+        return result;                                                                       \
     }
 
-/* Before, they were no symbols of libc's. */
-#if __GLIBC_PREREQ(2, 33)
-STAT_HOOK(stat, NEXT(stat), (const char *path, struct stat *status), path, path, status)
-STAT_HOOK(stat64, NEXT_64(stat), (const char *path, struct stat64 *status), path, path, status)
-STAT_HOOK(fstat, NEXT(fstat), (int fd, struct stat *status), NULL, descriptors_hide(fd), status)
-STAT_HOOK(fstat64, NEXT_64(fstat), (int fd, struct stat64 *status), NULL, descriptors_hide(fd),
-          status)
-STAT_HOOK(fstatat, NEXT(fstatat), (int fd, const char *path, struct stat *status, int flags), path,
-          fd, path, status, flags)
-STAT_HOOK(fstatat64, NEXT_64(fstatat), (int fd, const char *path, struct stat64 *status, int flags),
-          path, fd, path, status, flags)
-#endif
+#define STAT_FAMILY(suffix, next)                                                                  \
+    STAT_HOOK(stat##suffix, next(stat), (const char *path, struct stat##suffix *status),           \
+              (path, status), AT_FDCWD, path, 0)                                                   \
+    STAT_HOOK(__xstat##suffix, next(__xstat),                                                      \
+              (int layout, const char *path, struct stat##suffix *status), (layout, path, status), \
+              AT_FDCWD, path, 0)                                                                   \
+    STAT_HOOK(fstat##suffix, next(fstat), (int fd, struct stat##suffix *status),                   \
+              (descriptors_hide(fd), status), descriptors_hide(fd), "", AT_EMPTY_PATH)             \
+    STAT_HOOK(__fxstat##suffix, next(__fxstat), (int layout, int fd, struct stat##suffix *status), \
+              (layout, descriptors_hide(fd), status), descriptors_hide(fd), "", AT_EMPTY_PATH)     \
+    STAT_HOOK(fstatat##suffix, next(fstatat),                                                      \
+              (int fd, const char *path, struct stat##suffix *status, int flags),                  \
+              (fd, path, status, flags), fd, path, flags)                                          \
+    STAT_HOOK(__fxstatat##suffix, next(__fxstatat),                                                \
+              (int layout, int fd, const char *path, struct stat##suffix *status, int flags),      \
+              (layout, fd, path, status, flags), fd, path, flags)
+
+STAT_FAMILY(, NEXT)
+STAT_FAMILY(64, NEXT_64)
 
 static bool is_same_folder(DIR *folder, const char *path)
 {

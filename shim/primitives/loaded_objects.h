@@ -12,3 +12,5 @@ struct link_map *loaded_objects_own(void);
 void *loaded_objects_next_function(const char *name);
 /* The same, but glibc's own, whoever stands in front of it. */
 void *loaded_objects_glibc_function(const char *name);
+/* The same, but also in what dlopen() has brought since. It takes the loader's lock. */
+void *loaded_objects_late_function(const char *name);

@@ -1,6 +1,8 @@
 /* The functions that our hooks stand in front of: libc's, or another preload's. */
 #pragma once
 
+#include "primitives/loaded_objects.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <grp.h>
@@ -35,15 +37,27 @@
     X(setenv) X(putenv) X(unsetenv) X(clearenv) \
     X(pthread_create) X(thrd_create) X(pthread_setname_np) \
     X(prctl) X(unshare) X(setns) X(syscall)
+
+/* Only programs that were built before glibc 2.33 call these. */
+#define NEXT_OLD_FUNCTIONS(X) \
+    X(__xstat) X(__xstat64) X(__fxstat) X(__fxstat64) X(__fxstatat) X(__fxstatat64)
 // clang-format on
 
 #define NEXT_ENUMERATOR(name) NEXT_FUNCTION_##name,
-enum next_function { NEXT_FUNCTIONS(NEXT_ENUMERATOR) NEXT_COUNT };
+enum next_function {
+    NEXT_FUNCTIONS(NEXT_ENUMERATOR) NEXT_OLD_FUNCTIONS(NEXT_ENUMERATOR) NEXT_COUNT,
+    NEXT_FIRST_OLD = NEXT_FUNCTION___xstat,
+};
 
 /* Looked up at its first use, since most processes need few. It is safe wherever a hook may run,
  * and NULL where libc is too old to have the function. */
 void *next_function(enum next_function function);
 #define NEXT(name) ((__typeof__(name) *)next_function(NEXT_FUNCTION_##name))
+
+/* For what glibc kept in libpthread and libutil before 2.34. A plugin can bring those at any time,
+ * and until then this is NULL. It is not for signal handlers. */
+#define NEXT_LATE(name) \
+    (NEXT(name) ? NEXT(name) : (__typeof__(name) *)loaded_objects_late_function(#name))
 
 /* Another preload may hook only the variant that the host called; musl has no "64" ones. */
 #define NEXT_64(name) (NEXT(name##64) ? NEXT(name##64) : (__typeof__(name##64) *)(void *)NEXT(name))

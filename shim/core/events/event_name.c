@@ -92,7 +92,8 @@ static enum event_problem look_up(struct event_lookup *lookup, struct span bare,
     text_add(why, "there is no such event");
     event_advise_nearest(lookup, bare, why);
     if (problem == EVENT_NO_LIBPFM)
-        text_add(why, " (the CPU's own names need libpfm4, which did not load)");
+        text_add_all(why, " (the CPU's own names need libpfm4, which did not load",
+                     event_native_lacks_libdl() ? ": add libdl.so.2 to LD_PRELOAD)" : ")");
     else if (span_has(bare, '_') && !event_native_cpu())
         text_add(why, " (libpfm4 does not know this CPU: use raw codes for its own events)");
     return problem;

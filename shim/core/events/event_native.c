@@ -1,5 +1,6 @@
 #include "core/events/event_native.h"
 
+#include "core/base/optional_symbol.h"
 #include "core/base/spelling.h"
 #include "core/events/event_generic.h"
 
@@ -8,8 +9,11 @@
 #include <perfmon/pfmlib_perf_event.h>
 #include <string.h>
 
-/* musl has no dlmopen, and could not load the system's libpfm4 anyway. */
-#pragma weak dlmopen
+/* Before glibc 2.34 they are in libdl. musl has no dlmopen, and could not load the system's libpfm4
+ * anyway. */
+OPTIONAL_SYMBOL(dlmopen);
+OPTIONAL_SYMBOL(dlsym);
+OPTIONAL_SYMBOL(dlerror);
 
 static struct {
     bool tried;
@@ -45,6 +49,11 @@ bool event_native_load(void)
     pfm.find_event = dlsym(library, "pfm_find_event");
     pfm.ready = initialize && initialize() == PFM_SUCCESS;
     return pfm.ready;
+}
+
+bool event_native_lacks_libdl(void)
+{
+    return !dlsym;
 }
 
 static void visit_event(const char *pmu, int index,

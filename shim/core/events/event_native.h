@@ -4,6 +4,8 @@
 #include "core/events/event_plan.h"
 
 bool event_native_load(void);
+/* Before glibc 2.34, only a program that has libdl can load it. */
+bool event_native_lacks_libdl(void);
 /* libpfm4's name for this CPU. NULL if it does not know it, or did not load. */
 const char *event_native_cpu(void);
 

@@ -1,6 +1,7 @@
 #include "core/machine/machine.h"
 
 #include "core/base/files.h"
+#include "core/base/optional_symbol.h"
 #include "core/base/sys.h"
 
 #include <string.h>
@@ -11,8 +12,8 @@
 #include <cpuid.h>
 #include <sys/platform/x86.h>
 
-/* musl lacks it. */
-#pragma weak __x86_get_cpuid_feature_leaf
+/* Since glibc 2.33. */
+OPTIONAL_SYMBOL(__x86_get_cpuid_feature_leaf);
 
 /* In a virtual machine each cpuid traps to the host, and glibc has asked for this one already. */
 static unsigned read_signature(void)
