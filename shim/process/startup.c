@@ -5,6 +5,7 @@
 #include "core/config/file_pattern.h"
 #include "core/config/settings_sources.h"
 #include "core/events/events.h"
+#include "core/events/sample_event.h"
 #include "pacing/pacing.h"
 #include "primitives/loaded_objects.h"
 #include "primitives/placement.h"
@@ -84,7 +85,8 @@ static void load_settings(char *const *envp, struct text *why)
         self.handoff.plan = NULL;
     if (has_changed(&handed_down, SETTING_DIR))
         self.handoff.topology = self.handoff.sampler = self.handoff.paced = 0;
-    if (has_changed(&handed_down, SETTING_SAMPLE) || has_changed(&handed_down, SETTING_SAMPLE_RATE))
+    if (strcmp(sample_event_chosen(&handed_down), sample_event_chosen(settings)) != 0 ||
+        has_changed(&handed_down, SETTING_SAMPLE_RATE) || has_changed(&handed_down, SETTING_STACKS))
         self.handoff.sampler = 0;
 }
 

@@ -90,7 +90,7 @@ static void write_sampling_line(void)
     if (sampling.own)
         self_sampler_describe(sampling.own, &line);
     else
-        json_put_string(&line, "event", settings_get(&self.settings, SETTING_SAMPLE));
+        json_put_string(&line, "event", sample_event_chosen(&self.settings));
     json_put_flag(&line, "by_run", is_by_run());
     if (sampling.is_running)
         add_stale_map(&line);

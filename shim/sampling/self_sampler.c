@@ -4,6 +4,7 @@
 #include "core/base/sys.h"
 #include "core/events/sample_event.h"
 #include "core/machine/topology.h"
+#include "core/record/frame_table.h"
 #include "core/ring/sample_source.h"
 #include "recording/descriptors.h"
 #include "recording/record_file.h"
@@ -23,6 +24,10 @@ enum {
     SMALLEST_USUAL_RING = 64 * 1024,
 };
 
+/* The kernel cuts a chain at kernel.perf_event_max_stack, which is seldom changed. Its 127 include
+ * the sample's own address. */
+enum { MOST_CALLERS = 126, USUAL_CHAIN_BYTES = 256, FRAME_TABLE_CAPACITY = 1 << 15 };
+
 /* Nothing of it is on the stack, which in a signal handler may be small. */
 struct self_sampler {
     _Atomic uint64_t period_us;
@@ -34,6 +39,10 @@ struct self_sampler {
     struct sample_ring rings[TOPOLOGY_MOST_CPUS];
     struct taken_sample samples[MOST_SAMPLES_IN_LINE];
     struct ring_scratch scratch;
+    struct frame_table frame_table;
+    size_t new_frame_count;
+    struct taken_frame new_frames[MOST_FRAMES_IN_LINE];
+    uint64_t callers[MOST_CALLERS];
 };
 
 static uint64_t usual_period_us(const struct self_sampler *sampler)
@@ -64,14 +73,18 @@ struct self_sampler *self_sampler_new(struct text *why)
         return sampler;
     }
     struct sample_source *source = &sampler->source;
-    *source = (struct sample_source){&sampler->plan,
-                                     sample_source_allowed_rate(&self.settings),
-                                     {.scope = SCOPE_PROCESS,
-                                      .cpus = sampler->cpus,
-                                      .cpu_count = topology_list_cpus(sampler->cpus, "/sys")},
-                                     .rings = sampler->rings};
+    *source = (struct sample_source){
+        &sampler->plan,
+        sample_source_allowed_rate(&self.settings),
+        {.scope = SCOPE_PROCESS,
+         .cpus = sampler->cpus,
+         .cpu_count = topology_list_cpus(sampler->cpus, "/sys")},
+        .rings = sampler->rings,
+        .capture = settings_on(&self.settings, SETTING_STACKS) ? CAPTURE_CHAIN : CAPTURE_NOTHING};
+    sampler->frame_table.capacity = FRAME_TABLE_CAPACITY;
+    uint64_t sample_bytes = RING_SAMPLE_BYTES + (source->capture ? USUAL_CHAIN_BYTES : 0);
     uint64_t needed =
-        source->rate_hz * usual_period_us(sampler) / 1000000 * RING_SAMPLE_BYTES * RING_HEADROOM;
+        source->rate_hz * usual_period_us(sampler) / 1000000 * sample_bytes * RING_HEADROOM;
     source->ring_size = needed > SMALLEST_USUAL_RING ? needed : SMALLEST_USUAL_RING;
     set_period(sampler, FIRST_PERIOD_US);
     return sampler;
@@ -117,6 +130,7 @@ void self_sampler_describe(const struct self_sampler *sampler, struct text *line
     json_put_string(line, "event", event.data);
     if (!sampler->mistake && !source->error) {
         json_put_number(line, "rate_hz", source->rate_hz);
+        json_put_string(line, "stacks", source->capture ? STACKS_BY_FRAME_POINTERS : NULL);
         return;
     }
     struct count_absence absence =
@@ -139,8 +153,39 @@ void self_sampler_enable(const struct self_sampler *sampler)
             sys_call(SYS_ioctl, sampler->rings[i].fd.number, PERF_EVENT_IOC_ENABLE, 0);
 }
 
-static void write_batch(struct sample_batch *batch)
+static void write_frames(struct self_sampler *sampler)
 {
+    if (sampler->new_frame_count == 0)
+        return;
+    struct text line = arena_text(&self.arena);
+    line_add_frames(&line, self.owner, sampler->new_frames, sampler->new_frame_count);
+    record_file_append(&line);
+    sampler->new_frame_count = 0;
+}
+
+static void take_frame(const struct taken_frame *frame, void *context)
+{
+    struct self_sampler *sampler = context;
+    if (sampler->new_frame_count == MOST_FRAMES_IN_LINE)
+        write_frames(sampler);
+    sampler->new_frames[sampler->new_frame_count++] = *frame;
+}
+
+/* Code without frame pointers can give any number as a return address. */
+static uint32_t take_stack(struct self_sampler *sampler, const struct captured_stack *chain)
+{
+    struct callers callers = {sampler->callers, .is_cut = chain->word_count >= MOST_CALLERS};
+    for (; callers.count < chain->word_count && callers.count < MOST_CALLERS &&
+           (int64_t)chain->words[callers.count] > 1;
+         callers.count++)
+        sampler->callers[callers.count] = chain->words[callers.count] - 1;
+    return frame_table_add(&sampler->frame_table, &callers, take_frame, sampler);
+}
+
+static void write_batch(struct self_sampler *sampler)
+{
+    struct sample_batch *batch = &sampler->batch;
+    write_frames(sampler);
     struct text line = arena_text(&self.arena);
     line_add_samples(&line, self.owner, batch);
     record_file_append(&line);
@@ -152,8 +197,10 @@ static void take_event(const struct ring_event *event, void *context)
     struct self_sampler *sampler = context;
     if (event->kind == RING_SAMPLE) {
         if (sampler->batch.count == MOST_SAMPLES_IN_LINE)
-            write_batch(&sampler->batch);
-        sampler->samples[sampler->batch.count++] = event->sample;
+            write_batch(sampler);
+        struct taken_sample *sample = &sampler->samples[sampler->batch.count++];
+        *sample = event->sample;
+        sample->stack = take_stack(sampler, &event->stack);
         return;
     }
     sampler->batch.throttled += event->kind == RING_THROTTLE;
@@ -178,7 +225,7 @@ void self_sampler_drain(struct self_sampler *sampler)
         batch->lost = sample_ring_drain(ring, &sampler->scratch, take_event, sampler);
         is_whole &= batch->lost == 0;
         if (batch->count || batch->throttled || batch->lost)
-            write_batch(batch);
+            write_batch(sampler);
     }
     if (fullest > 100 / RING_HEADROOM)
         set_period(sampler, sampler->period_us / RING_HEADROOM);
@@ -194,5 +241,7 @@ void self_sampler_forget(struct self_sampler *sampler)
     for (size_t i = 0; i < sampler->source.target.cpu_count; i++)
         owned_fd_close(&sampler->rings[i].fd);
     mappings_close();
+    frame_table_clear(&sampler->frame_table);
+    sampler->new_frame_count = 0;
     set_period(sampler, FIRST_PERIOD_US);
 }

@@ -93,7 +93,8 @@ void job_start(struct job *job, bool is_counted, unsigned repeat)
         prepare_child(job);
     else
         child_hold_signals();
-    struct launch launch = {setup, job->path, job->command, job->child.pid, setup->handoff};
+    struct launch launch = {setup,          job->path,      job->command,
+                            job->child.pid, setup->handoff, job->together};
     for (size_t i = 0; i < watchers_at_work(job); i++)
         if (job->watchers[i]->attach)
             job->watchers[i]->attach(job->watchers[i], &launch);

@@ -20,6 +20,7 @@ const struct option_spec setup_options[] = {
     {"interval", 'I', "MS", "take a reading every MS milliseconds", SETTING_INTERVAL},
     {"sample", 0, "[EVENT]", "also sample, for --by symbol and --by line", SETTING_SAMPLE},
     {"sample-rate", 0, "HZ", "samples in a second of a thread's work (1000)", SETTING_SAMPLE_RATE},
+    {"stacks", 0, NULL, "sample, and record the callers of each sample", SETTING_STACKS},
     {"file", 0, "PATTERN", "the name of each process's file (%e.%h.%p.jsonl)", SETTING_FILE},
     {"label", 0, "TEXT", "free text for --by label", SETTING_LABEL},
     {"test", 0, "NAME", "the test that this work belongs to", SETTING_TEST},

@@ -11,6 +11,7 @@ struct launch {
     char *const *command;
     pid_t pid;              /* 0 for a job without a command */
     struct handoff handoff; /* what it will be told; a watcher may set its numbers */
+    bool has_twin;          /* that runs at the same time, with watchers of the same kinds */
 };
 
 /* It is the first member of what it stands for. Each run of the command calls the functions in this

@@ -11,13 +11,13 @@ static const struct option_spec report_options[] = {
     {"by", 0, "KEY,...",
      "total, exe (the default), process, thread, test, label, host,\n"
      "rank, repeat, interval, cpu, core, cluster, cache[=L2], die,\n"
-     "socket, node, symbol, line, waiting",
+     "socket, node, symbol, line[=outer], module, stack, waiting",
      KEYS},
     {"samples", 0, NULL, "show each row's samples beside its counts", SAMPLES},
     {"format", 0, "FORMAT",
      "text (the default), json, csv, markdown, html, trace, perf,\n"
      "perf-csv, perf-json, perf-json-newer, lit, bencher,\n"
-     "bencher-v1, github-benchmark",
+     "bencher-v1, github-benchmark, folded, pprof",
      FORMAT},
     {"sort", 0, "NAME", "an event, metric or usage field, highest first; or \"key\"", SORT},
     {"top", 0, "N", "show only the first N rows", TOP},
@@ -133,7 +133,9 @@ static int report(char **argv)
     fail_on(error);
     struct grouping grouping;
     const char *usual_keys = format->default_keys ? format->default_keys : "exe";
-    grouping_parse(&grouping, flags.keys ? flags.keys : usual_keys, &error);
+    g_autofree char *keys =
+        g_strjoin(",", flags.keys ? flags.keys : usual_keys, format->own_key, NULL);
+    grouping_parse(&grouping, keys, &error);
     fail_on(error);
     grouping.needs |= flags.samples ? NEEDS_SAMPLES : 0;
 

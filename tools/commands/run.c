@@ -70,6 +70,8 @@ static void require_recorded(const struct grouping *grouping, const struct setti
     for (const struct key_use *use = grouping->keys; use < grouping->keys + grouping->count;
          use++) {
         const struct key *key = use->key;
+        if (strcmp(key->name, "stack") == 0 && !settings_on(settings, SETTING_STACKS))
+            fail("--by stack needs call stacks\nadd --stacks");
         if (key->needs & NEEDS_SAMPLES && !sampling_is_on(settings))
             fail("--by %s needs samples\nadd --sample", key->name);
         if (use->needs_split && strcmp(settings_get(settings, SETTING_SPLIT), split) != 0)

@@ -172,7 +172,7 @@ static int record_threads(struct stat_run *run)
     flags.values[SETTING_DIR] = temporary_folder;
     flags.values[SETTING_SPLIT] = "thread";
     flags.values[SETTING_INTERVAL] = interval;
-    flags.values[SETTING_SAMPLE] = "off";
+    flags.values[SETTING_SAMPLE] = flags.values[SETTING_STACKS] = "off";
     flags.values[SETTING_FOLLOW] = "on";
     flags.values[SETTING_INCLUDE] = flags.values[SETTING_EXCLUDE] = "";
     run->job.setup = stat_events_set_up_again(&run->flags, &flags);

@@ -6,7 +6,7 @@
 
 #include <sched.h>
 
-enum { FOLDER = COMPARE_FIRST_FREE_TAG, ROUNDS, IN_TURNS, CPU, TIMEOUT };
+enum { FOLDER = COMPARE_FIRST_FREE_TAG, ROUNDS, IN_TURNS, CPU, TIMEOUT, STACKS };
 enum { LEAST_ROUNDS = 2, LONGEST_TIMEOUT_S = 1000000 };
 
 static const struct option_spec own_options[] = {
@@ -18,6 +18,7 @@ static const struct option_spec own_options[] = {
      "stop a run after this long; by default after ten times\n"
      "the longest run so far",
      TIMEOUT},
+    {"stacks", 0, NULL, "record call stacks, so that causes name their callers", STACKS},
     {0},
 };
 
@@ -48,6 +49,9 @@ static void take_option(const struct option_spec *option, const char *value, voi
         break;
     case IN_TURNS:
         contest->in_turns = true;
+        break;
+    case STACKS:
+        contest->stacks = true;
         break;
     case CPU:
         contest->cpu = (int)option_number(option, value, 0, TOPOLOGY_MOST_CPUS - 1);

@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "profile/sample_walk.h"
+#include "profile/stack_walk.h"
 #include "profile/stored_names.h"
 #include "support/messages.h"
 #include "symbols/resolver.h"
@@ -16,7 +17,9 @@ struct profile_walk {
     const char *event;
     struct sample_walk samples;
     struct stored_names *stored;
-    struct replay *replay; /* from the first sample that needs the files */
+    struct replay *replay;     /* from the first sample that needs the files */
+    uint64_t last_us;          /* of the samples; set with the replay */
+    struct stack_walk *stacks; /* NULL if it has none */
     struct name_store *store;
     FILE *names;
 };
@@ -24,7 +27,8 @@ struct profile_walk {
 struct profile *profile_new(const struct dataset *dataset, bool needs_lines)
 {
     struct profile *profile = g_new(struct profile, 1);
-    *profile = (struct profile){dataset, .resolver = resolver_new(dataset, needs_lines)};
+    *profile = (struct profile){
+        dataset, .resolver = resolver_new(dataset, needs_lines || dataset->frame_batches->len > 0)};
     return profile;
 }
 
@@ -57,6 +61,40 @@ const char *const *profile_unavailable(const struct profile *profile)
     return in_brief(profile->resolver->unavailable, profile->dataset->pool);
 }
 
+/* A caller's place is kept for as long as it holds, so that it is found once for many samples. */
+static struct code_place place_of(void *context, const struct sample *sample, uint64_t *until_us)
+{
+    struct profile_walk *walk = context;
+    const struct stay *stay = stored_names_find(walk->stored, sample);
+    const struct code_place *stored = stay ? stay->place : NULL;
+    *until_us = stay ? stay->last_us : UINT64_MAX;
+    /* A debug file may have been installed since the names were stored. */
+    if (stored && (!walk->store || place_detail(stored) == FULL_DETAIL))
+        return *stored;
+    if (!walk->replay) {
+        walk->last_us = sample_walk_last_us(&walk->samples);
+        walk->replay = replay_begin(walk->profile->resolver, walk->program, walk->last_us);
+    }
+    struct code_place found = {0};
+    bool is_final = replay_find(walk->replay, sample, stored != NULL, &found);
+    *until_us = MIN(*until_us, MIN(replay_unchanged_until(walk->replay), walk->last_us));
+    bool is_better = !stored || place_detail(&found) > place_detail(stored);
+    struct pool *pool = walk->profile->dataset->pool;
+    if (walk->store)
+        name_store_add(walk->store, sample,
+                       is_final && is_better ? pool_intern(pool, &found, sizeof found) : NULL,
+                       sample->is_caller ? *until_us : sample->time_us);
+    return is_better ? found : *stored;
+}
+
+static struct code_place locate_next(struct profile_walk *walk, const struct frame **stack)
+{
+    const struct sample *sample = sample_walk_peek(&walk->samples);
+    struct code_place place = place_of(walk, sample, &(uint64_t){0});
+    *stack = walk->stacks ? stack_walk_take(walk->stacks, sample, &place) : NULL;
+    return place;
+}
+
 struct profile_walk *profile_walk_begin(struct profile *profile, const struct program *program,
                                         FILE *names)
 {
@@ -66,7 +104,10 @@ struct profile_walk *profile_walk_begin(struct profile *profile, const struct pr
                                   .samples = sample_walk_begin(dataset, program, &profile->losses)};
     if (profile_walk_is_done(walk))
         return walk;
-    walk->event = sampling_of(dataset, program).event;
+    struct sampling sampling = sampling_of(dataset, program);
+    walk->event = sampling.event;
+    if (sampling.stacks)
+        walk->stacks = stack_walk_begin(dataset, program, sampling.stacks, place_of, walk);
     walk->stored = stored_names_of(dataset, program, profile->resolver->notes);
     walk->store = names ? name_store_new() : NULL;
     return walk;
@@ -77,33 +118,14 @@ bool profile_walk_is_done(const struct profile_walk *walk)
     return !sample_walk_peek(&walk->samples);
 }
 
-static struct code_place place_of(struct profile_walk *walk, const struct sample *sample)
-{
-    const struct code_place *stored = stored_names_find(walk->stored, sample);
-    /* A debug file may have been installed since the names were stored. */
-    if (stored && (!walk->store || place_detail(stored) == FULL_DETAIL))
-        return *stored;
-    if (!walk->replay)
-        walk->replay = replay_begin(walk->profile->resolver, walk->program,
-                                    sample_walk_last_us(&walk->samples));
-    struct code_place found = {0};
-    bool is_final = replay_find(walk->replay, sample, stored != NULL, &found);
-    bool is_better = !stored || place_detail(&found) > place_detail(stored);
-    struct pool *pool = walk->profile->dataset->pool;
-    if (walk->store)
-        name_store_add(walk->store, sample,
-                       is_final && is_better ? pool_intern(pool, &found, sizeof found) : NULL);
-    return is_better ? found : *stored;
-}
-
 const struct code_place *profile_walk_next(struct profile_walk *walk, uint64_t until_us,
-                                           struct sample *sample)
+                                           struct sample *sample, const struct frame **stack)
 {
     const struct sample *next = sample_walk_peek(&walk->samples);
     if (!next || next->time_us > until_us)
         return NULL;
     *sample = *next;
-    struct code_place place = place_of(walk, sample);
+    struct code_place place = locate_next(walk, stack);
     place.event = walk->event;
     place.in_kernel = sample->in_kernel;
     sample_walk_advance(&walk->samples);
@@ -118,6 +140,7 @@ void profile_walk_end(struct profile_walk *walk)
     if (walk->store)
         name_store_finish(walk->store, walk->program, notes, walk->names);
     g_clear_pointer(&walk->stored, stored_names_free);
+    g_clear_pointer(&walk->stacks, stack_walk_end);
     sample_walk_end(&walk->samples);
     g_free(walk);
 }
@@ -140,7 +163,7 @@ const char *const *names_store(const struct dataset *dataset, FILE *output)
         struct profile_walk *walk =
             profile_walk_begin(profile, dataset->programs->pdata[i], output);
         for (; !profile_walk_is_done(walk); sample_walk_advance(&walk->samples))
-            place_of(walk, sample_walk_peek(&walk->samples));
+            locate_next(walk, &(const struct frame *){NULL});
         profile_walk_end(walk);
     }
     return profile_unavailable(profile);

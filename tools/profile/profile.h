@@ -3,6 +3,7 @@
 #pragma once
 
 #include "records/dataset.h"
+#include "records/frame.h"
 
 #include <stdio.h>
 
@@ -13,7 +14,8 @@ struct profile {
     struct sample_losses losses;
 };
 
-/* Unless it `needs_lines`, a place may lack a line that its binary has. */
+/* Unless it `needs_lines`, a place may lack a line that its binary has. Stacks always need them,
+ * for their inlined functions. */
 struct profile *profile_new(const struct dataset *dataset, bool needs_lines);
 void profile_free(struct profile *profile);
 typedef struct profile Profile;
@@ -31,9 +33,10 @@ struct profile_walk;
 struct profile_walk *profile_walk_begin(struct profile *profile, const struct program *program,
                                         FILE *names);
 bool profile_walk_is_done(const struct profile_walk *walk);
-/* Takes the next sample and returns its interned place; or NULL, if there is none by `until_us`. */
+/* Takes the next sample and returns its interned place; or NULL, if there is none by `until_us`.
+ * Its stack is NULL in a program that has none. */
 const struct code_place *profile_walk_next(struct profile_walk *walk, uint64_t until_us,
-                                           struct sample *sample);
+                                           struct sample *sample, const struct frame **stack);
 void profile_walk_end(struct profile_walk *walk);
 
 /* Reads records for names_store(); with a `run` other than 0, that run's only. On failure it says

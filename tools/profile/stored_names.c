@@ -36,15 +36,14 @@ static void sort_stays(GArray *stays)
             all[i] = all[i - 1];
 }
 
-static const struct code_place *find_place(const GArray *stays, const struct sample *sample)
+static const struct stay *find_stay(const GArray *stays, const struct sample *sample)
 {
     const struct stay *all = (const struct stay *)stays->data;
     size_t after = count_up_to(&(struct stay){sample->address, .first_us = sample->time_us}, all,
                                stays->len, sizeof *all, compare_addresses);
     const struct stay *stay = after > 0 ? &all[after - 1] : NULL;
-    return stay && stay->address == sample->address && stay->last_us >= sample->time_us
-               ? stay->place
-               : NULL;
+    return stay && stay->address == sample->address && stay->last_us >= sample->time_us ? stay
+                                                                                        : NULL;
 }
 
 struct stored_names *stored_names_of(const struct dataset *dataset, const struct program *program,
@@ -75,13 +74,12 @@ void stored_names_free(struct stored_names *names)
     g_free(names);
 }
 
-const struct code_place *stored_names_find(const struct stored_names *names,
-                                           const struct sample *sample)
+const struct stay *stored_names_find(const struct stored_names *names, const struct sample *sample)
 {
-    const struct code_place *place = NULL;
-    for (int detail = FULL_DETAIL; detail >= 0 && !place; detail--)
-        place = find_place(names->stays[detail], sample);
-    return place;
+    const struct stay *stay = NULL;
+    for (int detail = FULL_DETAIL; detail >= 0 && !stay; detail--)
+        stay = find_stay(names->stays[detail], sample);
+    return stay;
 }
 
 struct name_store *name_store_new(void)
@@ -93,7 +91,7 @@ struct name_store *name_store_new(void)
 }
 
 void name_store_add(struct name_store *store, const struct sample *sample,
-                    const struct code_place *place)
+                    const struct code_place *place, uint64_t until_us)
 {
     gpointer address = GSIZE_TO_POINTER(sample->address);
     guint index = GPOINTER_TO_UINT(g_hash_table_lookup(store->latest, address));
@@ -101,12 +99,12 @@ void name_store_add(struct name_store *store, const struct sample *sample,
     if (!place) {
         g_hash_table_remove(store->latest, address);
     } else if (latest && latest->place == place) {
-        latest->last_us = sample->time_us;
+        latest->last_us = MAX(latest->last_us, until_us);
     } else {
         if (!g_hash_table_contains(store->place_orders, place))
             g_hash_table_insert(store->place_orders, (gpointer)place,
                                 GUINT_TO_POINTER(store->stays->len));
-        struct stay stay = {sample->address, sample->time_us, sample->time_us, place};
+        struct stay stay = {sample->address, sample->time_us, until_us, place};
         g_array_append_val(store->stays, stay);
         g_hash_table_insert(store->latest, address, GUINT_TO_POINTER(store->stays->len));
     }

@@ -3,7 +3,14 @@
 #include "records/json_values.h"
 #include "records/place_json.h"
 
-enum sample_column { SAMPLE_AFTER_US, SAMPLE_ADDRESS, SAMPLE_TID_AND_KERNEL, SAMPLE_WEIGHT };
+enum sample_column {
+    SAMPLE_AFTER_US,
+    SAMPLE_ADDRESS,
+    SAMPLE_TID_AND_KERNEL,
+    SAMPLE_WEIGHT,
+    SAMPLE_STACK
+};
+enum frame_column { FRAME_ADDRESS, FRAME_NUMBER, FRAME_DISTANCE };
 enum stay_column { STAY_ADDRESS, STAY_FIRST_US, STAY_DURATION_US, STAY_PLACE };
 
 /* A binary's code lies in few regions of this many bits, and binaries lie far apart. */
@@ -77,12 +84,16 @@ bool packed_samples_fill(struct packed_samples *batch, GArray *const arrays[SAMP
     for (enum sample_array array = ARRAY_AFTER_US; array <= ARRAY_PERIODS; array++)
         if (arrays[array]->len != count)
             return false;
+    const GArray *stacks = arrays[ARRAY_STACKS];
+    if (stacks->len > 0 && stacks->len != count)
+        return false;
     g_autofree batch_row *rows = g_new(batch_row, count);
     for (guint i = 0; i < count; i++) {
         rows[i][SAMPLE_AFTER_US] = element(arrays[ARRAY_AFTER_US], i);
         rows[i][SAMPLE_ADDRESS] = element(arrays[ARRAY_ADDRESSES], i);
         rows[i][SAMPLE_TID_AND_KERNEL] = MIN(element(arrays[ARRAY_TIDS], i), INT32_MAX) << 1;
         rows[i][SAMPLE_WEIGHT] = element(arrays[ARRAY_PERIODS], i);
+        rows[i][SAMPLE_STACK] = stacks->len > 0 ? MIN(element(stacks, i), UINT32_MAX) : 0;
     }
     for (guint i = 0; i < arrays[ARRAY_IN_KERNEL]->len; i++)
         if (element(arrays[ARRAY_IN_KERNEL], i) < count)
@@ -103,7 +114,31 @@ struct sample packed_samples_read(const struct packed_samples *batch, uint32_t i
                            .address = region << REGION_BITS | (row[SAMPLE_ADDRESS] & IN_REGION),
                            .tid = (int)(row[SAMPLE_TID_AND_KERNEL] >> 1),
                            .cpu = batch->cpu,
+                           .stack = (uint32_t)row[SAMPLE_STACK],
                            .in_kernel = row[SAMPLE_TID_AND_KERNEL] & 1};
+}
+
+void packed_frames_fill(struct batch *batch, uint64_t first,
+                        GArray *const arrays[SAMPLE_ARRAY_COUNT], struct pool *pool)
+{
+    guint count = arrays[ARRAY_ADDRESSES]->len;
+    if (arrays[ARRAY_CALLERS]->len != count || first == 0 || first > UINT32_MAX - count)
+        return;
+    g_autofree batch_row *rows = g_new0(batch_row, count);
+    for (guint i = 0; i < count; i++) {
+        rows[i][FRAME_ADDRESS] = element(arrays[ARRAY_ADDRESSES], i);
+        rows[i][FRAME_NUMBER] = first + i;
+        rows[i][FRAME_DISTANCE] = MIN(element(arrays[ARRAY_CALLERS], i), first + i);
+    }
+    pack(batch, rows, count, pool);
+}
+
+struct taken_frame packed_frames_read(const struct batch *batch, uint32_t index)
+{
+    batch_row row;
+    unpack(batch, index, row);
+    uint64_t caller = row[FRAME_DISTANCE] ? row[FRAME_NUMBER] - row[FRAME_DISTANCE] : 0;
+    return (struct taken_frame){row[FRAME_ADDRESS], (uint32_t)caller, (uint32_t)row[FRAME_NUMBER]};
 }
 
 static void add_stays(GArray *rows, const json_t *stored, const GPtrArray *strings,

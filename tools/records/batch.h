@@ -1,7 +1,9 @@
-/* A "samples" or "names" line, decoded as it is read. These are most of a sampled record. */
+/* A "samples", "frames" or "names" line, decoded as it is read. These are most of a sampled record.
+ */
 #pragma once
 
 #include "core/base/text.h"
+#include "core/record/sample_record.h"
 #include "records/code_place.h"
 #include "support/packed.h"
 
@@ -10,7 +12,9 @@ struct sample {
     uint64_t time_us, weight;
     uint64_t address; /* in user space, even while the kernel works for it */
     int tid, cpu;
+    uint32_t stack; /* the number of its caller's frame, or 0 */
     bool in_kernel;
+    bool is_caller; /* not a sample itself, but an address on one's stack */
 };
 
 /* An address was in one place from its first sample there to its last. */
@@ -24,7 +28,7 @@ struct sample_losses {
     uint64_t lost, throttled, unreadable;
 };
 
-enum { BATCH_COLUMNS = 4 };
+enum { BATCH_COLUMNS = 5 };
 
 struct batch {
     uint64_t id;
@@ -48,13 +52,15 @@ struct packed_names {
     const char *const *notes; /* ends with NULL */
 };
 
-/* The arrays of a "samples" line. */
+/* The arrays of a "samples" or "frames" line. */
 enum sample_array {
     ARRAY_AFTER_US,
     ARRAY_ADDRESSES,
     ARRAY_TIDS,
     ARRAY_PERIODS,
     ARRAY_IN_KERNEL,
+    ARRAY_STACKS,
+    ARRAY_CALLERS,
     SAMPLE_ARRAY_COUNT
 };
 
@@ -64,6 +70,11 @@ bool packed_samples_fill(struct packed_samples *batch, GArray *const arrays[SAMP
 /* `previous_us` is the time of the sample before, or the batch's own. */
 struct sample packed_samples_read(const struct packed_samples *batch, uint32_t index,
                                   uint64_t previous_us);
+
+/* The batch stays empty if the lengths differ. */
+void packed_frames_fill(struct batch *batch, uint64_t first,
+                        GArray *const arrays[SAMPLE_ARRAY_COUNT], struct pool *pool);
+struct taken_frame packed_frames_read(const struct batch *batch, uint32_t index);
 
 void packed_names_fill(struct packed_names *batch, struct span line, struct pool *pool);
 struct stay packed_names_read(const struct packed_names *batch, uint32_t index);

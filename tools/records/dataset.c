@@ -27,6 +27,8 @@ static void gather(const struct parsed_line *line, struct span text, void *conte
         g_ptr_array_add(gathering->spawns, line->object);
     } else if (line->kind == KIND_SAMPLES) {
         g_ptr_array_add(dataset->sample_batches, line->object);
+    } else if (line->kind == KIND_FRAMES) {
+        g_ptr_array_add(dataset->frame_batches, line->object);
     } else if (line->kind == KIND_NAMES) {
         g_ptr_array_add(dataset->name_batches, line->object);
     } else if (!line->id || gathering->needs & NEEDS_SAMPLES) {
@@ -65,6 +67,7 @@ static void add_lists(struct dataset *dataset)
     dataset->processes = g_array_new(FALSE, FALSE, sizeof(struct process));
     dataset->raw_lines = g_array_new(FALSE, FALSE, sizeof(struct raw_line));
     dataset->sample_batches = g_ptr_array_new();
+    dataset->frame_batches = g_ptr_array_new();
     dataset->name_batches = g_ptr_array_new();
 }
 
@@ -75,6 +78,7 @@ static void free_lines(struct dataset *dataset)
     g_array_unref(dataset->processes);
     g_array_unref(dataset->raw_lines);
     g_ptr_array_unref(dataset->sample_batches);
+    g_ptr_array_unref(dataset->frame_batches);
     g_ptr_array_unref(dataset->name_batches);
     pool_free_members(dataset->pool);
 }
@@ -92,6 +96,7 @@ static gboolean fill(struct dataset *dataset, const char *const *paths, unsigned
         return FALSE;
     g_array_sort(dataset->raw_lines, compare_raw_lines);
     g_ptr_array_sort(dataset->sample_batches, compare_batches);
+    g_ptr_array_sort(dataset->frame_batches, compare_batches);
     g_ptr_array_sort(dataset->name_batches, compare_batches);
     g_autoptr(json_t) run_lines = dataset_lines(dataset, LINE_RUN, 0);
     dataset->runs = runs_read(run_lines, dataset->run, dataset->pool);

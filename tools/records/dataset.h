@@ -26,11 +26,11 @@ struct dataset {
     struct pool *pool;
     GPtrArray *programs; /* by id and number */
     GPtrArray *readings;
-    GArray *processes;                        /* by id */
-    GArray *raw_lines;                        /* by type, id and text */
-    GPtrArray *sample_batches, *name_batches; /* by id, program and hash */
-    GArray *runs;                             /* by id and repeat */
-    uint64_t run;                             /* the only one that was read, or 0 */
+    GArray *processes;                                        /* by id */
+    GArray *raw_lines;                                        /* by type, id and text */
+    GPtrArray *sample_batches, *frame_batches, *name_batches; /* by id, program and hash */
+    GArray *runs;                                             /* by id and repeat */
+    uint64_t run;                                             /* the only one that was read, or 0 */
 };
 
 /* With a `run` other than 0, the processes of other runs are left out. */
@@ -67,7 +67,7 @@ struct index_range {
     guint first, end;
 };
 
-/* The program's part of `sample_batches` or `name_batches`. */
+/* The program's part of one of the lists of batches. */
 struct index_range dataset_batches_of(const GPtrArray *batches, const struct program *program);
 
 /* NULL if it is not recorded. */

@@ -20,7 +20,8 @@ const char *format_of_file(const char *path)
 {
     static const struct {
         const char *ending, *format;
-    } endings[] = {{".json", "json"}, {".csv", "csv"}, {".md", "markdown"}, {".html", "html"}};
+    } endings[] = {{".json", "json"}, {".csv", "csv"},       {".md", "markdown"},
+                   {".html", "html"}, {".folded", "folded"}, {".pprof", "pprof"}};
     const char *ending = strrchr(path, '.');
     for (size_t i = 0; ending && i < G_N_ELEMENTS(endings); i++)
         if (g_ascii_strcasecmp(ending, endings[i].ending) == 0)

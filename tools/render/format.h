@@ -8,6 +8,7 @@
 struct format {
     const char *name;
     const char *default_keys; /* NULL for "exe" */
+    const char *own_key;      /* optional; it follows those that are asked for */
     unsigned needs;           /* enum dataset_needs */
     bool includes_notes;      /* if not, the gaps are told on stderr */
     gboolean (*write)(FILE *output, const struct report *report, GError **error);

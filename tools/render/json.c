@@ -1,6 +1,7 @@
 #include "render/json.h"
 
 #include "render/format.h"
+#include "render/words.h"
 
 #include <math.h>
 
@@ -14,15 +15,22 @@ json_t *json_of_value(double value, enum unit unit)
     return counts ? json_integer(llround(value)) : json_real(value);
 }
 
+static json_t *json_of_key_value(const struct key_field *field, const struct key_value *value)
+{
+    if (value->kind == VALUE_NUMBER)
+        return json_integer(value->number);
+    if (value->kind == VALUE_SECONDS)
+        return json_real((double)value->number / 1e6);
+    g_autofree char *words = value->kind == VALUE_NULL ? NULL : words_for_key(field, value);
+    return words ? json_string(words) : json_null();
+}
+
 json_t *json_of_key(const struct table *table, const struct key_value *key)
 {
     json_t *object = json_object();
     for (size_t i = 0; i < table->field_count; i++)
         json_object_set_new(object, table->fields[i].name,
-                            key[i].kind == VALUE_TEXT      ? json_string(key[i].text)
-                            : key[i].kind == VALUE_NUMBER  ? json_integer(key[i].number)
-                            : key[i].kind == VALUE_SECONDS ? json_real((double)key[i].number / 1e6)
-                                                           : json_null());
+                            json_of_key_value(&table->fields[i], &key[i]));
     return object;
 }
 
@@ -152,9 +160,10 @@ static json_t *json_of_group(const struct report *report, const struct balance_g
 static json_t *json_of_combining(const struct table *table)
 {
     const char *counts = table->repeat_count > 1 ? "mean" : "sum";
-    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s}", "events", counts, "usage", counts,
-                     "peak_rss_bytes", "maximum", "processes", "sum", "samples", "sum", "weight",
-                     "sum");
+    const char *totals = table->has_totals ? "sum" : NULL;
+    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:s*, s:s*}", "events", counts, "usage",
+                     counts, "peak_rss_bytes", "maximum", "processes", "sum", "samples", "sum",
+                     "weight", "sum", "total_samples", totals, "total_weight", totals);
 }
 
 void json_write_new(FILE *output, json_t *value)

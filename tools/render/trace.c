@@ -265,5 +265,6 @@ static gboolean write_trace(FILE *output, const struct report *report, GError **
     return TRUE;
 }
 
-static const struct format trace = {"trace", "total", NEEDS_ARGUMENTS, .write = write_trace};
+static const struct format trace = {"trace", "total", .needs = NEEDS_ARGUMENTS,
+                                    .write = write_trace};
 REGISTER(format, trace);

@@ -60,6 +60,8 @@ char *words_for_key(const struct key_field *field, const struct key_value *value
         return g_strdup(value->text);
     case VALUE_NUMBER:
         return g_strdup_printf("%" PRId64, value->number);
+    case VALUE_STACK:
+        return stack_spelling(value->stack);
     case VALUE_SECONDS:
         return g_strdup_printf("%.3f", (double)value->number / 1e6);
     default:

@@ -148,7 +148,6 @@ static struct code_place place_of_method(struct replay *replay, const struct cod
         place.file = pool_intern_string(pool, hit->line->file);
         place.line = hit->line->number;
     }
-    replay->guesses += hit->is_a_guess;
     return place;
 }
 
@@ -161,6 +160,14 @@ static bool is_anonymous(const struct code_event *mapping)
     for (size_t i = 0; !found && !mapping->build_id && i < G_N_ELEMENTS(memories); i++)
         found = g_str_has_prefix(mapping->name, memories[i]);
     return found;
+}
+
+uint64_t replay_unchanged_until(const struct replay *replay)
+{
+    const GArray *events = replay->files.events;
+    return replay->next_event < events->len
+               ? g_array_index(events, struct code_event, replay->next_event).time_us - 1
+               : UINT64_MAX;
 }
 
 bool replay_find(struct replay *replay, const struct sample *sample, bool has_stored_name,
@@ -179,6 +186,7 @@ bool replay_find(struct replay *replay, const struct sample *sample, bool has_st
     struct code_hit hit = code_space_find(replay->space, sample->address);
     if (hit.method) {
         *place = place_of_method(replay, &hit);
+        replay->guesses += hit.is_a_guess && !sample->is_caller;
         return true;
     }
     const struct code_event *mapping = hit.mapping;

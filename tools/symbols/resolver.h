@@ -22,5 +22,7 @@ struct replay *replay_begin(struct resolver *resolver, const struct program *pro
  * if a file was wanting, so that another machine may find more. */
 bool replay_find(struct replay *replay, const struct sample *sample, bool has_stored_name,
                  struct code_place *place);
+/* Until when all addresses stay in the places that they had at the last sample. */
+uint64_t replay_unchanged_until(const struct replay *replay);
 /* Adds what there is to say to the resolver's notes, and as new strings to `notes`. */
 void replay_end(struct replay *replay, GPtrArray *notes);

@@ -64,6 +64,11 @@ static void merge_sampling_line(struct sampling *sampling, const json_t *line, s
     sampling->why = why ? why : sampling->why;
     sampling->by_run |= is_by_run;
     sampling->rate_hz = MAX(sampling->rate_hz, NUMBER(line, "rate_hz"));
+    const char *stacks = json_string_value(json_object_get(line, "stacks"));
+    if (stacks)
+        sampling->stacks =
+            strcmp(stacks, STACKS_BY_FRAME_POINTERS) == 0 ? FRAME_POINTER_STACKS : UNWOUND_STACKS;
+    sampling->stack_bytes = MAX(sampling->stack_bytes, NUMBER(line, "stack_bytes"));
     sampling->until_us = MAX(sampling->until_us, NUMBER(line, "until_us"));
     sampling->forked_from = MAX(sampling->forked_from, NUMBER(line, "forked_from"));
     sampling->jit_number = MAX(sampling->jit_number, NUMBER(line, "jit_number"));
@@ -97,6 +102,12 @@ struct sampling sampling_at_best(const struct dataset *dataset)
         best = sampling.event ? sampling : best;
     }
     return best;
+}
+
+/* A short run may have had no sample, and so no frame. */
+bool samples_have_stacks(const struct dataset *dataset)
+{
+    return dataset->frame_batches->len > 0 || sampling_at_best(dataset).stacks;
 }
 
 static struct code_event event_of(const json_t *line, enum code_change change)

@@ -9,7 +9,8 @@ struct sampling {
     const char *event; /* NULL if it was not */
     const char *why;   /* NULL, or why it has no samples */
     bool by_run;       /* the shim left it to `run` */
-    uint64_t rate_hz;
+    enum stack_source { NO_STACKS, UNWOUND_STACKS, FRAME_POINTER_STACKS } stacks;
+    uint64_t rate_hz, stack_bytes;
     uint64_t until_us; /* when `run` ended, if the program was still there; else 0 */
     /* In the child of a fork: the parent's program, and the number of its next JIT event. */
     uint64_t forked_from, jit_number;
@@ -24,6 +25,7 @@ struct sampling sampling_of(const struct dataset *dataset, const struct program 
 bool sampling_ended_early(const struct sampling *sampling, const struct program *program);
 /* That of a program that was sampled; else of one where it failed; else one without an event. */
 struct sampling sampling_at_best(const struct dataset *dataset);
+bool samples_have_stacks(const struct dataset *dataset);
 #define SAMPLING_REMEDY "`pretally doctor` says what is wrong; or try run --sample=cpu-clock"
 
 /* Both append to an array of struct code_event, whose strings and lines are in `pool`. The second

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "records/dataset.h"
+#include "records/frame.h"
 #include "support/registry.h"
 #include "table/slices.h"
 
@@ -9,10 +10,11 @@ enum { KEY_MOST_FIELDS = 4, GROUPING_MOST_KEYS = 8 };
 
 struct key_value {
     /* Texts are interned in the dataset's pool. Seconds are stored as microseconds. */
-    enum { VALUE_NULL, VALUE_TEXT, VALUE_NUMBER, VALUE_SECONDS } kind;
+    enum { VALUE_NULL, VALUE_TEXT, VALUE_NUMBER, VALUE_SECONDS, VALUE_STACK } kind;
     union {
         const char *text;
         int64_t number;
+        const struct frame *stack; /* its frames have a name, and no module */
     };
 };
 
@@ -80,6 +82,7 @@ struct grouping {
     struct key_use keys[GROUPING_MOST_KEYS];
     unsigned needs; /* with NEEDS_SAMPLES, the rows add up samples */
     enum split split;
+    bool omits_callers;           /* even with stacks, its rows have only their own samples */
     struct slice_watcher watcher; /* optional */
 };
 

@@ -8,7 +8,14 @@
 
 static const struct measure sample_measures[] = {
     {OF_SAMPLES, "samples", .title = "samples"},
-    {OF_SAMPLES, "weight", "weight", .index = 1},
+    {OF_SAMPLES, "weight", "weight", .index = OWN_WEIGHT},
+};
+
+static const struct measure stack_measures[] = {
+    {OF_SAMPLES, "samples", .title = "self"},
+    {OF_SAMPLES, "weight", "weight", .index = OWN_WEIGHT},
+    {OF_SAMPLES, "total_samples", "total", .index = TOTAL_SAMPLES},
+    {OF_SAMPLES, "total_weight", "total weight", .index = TOTAL_WEIGHT},
 };
 
 static const struct measure usage_measures[] = {
@@ -36,11 +43,18 @@ bool event_names_agree(const char *left, const char *right)
             one.type == other.type && one.config[0] == other.config[0]);
 }
 
-static bool is_clock(const char *name)
+bool event_is_any_of(const char *event, const char *const *names)
 {
-    struct span rest = span_of(name);
-    struct span bare = span_take(&rest, ':');
-    return span_is_caseless(bare, "task-clock") || span_is_caseless(bare, "cpu-clock");
+    g_autofree char *bare = g_strdelimit(g_strndup(event, strcspn(event, ":")), "_", '-');
+    for (; *names; names++)
+        if (event_names_agree(*names, bare))
+            return true;
+    return false;
+}
+
+bool event_is_clock(const char *event)
+{
+    return event && event_is_any_of(event, (const char *const[]){"cpu-clock", "task-clock", NULL});
 }
 
 GArray *measures_of(const struct table *table)
@@ -48,14 +62,16 @@ GArray *measures_of(const struct table *table)
     GArray *measures = g_array_new(FALSE, FALSE, sizeof(struct measure));
     const struct measure processes = {OF_PROCESSES, "processes", .title = "processes"};
     g_array_append_val(measures, processes);
-    if (table->samples)
+    if (table->has_totals)
+        g_array_append_vals(measures, stack_measures, G_N_ELEMENTS(stack_measures));
+    else if (table->samples)
         g_array_append_vals(measures, sample_measures, G_N_ELEMENTS(sample_measures));
     if (!grouping_has_counts(table->grouping))
         return measures;
     for (guint i = 0; i < table->events->len; i++) {
         const char *name = table->events->pdata[i];
         struct measure event = {OF_EVENT, name, name,
-                                is_clock(name) ? UNIT_NANOSECONDS : UNIT_COUNT, .index = i};
+                                event_is_clock(name) ? UNIT_NANOSECONDS : UNIT_COUNT, .index = i};
         g_array_append_val(measures, event);
     }
     return g_array_append_vals(measures, usage_measures, G_N_ELEMENTS(usage_measures));
@@ -85,7 +101,7 @@ const struct measure *measures_cost(const GArray *measures, const struct table *
     for (const struct measure *measure = first; measure < first + measures->len; measure++) {
         if (isnan(measure_value(measure, &table->total.sums)))
             continue;
-        if ((measure->kind == OF_SAMPLES && measure->index &&
+        if ((measure->kind == OF_SAMPLES && measure->index == OWN_WEIGHT &&
              !grouping_has_counts(table->grouping)) ||
             (measure->kind == OF_EVENT && measure->unit == UNIT_NANOSECONDS))
             return measure;
@@ -107,7 +123,8 @@ double measure_value(const struct measure *measure, const struct sums *sums)
     case OF_PROCESSES:
         return sums->processes;
     case OF_SAMPLES:
-        return (double)(measure->index ? sums->weight : sums->samples);
+        return (double)(const uint64_t[]){sums->samples, sums->weight, sums->total_samples,
+                                          sums->total_weight}[measure->index];
     case OF_EVENT:
         return status_has_value(sums->cells[measure->index].status)
                    ? (double)sums->cells[measure->index].value

@@ -11,6 +11,9 @@ enum unit {
     UNIT_FRACTION, /* shown to people as a percentage */
 };
 
+/* The indexes of OF_SAMPLES. */
+enum { OWN_SAMPLES, OWN_WEIGHT, TOTAL_SAMPLES, TOTAL_WEIGHT };
+
 struct measure {
     enum { OF_PROCESSES, OF_SAMPLES, OF_EVENT, OF_WALL, OF_CPU_TIME, OF_USAGE, OF_METRIC } kind;
     const char *name;  /* in JSON */
@@ -52,3 +55,7 @@ struct spread measure_spread(const struct measure *measure, const struct table *
 /* Whether two names mean the same event at the same privilege, as "cs" and "context-switches" do.
  */
 bool event_names_agree(const char *left, const char *right);
+/* At any privilege. `names` ends with NULL. */
+bool event_is_any_of(const char *event, const char *const *names);
+/* Whether it counts nanoseconds. NULL does not. */
+bool event_is_clock(const char *event);

@@ -107,6 +107,8 @@ static void add_repeat(struct sums *sums, const struct sums *repeat, size_t *kno
     sums->wall_us += repeat->wall_us;
     sums->samples += repeat->samples;
     sums->weight += repeat->weight;
+    sums->total_samples += repeat->total_samples;
+    sums->total_weight += repeat->total_weight;
     usage_add(&sums->usage, &repeat->usage);
     for (size_t i = 0; i < events; i++) {
         const struct cell *part = &repeat->cells[i];

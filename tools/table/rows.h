@@ -23,5 +23,6 @@ struct table {
     size_t repeat_count;           /* 1 unless the rows are means */
     bool repeats_differ;           /* among the runs, so that the rows are sums after all */
     bool drops_cut_repeat;         /* a last one that a signal cut short is in no row */
+    bool has_totals;               /* of a function or module, with all that it called */
     struct sample_reader *samples; /* NULL unless the rows have samples */
 };

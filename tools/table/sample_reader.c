@@ -6,6 +6,7 @@
 
 struct tally {
     const struct code_place *place;
+    const struct frame *stack;
     int tid, cpu;
     uint64_t samples, weight;
 };
@@ -14,7 +15,7 @@ struct slicing {
     struct sample_reader *reader;
     struct profile_walk *walk;
     GHashTable *thread_names;
-    const char *event;
+    const struct sampling *sampling;
     sample_visitor *visit;
     void *context;
     uint64_t last_end_us; /* RECORD_UNKNOWN until the last slice */
@@ -61,18 +62,20 @@ void sample_reader_free(struct sample_reader *reader)
 static guint hash_tally(gconstpointer key)
 {
     const struct tally *tally = key;
-    return g_direct_hash(tally->place) + (guint)tally->tid * 31 + (guint)tally->cpu * 1000003;
+    return g_direct_hash(tally->place) + g_direct_hash(tally->stack) * 7 + (guint)tally->tid * 31 +
+           (guint)tally->cpu * 1000003;
 }
 
 static gboolean tallies_equal(gconstpointer a, gconstpointer b)
 {
     const struct tally *left = a, *right = b;
-    return left->place == right->place && left->tid == right->tid && left->cpu == right->cpu;
+    return left->place == right->place && left->stack == right->stack && left->tid == right->tid &&
+           left->cpu == right->cpu;
 }
 
 static void add_coverage(const struct slicing *slicing, const struct usage *usage, uint64_t weight)
 {
-    struct span modifiers = span_of(slicing->event);
+    struct span modifiers = span_of(slicing->sampling->event);
     struct span name = span_take(&modifiers, ':');
     bool user_only = span_is(modifiers, "u");
     if (!(span_is(name, "cpu-clock") || span_is(name, "task-clock")) ||
@@ -95,6 +98,17 @@ static void count_unknowns(struct sample_reader *reader, const struct tally *tal
                         GSIZE_TO_POINTER(before + tally->samples));
 }
 
+static void count_cuts(const struct slicing *slicing, const struct tally *tally)
+{
+    struct sample_reader *reader = slicing->reader;
+    struct stack_tally *stacks = &reader->stacks[slicing->sampling->stacks];
+    uint64_t bytes = slicing->sampling->stack_bytes;
+    stacks->samples += tally->samples;
+    stacks->cut += tally->stack && stack_is_cut(tally->stack) ? tally->samples : 0;
+    if (bytes && (!reader->least_stack_bytes || bytes < reader->least_stack_bytes))
+        reader->least_stack_bytes = bytes;
+}
+
 /* Samples after the last reading, as of a program that was killed, go to the last slice. */
 static void take_samples_of(const struct slice *whole, void *context)
 {
@@ -103,9 +117,10 @@ static void take_samples_of(const struct slice *whole, void *context)
     g_autoptr(GHashTable) known = g_hash_table_new(hash_tally, tallies_equal);
     g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(g_free);
     struct sample sample;
+    const struct frame *stack;
     for (const struct code_place *place;
-         (place = profile_walk_next(slicing->walk, until_us, &sample));) {
-        struct tally wanted = {place, sample.tid, .cpu = sample.cpu};
+         (place = profile_walk_next(slicing->walk, until_us, &sample, &stack));) {
+        struct tally wanted = {place, stack, sample.tid, .cpu = sample.cpu};
         struct tally *tally = g_hash_table_lookup(known, &wanted);
         if (!tally) {
             tally = g_memdup2(&wanted, sizeof wanted);
@@ -124,11 +139,13 @@ static void take_samples_of(const struct slice *whole, void *context)
         const char *name = g_hash_table_lookup(slicing->thread_names, GINT_TO_POINTER(tally->tid));
         part.where.thread = name ? name : whole->program->exe;
         part.where.place = tally->place;
+        part.where.stack = tally->stack;
         part.where.tid = tally->tid;
         part.where.cpu = tally->cpu;
         part.samples = tally->samples;
         part.weight = tally->weight;
         count_unknowns(slicing->reader, tally);
+        count_cuts(slicing, tally);
         slicing->visit(&part, slicing->context);
     }
 }
@@ -152,8 +169,7 @@ void sample_reader_each(struct sample_reader *reader, const struct program *prog
     struct profile_walk *walk = profile_walk_begin(reader->profile, program, NULL);
     if (!profile_walk_is_done(walk) || (sampling.event && !sampling.why)) {
         g_autoptr(GHashTable) thread_names = thread_names_of(dataset, program);
-        struct slicing slicing = {reader,         walk,  thread_names,
-                                  sampling.event, visit, .context = context};
+        struct slicing slicing = {reader, walk, thread_names, &sampling, visit, .context = context};
         slices_each(program, SPLIT_NONE, take_slice, &slicing);
     }
     profile_walk_end(walk);

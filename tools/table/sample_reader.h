@@ -3,9 +3,10 @@
 #pragma once
 
 #include "profile/profile.h"
+#include "symbols/sample_lines.h"
 #include "table/slices.h"
 
-/* The samples of one place, thread and CPU, between two readings and within one interval. */
+/* The samples of one place, stack, thread and CPU, between two readings and within one interval. */
 struct sample_part {
     struct slice where; /* for the keys; it has no amounts and no usage */
     uint64_t samples;
@@ -20,6 +21,11 @@ struct sample_reader {
     uint64_t cpu_time_us, sampled_ns;
     uint64_t samples;
     GHashTable *lacking; /* from each place without FULL_DETAIL to its number of samples */
+    /* By where they come from: the samples, and those whose stack is cut. */
+    struct stack_tally {
+        uint64_t samples, cut;
+    } stacks[FRAME_POINTER_STACKS + 1];
+    uint64_t least_stack_bytes; /* that were copied to be unwound; 0 if none were */
 };
 
 struct sample_reader *sample_reader_new(const struct dataset *dataset, bool needs_lines);

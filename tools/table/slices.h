@@ -37,6 +37,7 @@ struct slice {
     const struct usage *usage;      /* NULL for a part */
     bool is_unplaced;               /* its work is known only as a part of a longer slice's */
     const struct code_place *place; /* where samples fell; NULL for counts */
+    const struct frame *stack;      /* theirs; NULL in a program without stacks */
 };
 
 typedef void slice_visitor(const struct slice *slice, void *context);

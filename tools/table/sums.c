@@ -4,7 +4,17 @@
 
 /* Running time mostly equals enabled time, so only the bits that differ are kept. */
 enum { VALUE, ENABLED_NS, RUNNING_BITS, MISSING, LAST_MISSING, STATUS, CELL_COLUMNS };
-enum { PROCESSES, INCOMPLETE, WALL_US, SAMPLES, WEIGHT, LACKS_UNPLACED, FIRST_USAGE };
+enum {
+    PROCESSES,
+    INCOMPLETE,
+    WALL_US,
+    SAMPLES,
+    WEIGHT,
+    TOTAL_SAMPLES,
+    TOTAL_WEIGHT,
+    LACKS_UNPLACED,
+    FIRST_USAGE
+};
 enum { FIRST_CELL = FIRST_USAGE + USAGE_FIELD_COUNT };
 
 struct sums sums_empty(struct cell *cells, size_t event_count)
@@ -34,6 +44,8 @@ const struct packed *sums_pack(struct pool *pool, const struct sums *sums, size_
     numbers[WALL_US] = sums->wall_us;
     numbers[SAMPLES] = sums->samples;
     numbers[WEIGHT] = sums->weight;
+    numbers[TOTAL_SAMPLES] = sums->total_samples;
+    numbers[TOTAL_WEIGHT] = sums->total_weight;
     numbers[LACKS_UNPLACED] = sums->lacks_unplaced;
     memcpy(&numbers[FIRST_USAGE], sums->usage.fields, sizeof sums->usage.fields);
     for (size_t i = 0; i < event_count; i++) {
@@ -63,6 +75,8 @@ struct sums sums_unpack(const struct packed *packed, struct cell *cells, size_t 
                         numbers[WALL_US],
                         numbers[SAMPLES],
                         numbers[WEIGHT],
+                        numbers[TOTAL_SAMPLES],
+                        numbers[TOTAL_WEIGHT],
                         .cells = cells,
                         .lacks_unplaced = numbers[LACKS_UNPLACED]};
     memcpy(sums.usage.fields, &numbers[FIRST_USAGE], sizeof sums.usage.fields);

@@ -17,10 +17,11 @@ struct sums {
     uint32_t processes, incomplete;
     uint64_t wall_us; /* during which at least one of the processes was alive */
     uint64_t samples, weight;
-    struct usage usage;    /* the peak is the highest of any one program */
-    struct cell *cells;    /* one for each of the table's events */
-    uint32_t last_process; /* the builder's own */
-    bool lacks_unplaced;   /* work that may be the row's is elsewhere, so its usage is unknown */
+    uint64_t total_samples, total_weight; /* with the row anywhere on the stack */
+    struct usage usage;                   /* the peak is the highest of any one program */
+    struct cell *cells;                   /* one for each of the table's events */
+    uint32_t last_process, last_stack;    /* the builder's own */
+    bool lacks_unplaced; /* work that may be the row's is elsewhere, so its usage is unknown */
 };
 
 /* Those of no work. `cells` has room for `event_count`, here and below. */

@@ -26,7 +26,7 @@ struct builder {
     GArray *lifetimes, *total_lifetimes;
     const struct key_use *cutter; /* NULL if every slice has one row */
     const int *places;            /* of the current program */
-    uint32_t program_stamp, process_stamp;
+    uint32_t program_stamp, process_stamp, stack_stamp;
 };
 
 static guint hash_identity(gconstpointer key)
@@ -124,7 +124,9 @@ void table_find_key(const struct table *table, const struct slice *slice, struct
         use->key->find(use, slice, found);
         for (size_t f = 0; f < KEY_MOST_FIELDS; f++) {
             int slot = table->field_slots[k][f];
-            if (slot >= 0 && found[f].kind != VALUE_NULL) {
+            /* Where keys share a field, the one that is named for it has the say. */
+            if (slot >= 0 && found[f].kind != VALUE_NULL &&
+                (f == 0 || values[slot].kind == VALUE_NULL)) {
                 values[slot].kind = found[f].kind;
                 values[slot].number = found[f].number;
             }
@@ -219,18 +221,46 @@ static void take_slice(const struct slice *slice, void *context)
     add_slice(builder, &builder->table->total, slice, builder->total_lifetimes);
 }
 
+/* A function that is on the stack twice has the samples once. */
+static void add_to_total(const struct builder *builder, struct sums *sums,
+                         const struct sample_part *part)
+{
+    if (sums->last_stack == builder->stack_stamp)
+        return;
+    sums->last_stack = builder->stack_stamp;
+    sums->total_samples += part->samples;
+    sums->total_weight += part->weight;
+}
+
+static void add_to_callers(struct builder *builder, const struct sample_part *part)
+{
+    struct slice caller = part->where;
+    for (const struct frame *frame = part->where.stack; frame; frame = frame->caller) {
+        const struct code_place place = {frame->symbol, .module = frame->module,
+                                         .event = part->where.place->event};
+        caller.place = &place;
+        if (frame_is_function(frame))
+            add_to_total(builder, enter_row(builder, row_for(builder, &caller), caller.program),
+                         part);
+    }
+}
+
 static void take_samples(const struct sample_part *part, void *context)
 {
     struct builder *builder = context;
     const struct program *program = part->where.program;
     if (repeats_leave_out(builder->table, program->traits->repeat))
         return;
+    builder->stack_stamp++;
     struct row *rows[] = {row_for(builder, &part->where), &builder->table->total};
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         struct sums *sums = enter_row(builder, rows[i], program);
         sums->samples += part->samples;
         sums->weight += part->weight;
+        add_to_total(builder, sums, part);
     }
+    if (builder->table->has_totals)
+        add_to_callers(builder, part);
 }
 
 static int compare_lifetimes(gconstpointer a, gconstpointer b)
@@ -280,6 +310,14 @@ static void close_repeat(struct builder *builder, size_t repeat)
     repeats_close(builder->table, repeat);
 }
 
+/* A caller has no line, and no stack of its own. */
+static bool wants_totals(const struct grouping *grouping)
+{
+    return (grouping_has(grouping, "symbol") || grouping_has(grouping, "module")) &&
+           !grouping_has(grouping, "line") && !grouping_has(grouping, "stack") &&
+           !grouping->omits_callers;
+}
+
 /* One repeat after another, so that only one of them is not yet packed. */
 static void take_programs(struct builder *builder)
 {
@@ -293,6 +331,7 @@ static void take_programs(struct builder *builder)
         choose_events(builder);
     if (grouping->needs & NEEDS_SAMPLES)
         table->samples = sample_reader_new(table->dataset, grouping_has(grouping, "line"));
+    table->has_totals = wants_totals(grouping) && samples_have_stacks(table->dataset);
     init_row(table, &table->total);
     g_autoptr(GPtrArray) programs = programs_by_repeat(table);
     const struct process *process = NULL;
@@ -322,6 +361,8 @@ int table_compare_keys(const struct table *table, const struct key_value *left,
             order = COMPARE(right[i].kind, left[i].kind);
         else if (left[i].kind == VALUE_TEXT)
             order = strverscmp(left[i].text, right[i].text);
+        else if (left[i].kind == VALUE_STACK)
+            order = stack_compare(left[i].stack, right[i].stack);
         else
             order = COMPARE(left[i].number, right[i].number);
     }

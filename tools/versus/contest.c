@@ -6,6 +6,7 @@ static struct setup *setup_of_side(const struct contest *contest, const char *fo
     bool user_chose = setup_load(&flags, NULL)->settings.values[SETTING_SAMPLE] != NULL;
     flags.values[SETTING_DIR] = (char *)folder;
     flags.values[SETTING_SAMPLE] = user_chose ? NULL : "on";
+    flags.values[SETTING_STACKS] = contest->stacks ? "on" : NULL;
     /* A reading in the middle of a wait would give a part of it to the test. */
     flags.values[SETTING_INTERVAL] = "0";
     return setup_for_run(&flags);

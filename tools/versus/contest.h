@@ -10,7 +10,7 @@ struct contest {
     const char *commands[SIDE_COUNT]; /* for sh -c */
     const char *folder;
     unsigned rounds; /* 0 to go on until all is decided */
-    bool in_turns;
+    bool in_turns, stacks;
     int cpu; /* that the sides share, unless they take turns */
     struct time_limit limit;
     struct compare_request *request;

@@ -22,6 +22,7 @@ const struct setting_definition setting_definitions[SETTING_COUNT] = {
                         .kind = KIND_EVENT_OR_SWITCH},
     [SETTING_SAMPLE_RATE] = {"counters", "sample_rate", "PRETALLY_SAMPLE_RATE", "1000",
                              .kind = KIND_HERTZ},
+    [SETTING_STACKS] = {"counters", "stacks", "PRETALLY_STACKS", "off", .kind = KIND_SWITCH},
     [SETTING_DIR] = {"output", "dir", "PRETALLY_DIR", .fallback = "pretally.out"},
     [SETTING_FILE] = {"output", "file", "PRETALLY_FILE", "%e.%h.%p.jsonl",
                       .kind = KIND_FILE_PATTERN},

@@ -4,15 +4,21 @@
 
 #include <string.h>
 
+const char *sample_event_chosen(const struct settings *settings)
+{
+    const char *name = settings_get(settings, SETTING_SAMPLE);
+    return strcmp(name, "off") == 0 && settings_on(settings, SETTING_STACKS) ? "on" : name;
+}
+
 bool sampling_is_on(const struct settings *settings)
 {
-    return strcmp(settings_get(settings, SETTING_SAMPLE), "off") != 0;
+    return strcmp(sample_event_chosen(settings), "off") != 0;
 }
 
 bool sample_event_resolve(struct event_plan *plan, const struct settings *settings,
                           struct text *why)
 {
-    const char *name = settings_get(settings, SETTING_SAMPLE);
+    const char *name = sample_event_chosen(settings);
     bool is_default = strcmp(name, "on") == 0;
     struct event_sources sources = {settings->arena, settings_get(settings, SETTING_PRESETS),
                                     "/sys"};

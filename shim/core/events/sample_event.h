@@ -4,6 +4,8 @@
 #include "core/config/settings.h"
 #include "core/events/event_plan.h"
 
+/* "on", "off" or an event. Stacks turn sampling on. */
+const char *sample_event_chosen(const struct settings *settings);
 bool sampling_is_on(const struct settings *settings);
 
 /* Fills the plan with the events to try, in order: one, or for "on" cycles and then cpu-clock. On

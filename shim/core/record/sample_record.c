@@ -5,7 +5,14 @@
 
 #include <string.h>
 
-enum column { AFTER_US, ADDRESSES, TIDS, PERIODS, IN_KERNEL, COLUMN_COUNT };
+enum column { AFTER_US, ADDRESSES, TIDS, PERIODS, IN_KERNEL, STACKS, COLUMN_COUNT };
+
+static void add_address(struct text *line, uint64_t address)
+{
+    text_add_char(line, '"');
+    text_add_hex(line, address, 1);
+    text_add_char(line, '"');
+}
 
 static void add_cell(struct text *line, enum column column, const struct sample_batch *batch,
                      size_t index, uint64_t *time_us)
@@ -15,9 +22,7 @@ static void add_cell(struct text *line, enum column column, const struct sample_
         return;
     json_add_comma(line);
     if (column == ADDRESSES) {
-        text_add_char(line, '"');
-        text_add_hex(line, sample->address, 1);
-        text_add_char(line, '"');
+        add_address(line, sample->address);
     } else if (column == AFTER_US) {
         uint64_t after = sample->time_us > *time_us ? sample->time_us - *time_us : 0;
         *time_us += after;
@@ -25,14 +30,15 @@ static void add_cell(struct text *line, enum column column, const struct sample_
     } else {
         text_add_decimal(line, column == TIDS      ? sample->tid
                                : column == PERIODS ? sample->period
+                               : column == STACKS  ? sample->stack
                                                    : index);
     }
 }
 
 void line_add_samples(struct text *text, struct line_owner owner, const struct sample_batch *batch)
 {
-    static const char keys[COLUMN_COUNT][12] = {"after_us", "addresses", "tids", "periods",
-                                                "in_kernel"};
+    static const char keys[COLUMN_COUNT][12] = {"after_us", "addresses", "tids",
+                                                "periods",  "in_kernel", "stacks"};
     uint64_t time_us = batch->count ? batch->samples[0].time_us : sys_clock_us(CLOCK_MONOTONIC);
     line_begin(text, LINE_SAMPLES, owner);
     json_put_number(text, "cpu", (uint64_t)batch->cpu);
@@ -41,13 +47,35 @@ void line_add_samples(struct text *text, struct line_owner owner, const struct s
         json_put_number(text, "lost", batch->lost);
     if (batch->throttled)
         json_put_number(text, "throttled", batch->throttled);
-    for (enum column column = 0; column < COLUMN_COUNT; column++) {
+    bool has_stacks = false;
+    for (size_t i = 0; i < batch->count; i++)
+        has_stacks |= batch->samples[i].stack != 0;
+    for (enum column column = 0; column < (has_stacks ? COLUMN_COUNT : STACKS); column++) {
         json_add_key(text, keys[column]);
         text_add_char(text, '[');
         for (size_t i = 0; i < batch->count; i++)
             add_cell(text, column, batch, i, &time_us);
         text_add_char(text, ']');
     }
+    line_end(text);
+}
+
+void line_add_frames(struct text *text, struct line_owner owner, const struct taken_frame *frames,
+                     size_t count)
+{
+    line_begin(text, LINE_FRAMES, owner);
+    json_put_number(text, "first", frames[0].number);
+    text_add(text, ",\"addresses\":[");
+    for (size_t i = 0; i < count; i++) {
+        json_add_comma(text);
+        add_address(text, frames[i].address);
+    }
+    text_add(text, "],\"callers\":[");
+    for (size_t i = 0; i < count; i++) {
+        json_add_comma(text);
+        text_add_decimal(text, frames[i].caller ? frames[i].number - frames[i].caller : 0);
+    }
+    text_add_char(text, ']');
     line_end(text);
 }
 

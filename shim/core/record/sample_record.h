@@ -5,10 +5,15 @@
 
 #define LINE_SAMPLING "sampling"
 #define LINE_SAMPLES "samples"
+#define LINE_FRAMES "frames"
 #define LINE_MAPPING "mapping"
 #define LINE_THREAD_NAME "thread_name"
 #define LINE_JIT "jit"
 #define LINE_NAMES "names"
+
+/* The values of "stacks" in a sampling line. */
+#define STACKS_UNWOUND "unwound"
+#define STACKS_BY_FRAME_POINTERS "frame pointers"
 
 /* perf fixed the place, and runtimes write there whatever TMPDIR says. */
 #define PERF_MAP_PREFIX "/tmp/perf-"
@@ -17,7 +22,7 @@
 /* A map that is there when a program starts is known again by the hash of its last bytes. */
 enum { STALE_MAP_TAIL = 4096 };
 
-enum { MOST_SAMPLES_IN_LINE = 512 };
+enum { MOST_SAMPLES_IN_LINE = 512, MOST_FRAMES_IN_LINE = 1024 };
 
 struct taken_sample {
     uint64_t time_us;
@@ -25,6 +30,7 @@ struct taken_sample {
     uint64_t period;
     uint32_t tid;
     bool in_kernel;
+    uint32_t stack; /* the number of its caller's frame, or 0 */
 };
 
 /* One CPU's, in the order of time. */
@@ -36,6 +42,18 @@ struct sample_batch {
 };
 
 void line_add_samples(struct text *text, struct line_owner owner, const struct sample_batch *batch);
+
+/* That of an outermost frame which stands for the ones that are missing. */
+enum { ADDRESS_OF_CUT = 0 };
+
+struct taken_frame {
+    uint64_t address;
+    uint32_t caller, number; /* the caller's number is lower, and 0 for none */
+};
+
+/* At least one, with numbers that follow each other. */
+void line_add_frames(struct text *text, struct line_owner owner, const struct taken_frame *frames,
+                     size_t count);
 
 struct mapping {
     uint64_t time_us; /* 0 for one that was there when the program started */

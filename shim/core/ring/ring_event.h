@@ -7,6 +7,20 @@
 
 enum { RING_SAMPLE_BYTES = 56 };
 
+enum stack_capture {
+    CAPTURE_NOTHING,
+    CAPTURE_CHAIN,  /* the kernel follows frame pointers */
+    CAPTURE_MEMORY, /* it copies the registers and the top of the stack, for us to unwind */
+};
+
+/* What a sample holds of its thread's stack, in user space. It is empty where the kernel had none.
+ */
+struct captured_stack {
+    const uint64_t *words; /* the return addresses, innermost first; or perf's general registers */
+    size_t word_count;
+    struct span memory; /* from the stack pointer up */
+};
+
 struct ring_event {
     enum {
         RING_OTHER,
@@ -23,7 +37,10 @@ struct ring_event {
     uint64_t time_ns;
     /* Texts point into the record. */
     union {
-        struct taken_sample sample;
+        struct {
+            struct taken_sample sample;
+            struct captured_stack stack;
+        };
         struct mapping mapping;
         const char *name;
         struct {
@@ -33,5 +50,7 @@ struct ring_event {
     };
 };
 
-void ring_event_request(struct perf_event_attr *attr);
-struct ring_event ring_event_decode(const struct perf_event_header *record);
+void ring_event_request(struct perf_event_attr *attr, enum stack_capture capture,
+                        uint32_t stack_bytes);
+struct ring_event ring_event_decode(const struct perf_event_header *record,
+                                    enum stack_capture capture);

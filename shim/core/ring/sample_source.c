@@ -11,8 +11,10 @@
 enum { NO_CPU_LIST = -2000, NO_LOCKED_MEMORY = -2001 };
 /* PERF_FORMAT_LOST, of Linux 6.0. */
 enum { READ_FORMAT_LOST = 1 << 4 };
-/* A mapping's, which is the longest that we ask for. */
+/* The longest that we ask for, but for its stack memory, is a mapping's. */
 enum { LONGEST_RECORD = PATH_MAX + 256 };
+/* With fewer, a short delay would lose some. */
+enum { LEAST_STACKS_IN_RING = 64 };
 
 /* The kernel refuses a rate above its limit, which it lowers by itself on a slow machine. */
 uint64_t sample_source_allowed_rate(const struct settings *settings)
@@ -31,7 +33,7 @@ static int open_code(const struct sample_source *source, const struct event_code
     if (code->problem != EVENT_FINE)
         return -ENOENT;
     struct perf_event_attr attr = counters_attributes(code, &source->target, -1);
-    ring_event_request(&attr);
+    ring_event_request(&attr, source->capture, source->stack_bytes);
     attr.read_format = READ_FORMAT_LOST;
     attr.freq = 1;
     attr.sample_freq = source->rate_hz;
@@ -101,7 +103,11 @@ static int open_rings(struct sample_source *source, size_t size)
 {
     const struct counter_target *target = &source->target;
     for (size_t i = 0; i < target->cpu_count; i++)
-        source->rings[i] = (struct sample_ring){.fd.number = -1};
+        source->rings[i] = (struct sample_ring){.fd.number = -1, .capture = source->capture};
+    size_t share = size / LEAST_STACKS_IN_RING;
+    source->stack_bytes = source->capture != CAPTURE_MEMORY ? 0
+                          : share < MOST_STACK_BYTES        ? (uint32_t)share
+                                                            : MOST_STACK_BYTES;
     int error = target->cpu_count ? 0 : NO_CPU_LIST;
     bool samples_anywhere = false;
     for (size_t i = 0; !error && i < target->cpu_count; i++) {
@@ -171,7 +177,7 @@ struct draining {
 static void take_record(const struct perf_event_header *record, void *context)
 {
     const struct draining *draining = context;
-    struct ring_event event = ring_event_decode(record);
+    struct ring_event event = ring_event_decode(record, draining->ring->capture);
     if (event.kind == RING_LOSS)
         draining->ring->lost_announced += event.lost;
     else if (event.kind != RING_OTHER)
@@ -181,7 +187,8 @@ static void take_record(const struct perf_event_header *record, void *context)
 uint64_t sample_ring_drain(struct sample_ring *ring, struct ring_scratch *scratch,
                            ring_event_visitor *visit, void *context)
 {
-    bool may_have_filled = ring_used(&ring->ring) + LONGEST_RECORD >= ring_size(&ring->ring);
+    size_t longest = LONGEST_RECORD + (ring->capture == CAPTURE_MEMORY ? MOST_STACK_BYTES : 0);
+    bool may_have_filled = ring_used(&ring->ring) + longest >= ring_size(&ring->ring);
     ring_drain(&ring->ring, scratch, take_record, &(struct draining){ring, visit, context});
     /* The kernel announces a loss only with the next record that fits, and none may follow. */
     uint64_t count_and_lost[2] = {0};

@@ -6,10 +6,13 @@
 #include "core/ring/ring.h"
 #include "core/ring/ring_event.h"
 
+enum { MOST_STACK_BYTES = 32768 };
+
 struct sample_ring {
     struct owned_fd fd; /* the mapping keeps the event alive without it */
     struct ring ring;
     uint64_t lost_announced, lost_told;
+    enum stack_capture capture;
 };
 
 struct sample_source {
@@ -20,11 +23,13 @@ struct sample_source {
     size_t ring_size;          /* at least this is asked for; less is taken where need be */
     bool wakes;                /* a descriptor is readable when its ring is a quarter full */
     struct sample_ring *rings; /* one for each of the target's CPUs */
+    enum stack_capture capture;
 
     /* Set by sample_source_open(). */
     const struct event_code *code; /* the first of the event that was tried last */
     int error;
     bool user_only;
+    uint32_t stack_bytes; /* that CAPTURE_MEMORY copies; a smaller ring has less */
 };
 
 /* The setting, or the kernel's limit where that is lower. */

@@ -56,6 +56,7 @@ static void clear(gpointer data)
 {
     struct sampled_program *program = data;
     sampled_program_write(program);
+    g_clear_pointer(&program->stacks, program_stacks_free);
     g_tree_unref(program->mappings);
     g_array_unref(program->samples);
     g_free(program->name);
@@ -77,6 +78,8 @@ static void hold(struct sampled_program *program, const struct mapping *mapping)
             break;
         struct held_mapping *held = g_tree_node_value(node);
         g_tree_steal(program->mappings, &old.address);
+        if (program->stacks)
+            program_stacks_forget(program->stacks, &held->mapping);
         if (hidden >= old.size || g_tree_lookup(program->mappings, &end)) {
             free_mapping(held);
             continue;
@@ -149,14 +152,24 @@ const struct mapping *sampled_program_find(const struct sampled_program *program
     return mapping && address - mapping->address < mapping->size ? mapping : NULL;
 }
 
-void sampled_program_add_sample(struct sampled_program *program, const struct taken_sample *sample,
-                                int cpu)
+static const struct mapping *find_mapping(void *program, uint64_t address)
+{
+    return sampled_program_find(program, address);
+}
+
+void sampled_program_add_sample(struct sampled_program *program, const struct ring_event *event,
+                                int cpu, bool with_stack)
 {
     if (program->state == PROGRAM_UNDECIDED && program->samples->len == MOST_UNDECIDED_SAMPLES)
         program->state = PROGRAM_LEFT_OUT;
-    struct held_sample held = {*sample, cpu};
-    if (program->state != PROGRAM_LEFT_OUT)
-        g_array_append_val(program->samples, held);
+    if (program->state == PROGRAM_LEFT_OUT)
+        return;
+    struct held_sample held = {event->sample, cpu};
+    if (with_stack && !program->stacks)
+        program->stacks = program_stacks_new(find_mapping, program);
+    if (with_stack)
+        held.sample.stack = program_stacks_take(program->stacks, event->pid, &event->stack);
+    g_array_append_val(program->samples, held);
 }
 
 static int compare_cpus(gconstpointer left, gconstpointer right)
@@ -171,6 +184,8 @@ void sampled_program_write(struct sampled_program *program)
         return;
     if (!program->is_mapped)
         write_mappings(program);
+    if (program->stacks)
+        program_stacks_write(program->stacks, program->output, program->owner);
     g_array_sort(program->samples, compare_cpus);
     const struct held_sample *next = (const struct held_sample *)program->samples->data;
     for (const struct held_sample *end = next + program->samples->len; next < end;) {

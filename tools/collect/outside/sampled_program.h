@@ -2,8 +2,7 @@
 #pragma once
 
 #include "collect/outside/launch_notes.h"
-#include "collect/outside/record_output.h"
-#include "core/record/sample_record.h"
+#include "collect/outside/program_stacks.h"
 
 struct sampled_program {
     enum {
@@ -15,12 +14,13 @@ struct sampled_program {
     uint64_t parent_id;      /* of the nearest process that has an owner */
     uint32_t pid;
     uint64_t start_us;
-    uint64_t launch_note; /* its offset, or NO_LAUNCH_NOTE */
-    char *name;           /* as the kernel cuts it */
-    GTree *mappings;      /* of struct mapping, by address */
-    bool has_shim;        /* among its mappings */
-    bool is_mapped;       /* its mappings are written, and so is each new one */
-    GArray *samples;      /* not yet written */
+    uint64_t launch_note;          /* its offset, or NO_LAUNCH_NOTE */
+    char *name;                    /* as the kernel cuts it */
+    GTree *mappings;               /* of struct mapping, by address */
+    bool has_shim;                 /* among its mappings */
+    bool is_mapped;                /* its mappings are written, and so is each new one */
+    GArray *samples;               /* not yet written */
+    struct program_stacks *stacks; /* NULL until a sample has one */
     struct record_output *output;
 };
 
@@ -38,8 +38,8 @@ void sampled_program_list_mappings(struct sampled_program *program, uint64_t tim
 /* NULL if nothing is mapped there. */
 const struct mapping *sampled_program_find(const struct sampled_program *program, uint64_t address);
 
-void sampled_program_add_sample(struct sampled_program *program, const struct taken_sample *sample,
-                                int cpu);
+void sampled_program_add_sample(struct sampled_program *program, const struct ring_event *event,
+                                int cpu, bool with_stack);
 /* Only one that is owned writes anything. */
 void sampled_program_write(struct sampled_program *program);
 

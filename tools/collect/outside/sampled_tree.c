@@ -24,6 +24,7 @@ struct sampled_tree {
     struct handoff handoff;
     char *event;
     uint64_t rate_hz;
+    uint32_t stack_bytes; /* 0 without stacks */
     struct record_output output;
     GHashTable *processes; /* by pid */
     struct launch_notes notes;
@@ -65,6 +66,7 @@ struct sampled_tree *sampled_tree_new(const struct launch *launch,
                               launch->handoff,
                               g_strdup(event.data),
                               source->rate_hz,
+                              source->stack_bytes,
                               record_output_create(launch, "samples", machine_new_id()),
                               .processes = g_hash_table_new_full(NULL, NULL, NULL, free_process),
                               .notes = launch_notes_create(launch),
@@ -84,6 +86,10 @@ static void write_sampling_line(struct sampled_tree *tree, struct line_owner own
     line_begin(line, LINE_SAMPLING, owner);
     json_put_string(line, "event", tree->event);
     json_put_number(line, "rate_hz", tree->rate_hz);
+    if (tree->stack_bytes) {
+        json_put_string(line, "stacks", STACKS_UNWOUND);
+        json_put_number(line, "stack_bytes", tree->stack_bytes);
+    }
     if (until_us)
         json_put_number(line, "until_us", until_us);
     line_end(line);
@@ -180,10 +186,10 @@ static void take_mapping(const struct sampled_tree *tree, struct sampled_program
 
 /* The loader maps a preload first. A program that runs its own code without it has no shim. */
 static void take_sample(struct sampled_tree *tree, struct sampled_program *program,
-                        const struct taken_sample *sample, int cpu)
+                        const struct ring_event *event, int cpu)
 {
     const struct mapping *code = program->state == PROGRAM_UNDECIDED && !program->has_shim
-                                     ? sampled_program_find(program, sample->address)
+                                     ? sampled_program_find(program, event->sample.address)
                                      : NULL;
     if (code && !g_str_has_prefix(path_base_name(code->path.start), "ld-")) {
         if (shimless_add_start(record_output_lines(&tree->output), tree->setup, &tree->handoff,
@@ -192,7 +198,7 @@ static void take_sample(struct sampled_tree *tree, struct sampled_program *progr
         else
             program->state = PROGRAM_LEFT_OUT;
     }
-    sampled_program_add_sample(program, sample, cpu);
+    sampled_program_add_sample(program, event, cpu, tree->stack_bytes > 0);
 }
 
 static void take_fork(struct sampled_tree *tree, const struct ring_event *event)
@@ -238,7 +244,7 @@ void sampled_tree_take(struct sampled_tree *tree, const struct ring_event *event
     else if (!process)
         tree->losses.lost += event->kind == RING_SAMPLE;
     else if (event->kind == RING_SAMPLE)
-        take_sample(tree, process->program, &event->sample, cpu);
+        take_sample(tree, process->program, event, cpu);
     else if (event->kind == RING_MAPPING)
         take_mapping(tree, process->program, &event->mapping);
     else if (event->kind == RING_EXEC)

@@ -13,6 +13,12 @@
 
 /* An ordinary user may lock twice the smallest ring for each CPU. It holds half a second. */
 enum { SMALLEST_USUAL_RING = 256 * 1024, RINGS_FILLED_IN_SECOND = 2 };
+/* With stacks it holds an eighth of a second, where that much may be locked. */
+enum {
+    STACK_RINGS_FILLED_IN_SECOND = 8,
+    LARGEST_STACK_RING = 32 << 20,
+    MOST_BYTES_IN_RINGS = 256 << 20
+};
 /* Without a launch note, a static program's test and rank are in /proc, and only while it runs. */
 enum { DRAIN_PERIOD_US = 10000 };
 
@@ -34,6 +40,15 @@ struct tree_sampler {
     struct sampled_tree *tree; /* NULL unless the source is open */
 };
 
+static char *stack_keep(struct captured_stack *stack)
+{
+    size_t register_bytes = stack->word_count * sizeof *stack->words;
+    char *copy = g_malloc(register_bytes + stack->memory.length);
+    stack->words = memcpy(copy, stack->words, register_bytes);
+    stack->memory.start = memcpy(copy + register_bytes, stack->memory.start, stack->memory.length);
+    return copy;
+}
+
 static void enqueue(const struct ring_event *event, void *context)
 {
     struct tree_sampler *sampler = context;
@@ -42,6 +57,8 @@ static void enqueue(const struct ring_event *event, void *context)
         queued.event.name = queued.texts = g_strdup(event->name);
     } else if (event->kind == RING_MAPPING) {
         queued.texts = mapping_keep_texts(&queued.event.mapping);
+    } else if (event->kind == RING_SAMPLE && event->stack.word_count > 0) {
+        queued.texts = stack_keep(&queued.event.stack);
     }
     g_array_append_val(sampler->queue, queued);
 }
@@ -77,11 +94,26 @@ static void drain(struct tree_sampler *sampler, uint64_t until_ns)
     sampled_tree_flush(sampler->tree);
 }
 
+/* The first of two jobs would lock all that it may, and leave the second with shorter stacks. */
+static void leave_room_for_twin(struct sample_source *source)
+{
+    static size_t fair_size;
+    struct sample_source doubled = *source;
+    doubled.ring_size *= 2;
+    if (!fair_size && sample_source_open(&doubled)) {
+        fair_size = ring_size(&doubled.rings[0].ring) / 2;
+        sample_source_close(&doubled);
+    }
+    source->ring_size = fair_size ? fair_size : source->ring_size;
+}
+
 static void attach(struct watcher *watcher, struct launch *launch)
 {
     struct tree_sampler *sampler = (struct tree_sampler *)watcher;
     struct sample_source *source = &sampler->source;
     source->target.pid = launch->pid;
+    if (launch->has_twin && source->capture)
+        leave_room_for_twin(source);
     if (!sample_source_open(source))
         return;
     watcher->descriptor = epoll_create1(EPOLL_CLOEXEC);
@@ -120,6 +152,15 @@ static void finish(struct watcher *watcher, const struct outcome *outcome)
     watcher->due_us = 0;
 }
 
+static size_t wanted_ring_size(uint64_t rate_hz, size_t cpu_count, bool with_stacks)
+{
+    size_t most = MIN(LARGEST_STACK_RING, MOST_BYTES_IN_RINGS / MAX(cpu_count, 1));
+    return MAX(SMALLEST_USUAL_RING,
+               with_stacks
+                   ? MIN(MAX(rate_hz, 1000) * MOST_STACK_BYTES / STACK_RINGS_FILLED_IN_SECOND, most)
+                   : rate_hz * RING_SAMPLE_BYTES / RINGS_FILLED_IN_SECOND);
+}
+
 struct watcher *tree_sampler_new(const struct setup *setup)
 {
     struct tree_sampler *sampler = g_new0(struct tree_sampler, 1);
@@ -128,13 +169,15 @@ struct watcher *tree_sampler_new(const struct setup *setup)
     sample_event_resolve(&sampler->plan, &setup->settings, &unheard);
     size_t count = topology_list_cpus(sampler->cpus, "/sys");
     uint64_t rate_hz = sample_source_allowed_rate(&setup->settings);
+    bool with_stacks = settings_on(&setup->settings, SETTING_STACKS);
     sampler->source = (struct sample_source){
         &sampler->plan,
         rate_hz,
         {.scope = SCOPE_TREE, .enable_on_exec = true, .cpus = sampler->cpus, .cpu_count = count},
-        MAX(SMALLEST_USUAL_RING, rate_hz * RING_SAMPLE_BYTES / RINGS_FILLED_IN_SECOND),
+        wanted_ring_size(rate_hz, count, with_stacks),
         .wakes = true,
-        .rings = g_new(struct sample_ring, count)};
+        .rings = g_new(struct sample_ring, count),
+        .capture = with_stacks ? CAPTURE_MEMORY : CAPTURE_NOTHING};
     sampler->queue = g_array_new(FALSE, FALSE, sizeof(struct queued));
     name_tag_show(0, (struct line_owner){NAME_TAG_SAMPLER_ID, 0});
     return &sampler->watcher;

@@ -16,20 +16,6 @@ void series_add_sampling_noise(struct series sides[SIDE_COUNT], double period, d
         period *sqrt(fmax(variance, LEAST_SAMPLES_VARIANCE));
 }
 
-static bool is_any_of(const char *event, const char *const *names)
-{
-    g_autofree char *bare = g_strdelimit(g_strndup(event, strcspn(event, ":")), "_", '-');
-    for (; *names; names++)
-        if (event_names_agree(*names, bare))
-            return true;
-    return false;
-}
-
-bool event_is_clock(const char *event)
-{
-    return is_any_of(event, (const char *const[]){"cpu-clock", "task-clock", NULL});
-}
-
 bool measure_covers(const struct measure *measure, bool in_kernel)
 {
     if (measure->kind == OF_USAGE)
@@ -40,12 +26,12 @@ bool measure_covers(const struct measure *measure, bool in_kernel)
 static bool follows_cpu_work(const char *event)
 {
     static const char *const names[] = {"cycles", "ref-cycles", "instructions", "branches", NULL};
-    return event_is_clock(event) || is_any_of(event, names);
+    return event_is_clock(event) || event_is_any_of(event, names);
 }
 
 static bool is_fault(const char *event)
 {
-    return is_any_of(event, (const char *const[]){"page-faults", "minor-faults", NULL});
+    return event_is_any_of(event, (const char *const[]){"page-faults", "minor-faults", NULL});
 }
 
 static bool samples_speak_for(const char *event, const struct measure *measure)
@@ -53,8 +39,9 @@ static bool samples_speak_for(const char *event, const struct measure *measure)
     if (measure->unit == UNIT_NANOSECONDS || follows_cpu_work(measure->name))
         return follows_cpu_work(event);
     g_autofree char *bare = g_strndup(event, strcspn(event, ":"));
-    return is_fault(measure->name) ? is_fault(event)
-                                   : is_any_of(measure->name, (const char *const[]){bare, NULL});
+    return is_fault(measure->name)
+               ? is_fault(event)
+               : event_is_any_of(measure->name, (const char *const[]){bare, NULL});
 }
 
 char *evidence_lacking(const struct breakdowns *all, const struct measure *measure)

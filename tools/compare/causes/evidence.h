@@ -14,7 +14,6 @@ void series_add_sampling_noise(struct series sides[SIDE_COUNT], double period, d
 
 /* Whether the measure counts work in the kernel, or else work in user space. */
 bool measure_covers(const struct measure *measure, bool in_kernel);
-bool event_is_clock(const char *event);
 
 /* A new string that says why the samples cannot tell where the measure rose, and how to get some
  * that can. NULL if they can. */

@@ -18,6 +18,11 @@ static gboolean parse_keys(struct grouping *grouping, const char *keys, GError *
     grouping_clear(grouping);
     if (!grouping_parse(grouping, keys ? keys : "test", error))
         return FALSE;
+    if (grouping_has(grouping, "stack"))
+        return refuse(
+            error, "single stacks have too few samples to be judged\n"
+                   "try --by symbol; or --format html, which draws the stacks of what got worse");
+    grouping->omits_callers = true;
     for (size_t i = 0; i < grouping->count; i++)
         if (grouping->keys[i].key->is_one_off)
             return refuse(error,

@@ -96,6 +96,9 @@ static const struct field line_keys[] = {
     {"tids", ARRAY, IN_SAMPLES + ARRAY_TIDS},
     {"periods", ARRAY, IN_SAMPLES + ARRAY_PERIODS},
     {"in_kernel", ARRAY, IN_SAMPLES + ARRAY_IN_KERNEL},
+    {"stacks", ARRAY, IN_SAMPLES + ARRAY_STACKS},
+    {"callers", ARRAY, IN_SAMPLES + ARRAY_CALLERS},
+    {"first", NUMBER, LINE(first)},
     {.key = ""},
 };
 

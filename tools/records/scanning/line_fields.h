@@ -9,7 +9,7 @@
 struct line_fields {
     const char *type;
     uint64_t version, id, parent, run, program, repeat, pid, ppid, interval_ms;
-    uint64_t cpu, tid, code, born_us, lost, throttled;
+    uint64_t cpu, tid, code, born_us, lost, throttled, first;
     const char *reason, *name;
     bool excluded, elsewhere, has_arguments, has_variables, has_usage;
     bool misshapen; /* a key that we know holds the wrong kind of value */

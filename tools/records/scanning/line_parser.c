@@ -136,6 +136,16 @@ static struct packed_samples *make_sample_batch(struct line_parser *parser, stru
     return batch;
 }
 
+static struct batch *make_frame_batch(struct line_parser *parser, struct span line)
+{
+    const struct line_fields *fields = &parser->reader.fields;
+    struct batch *batch = pool_take(parser->pool, sizeof *batch);
+    *batch = batch_of(fields, line);
+    if (!fields->misshapen)
+        packed_frames_fill(batch, fields->first, parser->reader.samples, parser->pool);
+    return batch;
+}
+
 static struct packed_names *make_name_batch(struct line_parser *parser, struct span line)
 {
     struct packed_names *batch = pool_take(parser->pool, sizeof *batch);
@@ -150,6 +160,8 @@ static struct parsed_line with_batch(struct line_parser *parser, struct parsed_l
     if (strcmp(raw.type, LINE_SAMPLES) == 0)
         return (struct parsed_line){KIND_SAMPLES, raw.type, raw.id,
                                     make_sample_batch(parser, line)};
+    if (strcmp(raw.type, LINE_FRAMES) == 0)
+        return (struct parsed_line){KIND_FRAMES, raw.type, raw.id, make_frame_batch(parser, line)};
     if (strcmp(raw.type, LINE_NAMES) == 0)
         return (struct parsed_line){KIND_NAMES, raw.type, raw.id, make_name_batch(parser, line)};
     return raw;

@@ -11,7 +11,8 @@ enum line_kind {
     KIND_START,
     KIND_READING,
     KIND_SPAWN,
-    KIND_SAMPLES, /* these two only with PARSE_SAMPLES; else they are raw */
+    KIND_SAMPLES, /* these three only with PARSE_SAMPLES; else they are raw */
+    KIND_FRAMES,
     KIND_NAMES,
     KIND_RAW,
     KIND_NEWER,

@@ -109,7 +109,7 @@ static void take_line(struct scanner *scanner, const struct parsed_line *line, s
                "%s has format version %" PRIu64 ", and this pretally reads up to version %d\n"
                "read it with a newer pretally",
                file->name, line->id, RECORD_VERSION);
-    else if (line->kind == KIND_RAW || line->kind == KIND_SAMPLES || line->kind == KIND_NAMES)
+    else if (line->kind >= KIND_SAMPLES && line->kind <= KIND_RAW)
         take_once(scanner, line, text);
     else if (line->kind != KIND_NEWER)
         scanner->scan->take(line, text, scanner->scan->context);

@@ -34,6 +34,10 @@ static const struct {
     {FILE_REPORT, "[^\n]{0,8192}\\b(processes|samples),[^\n]*remarks\r\n"},
     {FILE_REPORT, "<!DOCTYPE html>\n.{0,1024}<title>pretally</title>"},
     {FILE_REPORT, "\\{\"displayTimeUnit\": \"ms\", \"traceEvents\": \\[\n"},
+    /* folded, whose first line may be longer than what is read, and pprof. */
+    {FILE_REPORT, "(?!\\{)([^;\n]+;)+[^;\n]*[^;\\s] \\d+\n"},
+    {FILE_REPORT, "(?!\\{)(?=[^\n]{4096,}\\z)([^;\n]+;){4}"},
+    {FILE_REPORT, "\\x32\\x00\\x32\\x08pretally"},
     /* The log of a side of versus. */
     {FILE_REPORT, "== warm-up ==\n"},
     /* lit, bencher, github-benchmark. */

@@ -1,4 +1,4 @@
-/* The keys `symbol` and `line`, which only samples have. */
+/* The keys `symbol`, `line` and `module`, which only samples have. */
 #include "profile/place_names.h"
 #include "support/messages.h"
 #include "table/keys.h"
@@ -51,3 +51,19 @@ static void find_line(const struct key_use *use, const struct slice *slice,
 
 SAMPLE_KEY(symbol);
 SAMPLE_KEY(line, .takes_argument = true, .check_argument = check_line_argument);
+
+static void find_module(const struct key_use *use, const struct slice *slice,
+                        struct key_value *values)
+{
+    const struct code_place *place = slice->place;
+    values[0] = value_of_text(place_name(place, place->module, use->dataset->pool));
+    values[1] = value_of_text(place->event);
+}
+
+static const struct key module_key = {
+    "module",
+    {{"module", .null_text = "(unknown)"}, {"event", .shown = FIELD_IF_VARIED}},
+    .needs = NEEDS_SAMPLES,
+    .prepare = require_samples,
+    .find = find_module};
+REGISTER(key, module_key);

@@ -1,0 +1,7 @@
+/* The file behind a mapping of a running process. */
+#pragma once
+
+#include "core/record/sample_record.h"
+
+/* A descriptor for reading, or -1. */
+int mapped_file_open(uint32_t pid, const struct mapping *mapping);
