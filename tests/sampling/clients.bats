@@ -33,3 +33,25 @@ top_row() {
         [[ $(top_row) == "[jit] "*churnNumbers*spin.js:2* ]] || fail "$flag: $(top_row)"
     done
 }
+
+@test "node's jitdump gives lines, though node 20 garbles their file's name" {
+    sampled node --perf-prof "$CLIENTS/spin.js"
+    assert_between "$(percent line spin.js:4)" 50 100
+    assert_silent notes_of jit
+}
+
+@test "node's baseline code gets no lines, since those in the jitdump are its bytecode's" {
+    sampled node --perf-prof --no-opt --always-sparkplug "$CLIENTS/spin.js"
+    assert_equal "$(report_value '[.rows[].key | select(.symbol // "" | test("\\^churn")).line] |
+        tojson' --by symbol,line)" "[null]"
+}
+
+@test "the hint for generated code is that of the runtime that is there" {
+    sampled node "$CLIENTS/spin.js"
+    assert_contains "$(notes_of "unknown code")" "for node, pass --perf-prof"
+    sampled "$PROGRAMS/tiny_jit" map quiet run=40
+    assert_contains "$(notes_of "unknown code")" "turn on the runtime's jitdump"
+    echo | cc -shared -xc -o libjvm.so -
+    LD_PRELOAD=$PWD/libjvm.so sampled "$PROGRAMS/tiny_jit" map quiet run=40
+    assert_contains "$(notes_of "unknown code")" "for Java, pass"
+}

@@ -12,12 +12,14 @@ line_of() {
 INNER=$(line_of "the inner line")
 OUTER="$(line_of "the first call") | $(line_of "the second call")"
 
-# chain SYMBOL: the longest chain of inlined calls that is stored for it, outermost first.
+# chain SYMBOL: the longest chain of inlined calls that is stored for it, outermost first. A rare
+# sample falls where the loop reads its clock.
 chain() {
     # shellcheck disable=SC2016
     record_value '[.[] | select(.type == "names") | .strings as $strings | .places[] |
         select(.symbol == "'"$1"'" and .inlined) | .inlined as $calls |
-        [range(0; $calls | length; 3) | $strings[$calls[.]]]] | max_by(length) | join(" > ")'
+        [range(0; $calls | length; 3) | $strings[$calls[.]]] - ["thread_time_us"]] |
+        max_by(length) | join(" > ")'
 }
 
 assert_whole() {
@@ -145,4 +147,27 @@ END
             assert_equal "$(hot line)" dense.c:2
         done
     done
+}
+
+@test "debuginfod is asked for debug files and for binaries that are gone, if its address is set" {
+    local id=0123456789abcdef
+    cc -O1 -g -Wl,--build-id=0x$id -o whole "$SOURCE"
+    mkdir -p served/buildid/$id
+    objcopy --only-keep-debug whole served/buildid/$id/debuginfo
+    strip -o inlined whole
+    cp inlined served/buildid/$id/executable
+    sampled_bare ./inlined
+    timeout 60 python3 -u -m http.server --bind 127.0.0.1 --directory served 0 >log 2>&1 3>&- &
+    local server=$! url
+    while kill -0 $server && ! url=$(grep -o 'http://127.0.0.1:[0-9]*' log); do sleep 0.05; done
+    export DEBUGINFOD_CACHE_PATH=$PWD/cache no_proxy=127.0.0.1
+    local unasked asked gone
+    unasked=$(hot symbol,line)
+    asked=$(DEBUGINFOD_URLS=$url hot symbol,line)
+    rm inlined
+    gone=$(DEBUGINFOD_URLS=$url hot symbol,line)
+    kill $server
+    assert_equal "$unasked" "? ?"
+    assert_equal "$asked" "main $INNER"
+    assert_equal "$gone" "main $INNER"
 }

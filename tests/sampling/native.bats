@@ -182,3 +182,21 @@ END
     run -2 pretally report --samples counted
     assert_contains "$output" "--samples needs samples, and these records have none"
 }
+
+@test "code that a program moves to other memory keeps its names, in its children too" {
+    local expected
+    expected="count_down $(line_with "the moved line" moved_code.c)"
+    for how in "anonymous stay" "anonymous fork" "shared stay"; do
+        echo "$how"
+        # shellcheck disable=SC2086
+        sampled_bare "PRETALLY_DIR=$how" "$PROGRAMS/moved_code" $how
+        assert_equal "$(hot symbol,line "$how")" "$expected"
+    done
+}
+
+@test "generated code where a library was is not taken for that library's" {
+    sampled "$PROGRAMS/moved_code" reuse "$PROGRAMS/libhot.so"
+    assert_equal "$(report_value .rows[0].key.module --by symbol)" "[anon]"
+    sampled_bare PRETALLY_DIR=bare "$PROGRAMS/moved_code" reuse "$PROGRAMS/libhot.so"
+    assert_equal "$(report_value .rows[0].key.module --by symbol bare)" "[anon]"
+}

@@ -62,7 +62,63 @@ TEST(a_rust_name_may_have_an_empty_part)
     assert_string_equal(demangled("_RNvNtCs1_0", "", 0, "1a1f"), "::a::f");
 }
 
-RUN_TESTS(cmocka_unit_test(a_rust_name_may_have_an_empty_part),
+TEST(other_languages_have_their_own_spelling)
+{
+    static const char *const pairs[][2] = {
+        {"_D5shape4Grid4areaMFmZd", "shape.Grid.area(ulong)"},
+        {"_D3std5range__T4iotaTiZQiFiZi", "std.range.iota!(int).iota(int)"},
+        {"_Dmain", "D main"},
+        {"camlStdlib__List__map_236", "Stdlib.List.map_236"},
+        {"camlShape.area_12", "Shape.area_12"},
+        {"camlShape__$3e$3e$3d_7", "Shape.>>=_7"},
+        {"camlShape$add_12", "Shape.add_12"},
+        {"__shapes_MOD_area", "shapes::area"},
+        {"__shapes.grids_MOD_area.constprop.0", "shapes.grids::area.constprop.0"},
+        {"shapes_mp_area_", "shapes::area"},
+        {"_QMshapesParea", "shapes::area"},
+        {"_QMshapesFareaPinner", "shapes::area::inner"},
+        {"Ljava/lang/String;indexOf([BI[[Ljava/util/List;Z)I",
+         "java.lang.String.indexOf(byte[], int, java.util.List[][], boolean)"},
+        {"LSpin;<init>()V", "Spin.<init>()"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+        assert_string_equal(demangled(pairs[i][0], "", 0, ""), pairs[i][1]);
+}
+
+TEST(a_name_that_only_looks_mangled_stays)
+{
+    static const char *const names[] = {"_DYNAMIC",
+                                        "caml_alloc",
+                                        "camlCase",
+                                        "__libc_start_main",
+                                        "s_mp_add",
+                                        "_mp_",
+                                        "__MOD_",
+                                        "_QMx",
+                                        "_Quit",
+                                        "Load",
+                                        "La;b(",
+                                        "La;b(L)V",
+                                        "La;b(Q)V",
+                                        "La;b([)V",
+                                        "LazyCompile:a;b()"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        assert_string_equal(demangled(names[i], "", 0, ""), names[i]);
+}
+
+/* Each parameter is a map from the one before to the one before. */
+TEST(a_d_name_that_stands_for_gigabytes_stays_mangled)
+{
+    assert_string_equal(demangled("_D1fFHiiHQeQg", "HQgQi", 0, "Zv"),
+                        "f(int[int], int[int][int[int]])");
+    assert_true(g_str_has_prefix(demangled("_D1fFHiiHQeQg", "HQgQi", 2, "Zv"), "f(int[int], "));
+    assert_true(g_str_has_prefix(demangled("_D1fFHiiHQeQg", "HQgQi", 40, "Zv"), "_D1fF"));
+}
+
+RUN_TESTS(cmocka_unit_test(other_languages_have_their_own_spelling),
+          cmocka_unit_test(a_name_that_only_looks_mangled_stays),
+          cmocka_unit_test(a_d_name_that_stands_for_gigabytes_stays_mangled),
+          cmocka_unit_test(a_rust_name_may_have_an_empty_part),
           cmocka_unit_test(a_template_with_hundreds_of_arguments_is_demangled),
           cmocka_unit_test(a_name_is_cut_only_after_it_is_demangled),
           cmocka_unit_test(names_that_differ_only_past_the_cut_stay_distinct),

@@ -90,6 +90,16 @@ TEST(corrupt_lines_cost_only_the_lines)
     assert_string_equal(read_dump(dump, dump->len), "1000+100 f; 1 skipped");
 }
 
+TEST(garbled_file_names_are_taken_from_the_method)
+{
+    g_autoptr(GString) dump = new_dump(0);
+    PUT(dump, uint32_t, 2, 64 + 2 * sizeof "/a b.js", 4000, 0);
+    PUT(dump, uint64_t, FIRST, 2, FIRST, 7, 0x1C00370200, FIRST + 0x10, 8, 0x1C00370200);
+    put_load(dump, FIRST, "JS:*get x /a b.js:6:15");
+    assert_string_equal(read_dump(dump, dump->len),
+                        "1000+100 JS:*get x /a b.js:6:15 [0 /a b.js:7] [10 /a b.js:8]; 0 skipped");
+}
+
 TEST(reading_goes_on_after_a_size_that_cannot_be_right)
 {
     static const uint32_t sizes[] = {0, 15, UINT32_MAX};
@@ -149,6 +159,7 @@ TEST(bad_lines_of_a_map_are_counted)
 RUN_TESTS(cmocka_unit_test(a_file_name_of_one_byte_ff_repeats_the_last),
           cmocka_unit_test(lines_go_only_to_the_next_load_at_their_address),
           cmocka_unit_test(corrupt_lines_cost_only_the_lines),
+          cmocka_unit_test(garbled_file_names_are_taken_from_the_method),
           cmocka_unit_test(reading_goes_on_after_a_size_that_cannot_be_right),
           cmocka_unit_test(a_dump_that_is_cut_anywhere_keeps_its_whole_records),
           cmocka_unit_test(records_of_other_kinds_are_no_damage),

@@ -4,6 +4,16 @@
 #include "support/messages.h"
 #include "support/sorted.h"
 
+bool path_is_of_memory(const char *path)
+{
+    static const char *const memories[] = {"//anon", "/memfd:", "/dev/zero", "/anon_hugepage",
+                                           "/SYSV",  "[anon",   "[heap]",    "[stack]"};
+    bool found = !path || !path[0];
+    for (size_t i = 0; !found && i < G_N_ELEMENTS(memories); i++)
+        found = g_str_has_prefix(path, memories[i]);
+    return found;
+}
+
 const char *code_name_intern(struct pool *pool, struct span bytes)
 {
     if (bytes.length == 0)

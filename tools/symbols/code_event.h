@@ -15,6 +15,7 @@ struct code_line {
 
 enum code_change {
     CODE_MAPPED,   /* a file or anonymous memory became executable */
+    CODE_RESIDENT, /* a mapping of a binary that was loaded with the program, and so stays */
     CODE_LISTED,   /* a method that is known without a time */
     CODE_LOADED,   /* a method; it unloads those that it overlaps */
     CODE_LINES,    /* for part of the method at the address; with size 0, up to its end */
@@ -39,6 +40,8 @@ struct code_event {
     size_t line_count;
 };
 
+/* JITs also keep code in shared or named memory, which has a path but is no file to read. */
+bool path_is_of_memory(const char *path);
 /* Any bytes as a name, cut to LONGEST_CODE_NAME. NULL if there are none. */
 const char *code_name_intern(struct pool *pool, struct span bytes);
 /* Gives the event a copy of an array of struct code_line, in any order. */

@@ -26,8 +26,8 @@ struct numbered {
 
 struct code_space {
     struct pool *pool;
-    GTree *mappings, *methods, *listed; /* of regions that do not overlap, by their start */
-    GHashTable *numbered;               /* by number_key() */
+    GTree *mappings, *residents, *methods, *listed; /* of regions that do not overlap, by start */
+    GHashTable *numbered;                           /* by number_key() */
 };
 
 static int compare_starts(gconstpointer left, gconstpointer right, gpointer unused)
@@ -47,7 +47,7 @@ struct code_space *code_space_new(void)
     struct code_space *space = g_new(struct code_space, 1);
     *space = (struct code_space){
         pool_new(NULL), .numbered = g_hash_table_new_full(NULL, NULL, NULL, free_numbered)};
-    GTree **trees[] = {&space->mappings, &space->methods, &space->listed};
+    GTree **trees[] = {&space->mappings, &space->residents, &space->methods, &space->listed};
     for (size_t i = 0; i < G_N_ELEMENTS(trees); i++)
         *trees[i] = g_tree_new_full(compare_starts, NULL, NULL, g_free);
     return space;
@@ -56,6 +56,7 @@ struct code_space *code_space_new(void)
 void code_space_free(struct code_space *space)
 {
     g_tree_unref(space->mappings);
+    g_tree_unref(space->residents);
     g_tree_unref(space->methods);
     g_tree_unref(space->listed);
     g_hash_table_unref(space->numbered);
@@ -197,6 +198,9 @@ void code_space_apply(struct code_space *space, const struct code_event *event)
     case CODE_MAPPED:
         cover(space->mappings, region_of(event), true);
         break;
+    case CODE_RESIDENT:
+        cover(space->residents, region_of(event), true);
+        break;
     case CODE_LISTED:
         cover(space->listed, region_of(event), true);
         break;
@@ -242,6 +246,10 @@ struct code_hit code_space_find(const struct code_space *space, uint64_t address
     } else if (listed) {
         hit.method = listed->name;
         hit.is_a_guess = listed->is_a_guess;
+    } else if (!is_binary) {
+        /* A program can move its code onto huge pages, at the same address. */
+        const struct region *resident = region_at(space->residents, address);
+        hit.mapping = resident ? resident->event : hit.mapping;
     }
     return hit;
 }

@@ -1,4 +1,4 @@
-/* Functions' names as C++ and Rust spell them. */
+/* Functions' names as their languages spell them. */
 #pragma once
 
 #include "support/pool.h"

@@ -4,6 +4,7 @@
 #include "core/record/sample_record.h"
 #include "support/messages.h"
 #include "symbols/jitdump.h"
+#include "symbols/kept_files.h"
 #include "symbols/perf_map.h"
 
 #include <fcntl.h>
@@ -19,14 +20,20 @@ struct file_content {
     uint64_t date_us;
 };
 
-static struct file_content map_file(const char *path)
+static const struct kept_file *kept_for(const struct program *program, const char *path)
+{
+    g_autofree char *key = kept_key_of_jit_file(program->id, program->number, path);
+    return kept_file_find(key);
+}
+
+static struct file_content map_file(const char *path, const struct kept_file *kept)
 {
     struct file_content content = {0};
     struct stat status;
-    int fd = lstat(path, &status) == 0 && S_ISREG(status.st_mode)
-                 ? open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)
-                 : -1;
-    if (fd < 0)
+    int fd = kept ? kept_file_open(kept, path) : -1;
+    if (fd < 0 && lstat(path, &status) == 0 && S_ISREG(status.st_mode))
+        fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fstat(fd, &status) != 0)
         return content;
     content.file = g_mapped_file_new_from_fd(fd, FALSE, NULL);
     close(fd);
@@ -50,7 +57,7 @@ static void read_jitdump(struct jit_files *files, const struct program *program,
                          uint64_t until_us)
 {
     g_autofree char *bytes = original_bytes(path);
-    struct file_content content = map_file(bytes);
+    struct file_content content = map_file(bytes, kept_for(program, path));
     if (!content.file) {
         g_ptr_array_add(files->absences, g_strdup_printf("%s is missing or unreadable", path));
         return;
@@ -108,19 +115,22 @@ static void read_perf_map(struct jit_files *files, const struct dataset *dataset
                           const struct program *program, uint64_t until_us)
 {
     g_autofree char *path = g_strdup_printf(PERF_MAP_PREFIX "%d" PERF_MAP_SUFFIX, program->pid);
-    if (g_strcmp0(program->host, g_get_host_name()) != 0) {
+    const struct kept_file *kept = kept_for(program, PERF_MAP_PREFIX);
+    if (!kept && g_strcmp0(program->host, g_get_host_name()) != 0) {
         g_ptr_array_add(files->absences, g_strdup("perf maps are read only on the host that ran "
                                                   "the program"));
         return;
     }
-    struct file_content content = map_file(path);
+    struct file_content content = map_file(path, kept);
     if (!content.file)
         return;
     struct stale_map stale = sampling_of(dataset, program).stale_map;
     bool is_earlier = content.date_us + FILE_CLOCK_LAG_US < program->date_us ||
                       (content.date_us == stale.date_us && content.bytes.length == stale.size);
     size_t skipped = 0;
-    if (is_earlier || written_after(dataset, program, until_us, content.date_us))
+    /* Processes in different containers can have one pid at one time. */
+    bool is_private = kept && kept_file_is_private(kept);
+    if (is_earlier || (!is_private && written_after(dataset, program, until_us, content.date_us)))
         g_ptr_array_add(
             files->refusals,
             g_strdup_printf("%s was written by %s process with that pid, and is not used", path,
@@ -132,17 +142,20 @@ static void read_perf_map(struct jit_files *files, const struct dataset *dataset
     g_mapped_file_unref(content.file);
 }
 
+bool path_is_of_jitdump(const char *path)
+{
+    return g_pattern_match_simple("jit-*.dump", path_base_name(path));
+}
+
 void jit_files_read(struct jit_files *files, const struct dataset *dataset,
                     const struct program *program, const GArray *mappings, uint64_t until_us)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < mappings->len; i++) {
-        /* A producer announces its dump by mapping it. One that came with a fork is the parent's.
-         */
+        /* One that came with a fork is the parent's. */
         const struct code_event *mapping = &g_array_index(mappings, struct code_event, i);
         bool is_inherited = program_is_fork(program) && mapping->time_us < program->time_us;
-        if (mapping->name && !is_inherited &&
-            g_pattern_match_simple("jit-*.dump", path_base_name(mapping->name)) &&
+        if (mapping->name && !is_inherited && path_is_of_jitdump(mapping->name) &&
             g_hash_table_add(seen, (gpointer)mapping->name))
             read_jitdump(files, program, mapping->name, until_us);
     }

@@ -12,6 +12,9 @@ struct jit_files {
     GPtrArray *absences; /* of a file that another machine may still have */
 };
 
+/* A producer announces its dump by mapping it. */
+bool path_is_of_jitdump(const char *path);
+
 /* Adds the events up to `until_us`. `mappings` are the program's own. */
 void jit_files_read(struct jit_files *files, const struct dataset *dataset,
                     const struct program *program, const GArray *mappings, uint64_t until_us);

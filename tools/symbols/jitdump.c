@@ -4,6 +4,7 @@
 
 enum { MAGIC = 0x4A695444, FLAG_ARCH_TIMESTAMP = 1 };
 enum { RECORD_LOAD, RECORD_MOVE, RECORD_LINES };
+enum { RECORD_ALIGNMENT = 8, MOST_SPACES = 16 };
 
 /* LLVM and V8 add this to the addresses of lines, for the ELF files that `perf inject` makes. */
 enum { ELF_HEADER_SIZE = 0x40 };
@@ -42,7 +43,8 @@ struct line_entry {
 struct parser {
     struct pool *pool;
     GArray *events;
-    GHashTable *awaited; /* arrays of lines, by the address of the method that is yet to load */
+    GHashTable *awaited; /* the bodies of line records, by the address of the method yet to load */
+    size_t *skipped;
     uint64_t lowest_line_offset;
 };
 
@@ -68,6 +70,93 @@ static bool is_range(uint64_t address, uint64_t size)
     return address + size >= address;
 }
 
+static bool is_file_name(struct span name)
+{
+    for (size_t i = 0; i < name.length; i++)
+        if (g_ascii_iscntrl(name.start[i]))
+            return false;
+    return g_utf8_validate_len(name.start, name.length, NULL);
+}
+
+/* With a `known_file`, the entries' own names are as long as that, and are passed over. Leaves what
+ * follows the entries in `body`. */
+static bool read_lines(struct span *body, struct span known_file, struct pool *pool, GArray *lines)
+{
+    struct lines_record record;
+    struct code_line line = {0};
+    g_array_set_size(lines, 0);
+    if (!take(body, &record, sizeof record))
+        return false;
+    for (uint64_t i = 0; i < record.count; i++) {
+        struct line_entry entry;
+        struct span file;
+        if (!take(body, &entry, sizeof entry))
+            return false;
+        *body = span_from(*body, known_file.length);
+        if (!take_string(body, &file) || (known_file.length > 0 && file.length > 0) ||
+            entry.address < record.address || entry.address - record.address > UINT32_MAX)
+            return false;
+        file = known_file.length > 0 ? known_file : file;
+        bool same_file = span_is(file, "\xFF") || (line.file && span_is(file, line.file));
+        if (!same_file && !is_file_name(file))
+            return false;
+        line = (struct code_line){entry.address - record.address,
+                                  same_file ? line.file : code_name_intern(pool, file),
+                                  (uint32_t)MAX(entry.number, 0)};
+        g_array_append_val(lines, line);
+    }
+    return true;
+}
+
+/* Takes ":NUMBER" off the end. */
+static bool drop_number(struct span *name)
+{
+    size_t length = name->length;
+    while (name->length > 0 && g_ascii_isdigit(name->start[name->length - 1]))
+        name->length--;
+    return name->length < length && name->length > 0 && name->start[--name->length] == ':';
+}
+
+/* node 20 writes freed memory in place of the file's name. But it is as long as the name, which
+ * the method's has too: "FUNCTION FILE:LINE:COLUMN". Both can have spaces. */
+static bool read_garbled_lines(struct span body, struct span method, struct pool *pool,
+                               GArray *lines)
+{
+    if (!drop_number(&method) || !drop_number(&method))
+        return false;
+    for (int spaces = 0; spaces < MOST_SPACES && span_has(method, ' '); spaces++) {
+        span_take(&method, ' ');
+        struct span rest = body;
+        if (read_lines(&rest, method, pool, lines) && rest.length < RECORD_ALIGNMENT)
+            return true;
+    }
+    return false;
+}
+
+/* V8 gives these the lines of their bytecode, whose offsets say nothing about the machine code. */
+static bool is_baseline_code(struct span method)
+{
+    return span_skip(&method, "JS:^") || span_skip(&method, "LazyCompile:^") ||
+           span_skip(&method, "Function:^");
+}
+
+static bool add_lines(struct parser *parser, struct span body, struct span method,
+                      struct code_event *event)
+{
+    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct code_line));
+    g_autoptr(GArray) mended = g_array_new(FALSE, FALSE, sizeof(struct code_line));
+    struct span rest = body;
+    bool is_readable = read_lines(&rest, span_of(""), parser->pool, lines);
+    bool is_mended = (!is_readable || rest.length >= RECORD_ALIGNMENT) &&
+                     read_garbled_lines(body, method, parser->pool, mended);
+    if (!is_readable && !is_mended)
+        return false;
+    code_event_set_lines(event, is_mended ? mended : lines, parser->pool);
+    if (event->line_count > 0)
+        parser->lowest_line_offset = MIN(parser->lowest_line_offset, event->lines[0].offset);
+    return true;
+}
+
 static bool take_load(struct parser *parser, struct span body, struct code_event event)
 {
     struct load_record load;
@@ -79,11 +168,9 @@ static bool take_load(struct parser *parser, struct span body, struct code_event
     event.address = load.address;
     event.size = load.size;
     event.name = code_name_intern(parser->pool, name);
-    GArray *lines = g_hash_table_lookup(parser->awaited, GSIZE_TO_POINTER(load.address));
-    if (lines && lines->len > 0) {
-        code_event_set_lines(&event, lines, parser->pool);
-        parser->lowest_line_offset = MIN(parser->lowest_line_offset, event.lines[0].offset);
-    }
+    const struct span *lines = g_hash_table_lookup(parser->awaited, GSIZE_TO_POINTER(load.address));
+    *parser->skipped +=
+        lines && !is_baseline_code(name) && !add_lines(parser, *lines, name, &event);
     g_hash_table_remove(parser->awaited, GSIZE_TO_POINTER(load.address));
     g_array_append_val(parser->events, event);
     return true;
@@ -102,37 +189,13 @@ static bool take_move(struct parser *parser, struct span body, struct code_event
     return true;
 }
 
-/* node 20 writes freed memory in place of file names. */
-static bool is_file_name(struct span name)
-{
-    for (size_t i = 0; i < name.length; i++)
-        if (g_ascii_iscntrl(name.start[i]))
-            return false;
-    return g_utf8_validate_len(name.start, name.length, NULL);
-}
-
 static bool take_lines(struct parser *parser, struct span body)
 {
     struct lines_record record;
-    if (!take(&body, &record, sizeof record))
+    if (!take(&(struct span){body.start, body.length}, &record, sizeof record))
         return false;
-    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct code_line));
-    struct code_line line = {0};
-    for (uint64_t i = 0; i < record.count; i++) {
-        struct line_entry entry;
-        struct span file;
-        if (!take(&body, &entry, sizeof entry) || !take_string(&body, &file) ||
-            entry.address < record.address || entry.address - record.address > UINT32_MAX)
-            return false;
-        bool same_file = span_is(file, "\xFF") || (line.file && span_is(file, line.file));
-        if (!same_file && !is_file_name(file))
-            return false;
-        line = (struct code_line){entry.address - record.address,
-                                  same_file ? line.file : code_name_intern(parser->pool, file),
-                                  (uint32_t)MAX(entry.number, 0)};
-        g_array_append_val(lines, line);
-    }
-    g_hash_table_insert(parser->awaited, GSIZE_TO_POINTER(record.address), g_steal_pointer(&lines));
+    g_hash_table_insert(parser->awaited, GSIZE_TO_POINTER(record.address),
+                        g_memdup2(&body, sizeof body));
     return true;
 }
 
@@ -180,9 +243,8 @@ const char *jitdump_parse(struct span bytes, struct pool *pool, GArray *events, 
         return "has no jitdump header";
     if (file.flags & FLAG_ARCH_TIMESTAMP)
         return "is timed by the CPU's own clock; unset JITDUMP_USE_ARCH_TIMESTAMP";
-    g_autoptr(GHashTable) awaited =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    struct parser parser = {pool, events, awaited, UINT64_MAX};
+    g_autoptr(GHashTable) awaited = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    struct parser parser = {pool, events, awaited, skipped, UINT64_MAX};
     guint first = events->len;
     for (struct span rest = span_from(bytes, file.size), body; rest.length > 0;) {
         struct record_header header;
@@ -192,9 +254,10 @@ const char *jitdump_parse(struct span bytes, struct pool *pool, GArray *events, 
             continue;
         }
         struct code_event event = {.time_us = header.time_ns / 1000};
-        *skipped += (header.kind == RECORD_LOAD && !take_load(&parser, body, event)) ||
-                    (header.kind == RECORD_MOVE && !take_move(&parser, body, event)) ||
-                    (header.kind == RECORD_LINES && !take_lines(&parser, body));
+        bool is_corrupt = (header.kind == RECORD_LOAD && !take_load(&parser, body, event)) ||
+                          (header.kind == RECORD_MOVE && !take_move(&parser, body, event)) ||
+                          (header.kind == RECORD_LINES && !take_lines(&parser, body));
+        *skipped += is_corrupt;
     }
     if (parser.lowest_line_offset >= ELF_HEADER_SIZE)
         remove_elf_header(events, first);

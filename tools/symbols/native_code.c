@@ -3,6 +3,7 @@
 #include "support/messages.h"
 #include "symbols/debug_data.h"
 #include "symbols/demangle.h"
+#include "symbols/kept_files.h"
 #include "symbols/symbol_table.h"
 
 #include <fcntl.h>
@@ -25,9 +26,16 @@ struct binary {
     GHashTable *places;       /* by offset in the file; interned */
 };
 
+/* Which binary a mapping is read from, or else why from none. */
+struct choice {
+    struct binary *binary;
+    const char *problem;
+};
+
 struct native_code {
     struct pool *pool;
-    GHashTable *binaries; /* by path */
+    GHashTable *binaries; /* by path, build id or kept file */
+    GHashTable *choices;  /* by mapping, until a program ends or a binary is closed */
     uint64_t uses, most_open;
     bool finds_lines;
 };
@@ -49,7 +57,8 @@ struct native_code *native_code_new(struct pool *pool, bool finds_lines)
     struct native_code *code = g_new(struct native_code, 1);
     *code = (struct native_code){
         pool, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_binary),
-        .most_open = MAX(descriptors.rlim_cur / DESCRIPTORS_OF_BINARY, 1),
+        g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .most_open = MAX((descriptors.rlim_cur - kept_file_count()) / DESCRIPTORS_OF_BINARY, 1),
         .finds_lines = finds_lines};
     return code;
 }
@@ -57,6 +66,7 @@ struct native_code *native_code_new(struct pool *pool, bool finds_lines)
 void native_code_free(struct native_code *code)
 {
     g_hash_table_unref(code->binaries);
+    g_hash_table_unref(code->choices);
     g_free(code);
 }
 
@@ -73,11 +83,13 @@ static void close_oldest(struct native_code *code, uint64_t most_left)
             oldest_use = MIN(oldest_use, use);
         }
         g_hash_table_remove(code->binaries, oldest);
+        g_hash_table_remove_all(code->choices);
     }
 }
 
 void native_code_trim(struct native_code *code)
 {
+    g_hash_table_remove_all(code->choices);
     close_oldest(code, MOST_KEPT_BINARIES);
 }
 
@@ -92,15 +104,14 @@ static const char *build_id_of(Dwfl_Module *module, struct pool *pool)
     return length > 0 ? pool_intern_string(pool, hex.data) : NULL;
 }
 
-static struct binary open_binary(const char *spelling, struct pool *pool)
+static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
+                                         .section_address = dwfl_offline_section_address};
+
+/* Takes the descriptor, which may be -1. Debug files are looked for beside `path`. */
+static struct binary read_binary(int fd, const char *path, struct pool *pool)
 {
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
-                                             .section_address = dwfl_offline_section_address};
-    g_autofree char *path = original_bytes(spelling);
     struct stat status;
-    int fd =
-        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
+    if (fstat(fd, &status) != 0)
         return (struct binary){.problem = "is missing or unreadable"};
     struct binary binary = {.inode = status.st_ino,
                             .changed_us = (uint64_t)status.st_ctim.tv_sec * G_USEC_PER_SEC +
@@ -114,6 +125,31 @@ static struct binary open_binary(const char *spelling, struct pool *pool)
     else
         close(fd);
     return binary;
+}
+
+static int open_regular(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+}
+
+/* Below /usr/lib/debug/.build-id, or from debuginfod. */
+static int open_by_build_id(const char *hex)
+{
+    unsigned char id[64];
+    size_t length = 0;
+    for (uint64_t byte; length < MIN(sizeof id, strlen(hex) / 2) &&
+                        span_number((struct span){hex + 2 * length, 2}, 16, &byte);)
+        id[length++] = (unsigned char)byte;
+    Dwfl *session = dwfl_begin(&callbacks);
+    Dwfl_Module *module = dwfl_report_module(session, "", 0, 1);
+    dwfl_module_report_build_id(module, id, length, 0);
+    dwfl_report_end(session, NULL, NULL);
+    g_autofree char *found = NULL;
+    Elf *elf = NULL;
+    int fd = dwfl_build_id_find_elf(module, NULL, "", 0, &found, &elf);
+    elf_end(elf);
+    dwfl_end(session);
+    return fd;
 }
 
 static bool address_of_offset(Dwfl_Module *module, uint64_t offset, uint64_t *address)
@@ -151,29 +187,70 @@ static struct code_place look_up(const struct native_code *code, struct binary *
     return place;
 }
 
-static struct binary *binary_at(struct native_code *code, const char *path)
+enum source { FROM_KEPT_FILE, FROM_PATH, FROM_BUILD_ID };
+
+static struct binary *binary_from(struct native_code *code, enum source source,
+                                  const struct code_event *mapping, const struct kept_file *kept)
 {
-    struct binary *binary = g_hash_table_lookup(code->binaries, path);
-    if (!binary) {
-        close_oldest(code, code->most_open - 1);
-        binary = g_new(struct binary, 1);
-        *binary = open_binary(path, code->pool);
-        g_hash_table_insert(code->binaries, g_strdup(path), binary);
-    }
+    g_autofree char *key = source == FROM_KEPT_FILE
+                               ? g_strdup_printf("%p", (const void *)kept)
+                               : g_strdup(source == FROM_PATH ? mapping->name : mapping->build_id);
+    struct binary *binary = g_hash_table_lookup(code->binaries, key);
+    if (binary)
+        return binary;
+    close_oldest(code, code->most_open - 1);
+    g_autofree char *path = original_bytes(mapping->name);
+    binary = g_new(struct binary, 1);
+    *binary = read_binary(source == FROM_KEPT_FILE ? kept_file_open(kept, path)
+                          : source == FROM_PATH    ? open_regular(path)
+                                                   : open_by_build_id(mapping->build_id),
+                          path, code->pool);
     binary->last_use = code->uses++;
+    g_hash_table_insert(code->binaries, g_steal_pointer(&key), binary);
     return binary;
 }
 
-const char *native_code_find(struct native_code *code, const struct code_event *mapping,
-                             uint64_t date_us, uint64_t address, struct code_place *place)
+static const char *problem_with(const struct binary *binary, const struct code_event *mapping,
+                                uint64_t date_us)
 {
-    struct binary *binary = binary_at(code, mapping->name);
     if (binary->problem)
         return binary->problem;
     if (mapping->build_id && g_strcmp0(mapping->build_id, binary->build_id) != 0)
         return "has changed since the run: its build id differs";
     if (!mapping->build_id && (mapping->inode != binary->inode || binary->changed_us > date_us))
         return "has changed since the run, or may have: it ran without a build id";
+    return NULL;
+}
+
+static struct choice choose_binary(struct native_code *code, const struct code_event *mapping,
+                                   uint64_t date_us)
+{
+    g_autofree char *key = kept_key_of_binary(mapping->name, mapping->build_id, mapping->time_us);
+    const struct kept_file *kept = kept_file_find(key);
+    struct binary *binary = kept ? binary_from(code, FROM_KEPT_FILE, mapping, kept) : NULL;
+    if (binary && !binary->problem)
+        return (struct choice){.binary = binary};
+    binary = binary_from(code, FROM_PATH, mapping, NULL);
+    const char *problem = problem_with(binary, mapping, date_us);
+    if (problem && mapping->build_id)
+        binary = binary_from(code, FROM_BUILD_ID, mapping, NULL);
+    return problem_with(binary, mapping, date_us) ? (struct choice){.problem = problem}
+                                                  : (struct choice){.binary = binary};
+}
+
+const char *native_code_find(struct native_code *code, const struct code_event *mapping,
+                             uint64_t date_us, uint64_t address, struct code_place *place)
+{
+    struct choice *choice = g_hash_table_lookup(code->choices, mapping);
+    if (!choice) {
+        struct choice made = choose_binary(code, mapping, date_us);
+        choice = g_memdup2(&made, sizeof made);
+        g_hash_table_insert(code->choices, (gpointer)mapping, choice);
+    }
+    if (choice->problem)
+        return choice->problem;
+    struct binary *binary = choice->binary;
+    binary->last_use = code->uses++;
     uint64_t offset = address - mapping->address + mapping->file_offset;
     const struct code_place *known = g_hash_table_lookup(binary->places, GSIZE_TO_POINTER(offset));
     if (!known) {

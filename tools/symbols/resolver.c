@@ -58,6 +58,17 @@ static const struct program *forked_from(const struct dataset *dataset,
     return NULL;
 }
 
+/* What the loader mapped before the program began cannot be unloaded. */
+static void add_residents(GArray *events, const struct program *program, const GArray *mappings)
+{
+    for (guint i = 0; i < mappings->len && !program_is_fork(program); i++) {
+        struct code_event event = g_array_index(mappings, struct code_event, i);
+        event.change = CODE_RESIDENT;
+        if (event.time_us <= program->time_us && !path_is_of_memory(event.name))
+            g_array_append_val(events, event);
+    }
+}
+
 /* The child of a fork has the methods that its parent had then, but lists its own mappings. */
 static void gather_events(struct replay *replay, const struct program *program, uint64_t until_us,
                           uint64_t below_number, int depth)
@@ -68,6 +79,7 @@ static void gather_events(struct replay *replay, const struct program *program, 
     mappings_of(dataset, program, files->pool, mappings);
     if (depth == 0)
         g_array_append_vals(files->events, mappings->data, mappings->len);
+    add_residents(files->events, program, mappings);
     struct sampling sampling = sampling_of(dataset, program);
     const struct program *parent = forked_from(dataset, program, sampling.forked_from);
     if (parent && depth < DEEPEST_FORKS)
@@ -151,15 +163,9 @@ static struct code_place place_of_method(struct replay *replay, const struct cod
     return place;
 }
 
-/* JITs also keep code in shared or named memory, which has a path but is no file to read. */
 static bool is_anonymous(const struct code_event *mapping)
 {
-    static const char *const memories[] = {"/memfd:", "/dev/zero", "/anon_hugepage", "/SYSV",
-                                           "[anon",   "[heap]",    "[stack]"};
-    bool found = !mapping->name;
-    for (size_t i = 0; !found && !mapping->build_id && i < G_N_ELEMENTS(memories); i++)
-        found = g_str_has_prefix(mapping->name, memories[i]);
-    return found;
+    return !mapping->name || (!mapping->build_id && path_is_of_memory(mapping->name));
 }
 
 uint64_t replay_unchanged_until(const struct replay *replay)
