@@ -21,3 +21,13 @@ VALUE='(.["counter-value"] | tonumber? // 0 | floor)'
 fault_sum() {
     perf_value "$FAULT_LINES | map($VALUE) | add" "$1"
 }
+
+require_whole_system() {
+    ((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) <= 0)) ||
+        skip "counting the whole system takes privileges"
+}
+
+require_kernel_counts() {
+    ((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) <= 1)) ||
+        skip "counting in the kernel takes privileges"
+}

@@ -184,6 +184,32 @@ static void hop(void)
     }
 }
 
+static sem_t cue;
+
+static void *await_cue(void *unused)
+{
+    prctl(PR_SET_NAME, "cued");
+    printf("%ld\n", syscall(SYS_gettid));
+    fflush(stdout);
+    sem_wait(&cue);
+    return stay(unused);
+}
+
+/* Prints its second thread's id. At a line on stdin, the first thread takes 1,000 faults, the
+ * second 3,000 and a new one 2,000. It then prints a line, and ends at the next that it reads. */
+static void on_cue(void)
+{
+    start(await_cue);
+    getchar();
+    touch_pages(1000);
+    sem_post(&cue);
+    sem_wait(&done);
+    pthread_join(start(end_early), NULL);
+    puts("done");
+    fflush(stdout);
+    getchar();
+}
+
 // clang-format off
 #define MODE(name) {#name, name}
 // clang-format on
@@ -195,8 +221,9 @@ int main(int argc, char **argv)
         void (*run)(void);
     } modes[] = {MODE(named),      MODE(churn),     MODE(crowd),  MODE(forking),
                  MODE(main_exits), MODE(raw_exit),  MODE(phases), MODE(hang),
-                 MODE(hop),        MODE(born_late), MODE(c11)};
+                 MODE(hop),        MODE(born_late), MODE(c11),    MODE(on_cue)};
     sem_init(&done, 0, 0);
+    sem_init(&cue, 0, 0);
     for (size_t i = 0; argc == 2 && i < sizeof modes / sizeof modes[0]; i++) {
         if (strcmp(argv[1], modes[i].name) == 0) {
             modes[i].run();

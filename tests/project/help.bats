@@ -101,6 +101,10 @@ pretally report --top >
 pretally run -r 3 --wa>--warmup
 pretally run -r 3 -q hpmcou>hpmcount
 pretally stat --repeat=3 -- hpmcou>hpmcount
+pretally stat --all>--all-cpus --all-kernel --all-user
+pretally stat --metric>
+pretally stat -ddd -D 5 --log-fd 1 hpmcou>hpmcount
+pretally stat --per-cache hpmcou>hpmcount
 pretally run -- pretally mer>merge
 hpmcount --cp>--cpu
 END

@@ -14,11 +14,6 @@ flag_of() {
     esac
 }
 
-require_whole_system() {
-    ((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) <= 0)) ||
-        skip "counting the whole system takes privileges"
-}
-
 # all_forms NAME ARGUMENT...: writes NAME.txt, NAME.csv, NAME.json and NAME.newer.
 all_forms() {
     local form
@@ -254,4 +249,71 @@ END
         -- touch ran 3>&- 4>&-
     assert_contains "$output" "ulimit"
     [[ ! -e ran ]]
+}
+
+@test "each -d adds perf's next level of cache events" {
+    local flag names=()
+    for flag in -d -dd -ddd -dddd; do
+        pretally stat $flag -x, -e faults -- true 2>total.csv
+        names+=("$(perf_value 'map(.event | rtrimstr(":u")) | join(" ")' total.csv)")
+    done
+    assert_equal "${names[0]}" "faults L1-dcache-loads L1-dcache-load-misses LLC-loads LLC-load-misses"
+    assert_equal "${names[1]}" "${names[0]} L1-icache-loads L1-icache-load-misses dTLB-loads \
+dTLB-load-misses iTLB-loads iTLB-load-misses"
+    assert_equal "${names[2]}" "${names[1]} L1-dcache-prefetches L1-dcache-prefetch-misses"
+    assert_equal "${names[3]}" "${names[2]}"
+}
+
+@test "--log-fd writes the counts to that descriptor, in turn with the command's own output" {
+    (echo before && pretally stat '-x;' -e faults --log-fd 1 echo during && echo after) >out 2>said
+    assert_equal "$(sed 's/^[0-9]*;;faults.*/counts/' out | xargs)" "before during counts after"
+    assert_silent cat said
+    pretally stat -j -e page-faults --log-fd 9 -- "$PROGRAMS/pages" 2000 9>&1 | cat >total.json
+    assert_between "$(fault_sum total.json)" 2000 2200
+    run -2 pretally stat --log-fd 9 -- touch ran 9<out
+    assert_contains "$output" "descriptor 9 is not open for writing"
+    [[ ! -e ran ]]
+}
+
+@test "-n gives only the times" {
+    run -0 pretally stat -n -d -- true
+    assert_equal "$(tr -d '0-9.' <<<"$output" | xargs)" \
+        "Performance counter stats for true: seconds time elapsed seconds user seconds sys"
+}
+
+@test "-v gives each run's counts, and why an event has none" {
+    run -0 pretally stat -v -r 2 -e page-faults,r1ffffffff,software/config=999/ -- "$PROGRAMS/pages" 2000
+    assert_equal "$(grep -cE '^page-faults(:u)?: 2[01][0-9]{2} [0-9]+ [0-9]+$' <<<"$output")" 2
+    assert_contains "$output" "executing run #2"
+    assert_contains "$(grep '^pretally: ' <<<"$output")" software/config=999/
+}
+
+@test "--all-user and --all-kernel divide the faults between them, whatever the modifiers" {
+    require_kernel_counts
+    local level
+    for level in user kernel; do
+        pretally stat "--all-$level" -x, -e page-faults,faults:u,faults:k -o "total-$level.csv" -- \
+            "$PROGRAMS/pages" 5000
+        pretally stat "--all-$level" --per-thread -x, -e page-faults -o "thread-$level.csv" -- \
+            "$PROGRAMS/pages" 5000
+    done
+    assert_equal "$(perf_value "map($VALUE / 1000 | floor)" total-user.csv)" '[5,5,5]'
+    assert_equal "$(perf_value "map($VALUE < 100)" total-kernel.csv)" '[true,true,true]'
+    assert_between "$(fault_sum thread-user.csv)" 5000 5200
+    assert_between "$(fault_sum thread-kernel.csv)" 0 99
+}
+
+@test "the text groups digits as the locale does, unless the last word is --no-big-num" {
+    localedef -i de_DE -f ISO-8859-1 ./de_DE || not_installed locales
+    local flags expected
+    while IFS='|' read -r flags expected; do
+        # shellcheck disable=SC2086
+        run -0 env LOCPATH="$PWD" LC_ALL=de_DE pretally stat $flags -e page-faults -- "$PROGRAMS/pages" 20000
+        assert_equal "$(grep -oE '20\.?[0-9]{3}[ ,]+page-faults' <<<"$output" | sed -E 's/[0-9]{3}[ ,].*//')" "$expected"
+    done <<'END'
+|20.
+--no-big-num|20
+--no-big-num -B|20.
+-x,|20
+END
 }

@@ -2,6 +2,7 @@
 #include "core/events/event_hybrid.h"
 #include "core/record/record_lines.h"
 #include "made_up_sysfs.h"
+#include "stat/stat_plan.h"
 #include "table/report.h"
 #include "unit.h"
 
@@ -61,6 +62,23 @@ TEST(naming_a_pmu_keeps_the_event_on_its_cores)
     assert_string_equal(plan_in("intel", "cpu_atom/cycles/,cpu_core/event=1/"),
                         "cpu_atom/cycles/ 0:a00000000@cpu_atom! cpu_core/event=1/ 4:1@cpu_core!");
     assert_string_equal(plan_in("arm", "armv8_a72/cycles/"), "armv8_a72/cycles/ 9:11@armv8_a72!");
+}
+
+static const char *plan_for_type(const char *tree, const char *list, const char *cpu_type)
+{
+    struct event_plan plan = resolve_in(tree, list, NULL)->plan;
+    stat_plan_keep_core_type(&plan, stat_plan_core_pmu(cpu_type, scratch_path(tree)));
+    return describe_plan(&plan);
+}
+
+TEST(cputype_keeps_one_part_of_each_event_that_has_several)
+{
+    assert_string_equal(plan_for_type("intel", "instructions,cs,cpu_core/event=1/", "atom"),
+                        "instructions 0:a00000001@cpu_atom! cs 1:3 "
+                        "cpu_core/event=1/ 4:1@cpu_core!");
+    assert_string_equal(plan_for_type("intel", "cycles", "cpu_core"),
+                        "cycles 0:400000000@cpu_core!");
+    assert_string_equal(plan_for_type("arm", "cycles", "armv8_a72"), "cycles 9:11@armv8_a72!");
 }
 
 TEST(an_arm_event_that_no_core_implements_is_not_opened)
@@ -135,6 +153,7 @@ RUN_TESTS(cmocka_unit_test(a_generic_event_is_opened_on_each_core_pmu),
           cmocka_unit_test(big_little_uses_the_pmus_own_codes_which_older_kernels_take),
           cmocka_unit_test(an_alias_has_its_own_code_on_each_core_type),
           cmocka_unit_test(naming_a_pmu_keeps_the_event_on_its_cores),
+          cmocka_unit_test(cputype_keeps_one_part_of_each_event_that_has_several),
           cmocka_unit_test(an_arm_event_that_no_core_implements_is_not_opened),
           cmocka_unit_test(time_on_the_other_cores_is_no_multiplexing),
           cmocka_unit_test(real_multiplexing_is_still_scaled))
