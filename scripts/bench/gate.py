@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Callable, Iterator
 
-from lib.harness import PRETALLY, check, finish, heading, scratch_folder, show, time_command
+from lib.harness import PRETALLY, check, finish, is_chosen, scratch_folder, show, time_command
 from lib.planted_suites import (LONG_TESTS, MEMORY_TEST, MILLISECONDS, CTestSuite, Plant,
                                 PytestSuite, Suite, name_of)
 
@@ -155,13 +155,6 @@ def busy_loops(count: int) -> Iterator[None]:
         for loop in loops:
             loop.kill()
             loop.wait()
-
-
-def is_chosen(title: str) -> bool:
-    chosen = all(word in title for word in os.environ.get("ONLY", "").split())
-    if chosen:
-        heading(title)
-    return chosen
 
 
 def measure(suite: Suite) -> None:

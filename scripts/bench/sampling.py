@@ -1,44 +1,33 @@
-"""What sampling costs beside `perf record`, and what it costs while it is off."""
+"""What sampling costs beside `perf record`, and what it costs while it is off.
 
-import json
-import math
+ONLY=flat or ONLY=stacks runs one half.
+"""
+
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import time
 from functools import partial
 from pathlib import Path
-from typing import Any, Sequence
 
 from lib.harness import (BUILD, PRETALLY, ROOT, SHIM, check, compile_c, finish, heading,
-                         medians_in_turns, scratch_folder, show, time_command)
+                         is_chosen, median_ratio, medians_in_turns, scratch_folder, show,
+                         time_command)
+from lib.samplers import NOISE, perf_record, report_on
+from lib.stack_costs import measure_stacks
 
 PLAIN = {"PATH": os.environ["PATH"]}
 CPUS = min(len(os.sched_getaffinity(0)), 64)
 # Many short turns, since a machine's speed drifts by more than sampling costs.
 MILLIONS_OF_STEPS = 60
 TURNS = 60
-# Both take the same interrupts, so only noise lies between them.
-NOISE = 0.01
 SAMPLER_SOURCES = "shim/sampling/% shim/jit/%"
 
 
 def preloaded(folder: Path, shim: str = SHIM, **settings: str) -> dict[str, str]:
     named = {f"PRETALLY_{name.upper()}": value for name, value in settings.items()}
     return {**PLAIN, "LD_PRELOAD": shim, "PRETALLY_DIR": str(folder), **named}
-
-
-def perf_record(scratch: Path, rate: int) -> list[str]:
-    """Its default event falls back as ours does. The flags spare it work that we do not do."""
-    return ["perf", "record", "-q", "--no-buildid-cache", "--no-bpf-event", "-F", str(rate),
-            "-o", str(scratch / "perf.data"), "--"]
-
-
-def report_on(folder: Path, key: str) -> Any:
-    command = [PRETALLY, "report", "--format=json", "--by", key, str(folder)]
-    return json.loads(subprocess.check_output(command))
 
 
 def samples_in_work(folder: Path) -> int:
@@ -51,14 +40,6 @@ def samples_in_work(folder: Path) -> int:
 def samples_of_perf(scratch: Path) -> int:
     command = ["perf", "script", "-F", "ip", "-i", str(scratch / "perf.data")]
     return subprocess.check_output(command).count(b"\n")
-
-
-def median_ratio(ours: Sequence[float], theirs: Sequence[float]) -> tuple[float, str]:
-    """Turn by turn, without the first. The text has the median's 95% interval."""
-    ratios = sorted(one / other for one, other in zip(ours[1:], theirs[1:]))
-    outside = int(len(ratios) / 2 - 0.98 * math.sqrt(len(ratios)))
-    median = statistics.median(ratios)
-    return median, f"{median:.3f}x ({ratios[outside - 1]:.3f} to {ratios[-outside]:.3f})"
 
 
 def measure_slowdown(scratch: Path, threads: int) -> None:
@@ -165,10 +146,13 @@ def main() -> None:
     with scratch_folder() as name:
         scratch = Path(name)
         compile_c("scripts/bench/programs/fixed_work.c", scratch / "work", "-g", "-pthread")
-        for threads in sorted({1, CPUS}):
-            measure_slowdown(scratch, threads)
-        measure_short_process(scratch)
-        measure_long_run(scratch)
+        if is_chosen("== flat profiles"):
+            for threads in sorted({1, CPUS}):
+                measure_slowdown(scratch, threads)
+            measure_short_process(scratch)
+            measure_long_run(scratch)
+        if is_chosen("== call stacks"):
+            measure_stacks(scratch, scratch / "work")
     finish()
 
 

@@ -27,7 +27,11 @@ $(GUEST)/tool/pretally: guest-always | $(GUEST_ROOT)/vmlinuz
 
 $(GUEST)/programs/%: tests/programs/%.c
 	@mkdir -p $(@D)
-	$(GUEST_CC) $(BASE_FLAGS) -O2 -g -pthread -MMD -MP -o $@ $<
+	$(GUEST_CC) $(BASE_FLAGS) -O2 -g -pthread -fomit-frame-pointer -MMD -MP -o $@ $<
+
+$(GUEST)/programs/%.so: tests/programs/%.c
+	@mkdir -p $(@D)
+	$(GUEST_CC) $(BASE_FLAGS) -O2 -g -shared -fPIC -MMD -MP -o $@ $<
 
 $(GUEST)/base.cpio: $(GUEST)/shim/libpretally.so tests/guest/init scripts/guest/pack
 	ln -sfn $(GUEST_ROOT) $(GUEST)/root

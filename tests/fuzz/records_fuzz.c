@@ -19,7 +19,8 @@ static void report_on(const struct dataset *dataset, const char *key, const stru
                       FILE *nowhere)
 {
     struct grouping grouping;
-    g_assert_true(grouping_parse(&grouping, key, NULL));
+    g_autofree char *keys = g_strjoin(",", key, format->own_key, NULL);
+    g_assert_true(grouping_parse(&grouping, keys, NULL));
     g_autoptr(Report) report = report_build(dataset, &grouping, &(struct report_choices){0}, NULL);
     if (report) {
         check_json(report);

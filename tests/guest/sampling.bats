@@ -3,12 +3,13 @@
 # are made, so every name comes from the records.
 # shellcheck source=../lib/guest.bash
 source "$BATS_TEST_DIRNAME/../lib/guest.bash"
-# shellcheck source=../lib/sampling.bash
-source "$BATS_TEST_DIRNAME/../lib/sampling.bash"
+# shellcheck source=../lib/stacks.bash
+source "$BATS_TEST_DIRNAME/../lib/stacks.bash"
 
 # QEMU interrupts on time only for its one cycle counter, so no other event may take that.
 setup_file() {
-    guest_run "$BATS_FILE_TMPDIR/out" --program hot --program tiny_jit --with pretally <<'END'
+    guest_run "$BATS_FILE_TMPDIR/out" --program hot --program tiny_jit --program stacked \
+        --program libhot.so --with pretally <<'END'
 export PRETALLY_EVENTS=instructions
 as_user 'pretally run -q --sample -o refused -- hot first=1' 2>refused.log
 echo 2 >/proc/sys/kernel/perf_event_paranoid
@@ -17,6 +18,8 @@ as_user 'pretally run -q --sample -o threads -- hot threads=40'
 turn="load=large,jit.src:10 run=30 load=small,jit.src:20 run=10"
 pretally run -q --sample=cycles:u -o jit -- tiny_jit jitdump $turn $turn $turn $turn $turn $turn
 rm jit-*.dump
+scenes="sorting=30 signalled=30 threaded=30 forked=30 opened=30 deep=30 realigned=30"
+as_user "LD_LIBRARY_PATH=/usr/bin pretally run -q --stacks -o stacks -- stacked $scenes"
 echo 0 >/proc/sys/kernel/perf_event_mlock_kb
 as_user 'ulimit -l 16; pretally run -q --sample -o small -- hot first=50'
 as_user 'ulimit -l 0; pretally run -q --sample -o none -- hot first=1' 2>none.log
@@ -48,6 +51,10 @@ setup() {
 @test "two methods at one address get their 75% and 25% of the cycles" {
     assert_between "$(percent symbol large jit)" 70 80
     assert_between "$(percent line jit.src:20 jit)" 20 30
+}
+
+@test "stacks need no frame pointers, through libc, a handler, a thread, a fork, dlopen and 150 frames" {
+    assert_whole_scenes stacks
 }
 
 @test "where sampling is not permitted, run names the setting" {

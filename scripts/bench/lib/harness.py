@@ -1,5 +1,6 @@
 """What the benchmarks share: peers take shuffled turns in one run, and targets are ratios."""
 
+import math
 import os
 import random
 import statistics
@@ -51,8 +52,24 @@ def medians_in_turns(peers: Mapping[str, Callable[[], float]], turns: int) -> di
     return {name: statistics.median(values[1:]) for name, values in results.items()}
 
 
+def median_ratio(ours: Sequence[float], theirs: Sequence[float]) -> tuple[float, str]:
+    """Turn by turn, without the first. The text has the median's 95% interval."""
+    ratios = sorted(one / other for one, other in zip(ours[1:], theirs[1:]))
+    outside = int(len(ratios) / 2 - 0.98 * math.sqrt(len(ratios)))
+    median = statistics.median(ratios)
+    return median, f"{median:.3f}x ({ratios[outside - 1]:.3f} to {ratios[-outside]:.3f})"
+
+
 def heading(title: str) -> None:
     print(f"\n{title}", flush=True)
+
+
+def is_chosen(title: str) -> bool:
+    """Whether the title has each word of $ONLY. If so, it is printed."""
+    chosen = all(word in title for word in os.environ.get("ONLY", "").split())
+    if chosen:
+        heading(title)
+    return chosen
 
 
 def show(name: str, figure: str) -> None:
