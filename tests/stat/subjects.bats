@@ -71,9 +71,9 @@ thousands() {
         echo >&7
         wait "$subject"
     done
-    local lines="map((.thread | sub(\"-[0-9]+\"; \"\")) + (($VALUE + 10) / 1000 | floor | tostring)) | sort"
-    assert_equal "$(perf_value "$lines" thread---scale.csv)" '["cued3","threaded3"]'
-    assert_equal "$(perf_value "$lines" thread--i.csv)" '["cued3","threaded1"]'
+    local rows="map((.thread | sub(\"-[0-9]+\"; \"\")) + (($VALUE + 10) / 1000 | floor | tostring)) | sort"
+    assert_equal "$(perf_value "$rows" thread---scale.csv)" '["cued3","threaded3"]'
+    assert_equal "$(perf_value "$rows" thread--i.csv)" '["cued3","threaded1"]'
 }
 
 @test "-i leaves out a command's children" {
