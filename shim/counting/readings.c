@@ -10,6 +10,7 @@
 #include "recording/self.h"
 #include "recording/usage.h"
 #include "sampling/sampler.h"
+#include "simulation/dumps.h"
 
 static atomic_bool dying_of_signal;
 
@@ -35,7 +36,10 @@ static void write_reading(struct reading_line *reading)
     text_truncate(&lines, 0);
     host_threads_add_readings(&lines, reading);
     line_add_reading(&lines, reading, &self.counters);
-    record_file_append(&lines);
+    if (self.simulated)
+        dumps_take(&lines);
+    else
+        record_file_append(&lines);
 }
 
 void readings_tick(bool with_reading)

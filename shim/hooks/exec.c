@@ -8,6 +8,7 @@
 #include "recording/children.h"
 #include "recording/launches.h"
 #include "recording/self.h"
+#include "simulation/entry.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -29,8 +30,18 @@ static const char *exe_of(const struct exec_call *call)
     return path_base_name(children_program_path(below_descriptor ? NULL : call->path, call->argv));
 }
 
+static int exec_program(const struct program_start *start, void *unused)
+{
+    (void)unused;
+    return (start->searches ? NEXT(execvpe) : NEXT(execve))(start->path, start->argv, start->envp);
+}
+
 static int call_next_exec(const struct exec_call *call, char *const *envp)
 {
+    if (simulation_is_bypassed() && (call->kind == BY_PATH || call->kind == BY_SEARCH))
+        return simulation_start(
+            (struct program_start){call->path, call->argv, envp, call->kind == BY_SEARCH},
+            exec_program, NULL);
     /* Another preload may hook only the variant that the host called. */
     bool as_called = call->own_environ && envp == environ;
     switch (call->kind) {
@@ -177,35 +188,45 @@ struct spawn_call {
     const posix_spawn_file_actions_t *actions;
     const posix_spawnattr_t *attributes;
     char *const *argv;
+    bool searches;
 };
+
+static int spawn_program(const struct program_start *start, void *context)
+{
+    const struct spawn_call *call = context;
+    return call->spawn(call->pid, start->path, call->actions, call->attributes, start->argv,
+                       start->envp);
+}
 
 static int spawn_and_note(char *const *envp, void *context)
 {
-    const struct spawn_call *call = context;
-    pid_t unwanted;
-    pid_t *pid = call->pid ? call->pid : &unwanted;
+    struct spawn_call *call = context;
     const char *exe = path_base_name(children_program_path(call->path, call->argv));
     enum record_place place = children_record_place(exe, envp);
     if (launches_are_described() && place != RECORD_EXCLUDED)
         launches_describe(&(struct launch_call){LAUNCH_BY_SPAWN, exe, call->argv, envp,
                                                 .may_change_folder = call->actions != NULL});
-    int error = call->spawn(pid, call->path, call->actions, call->attributes, call->argv, envp);
+    struct program_start start = {call->path, call->argv, envp, call->searches};
+    int error = simulation_is_bypassed() ? simulation_start(start, spawn_program, call)
+                                         : spawn_program(&start, call);
     if (error)
         return error;
-    children_note(&(struct spawn_line){*pid, exe, .place = place});
+    children_note(&(struct spawn_line){*call->pid, exe, .place = place});
     return 0;
 }
 
-#define SPAWN_HOOK(name)                                                                           \
+#define SPAWN_HOOK(name, searches)                                                                 \
     EXPORTED int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,     \
                       const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]) \
     {                                                                                              \
-        struct spawn_call call = {NEXT(name), pid, path, actions, attributes, argv};               \
+        pid_t unwanted;                                                                            \
+        struct spawn_call call = {                                                                 \
+            NEXT(name), pid ? pid : &unwanted, path, actions, attributes, argv, searches};         \
         return child_environment_launch(envp, spawn_and_note, &call);                              \
     }
 
-SPAWN_HOOK(posix_spawn)
-SPAWN_HOOK(posix_spawnp)
+SPAWN_HOOK(posix_spawn, false)
+SPAWN_HOOK(posix_spawnp, true)
 
 EXPORTED int system(const char *command)
 {

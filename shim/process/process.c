@@ -14,6 +14,7 @@
 #include "recording/usage.h"
 #include "sampling/sampler.h"
 #include "signals/fatal_signals.h"
+#include "simulation/dumps.h"
 #include "ticker/ticker.h"
 
 #include <string.h>
@@ -39,7 +40,9 @@ static void open_counters(const struct counter_target *target, bool have_room)
         storage = arena_take(&self.arena, count * sizeof *storage);
         storage_count = count;
     }
-    if (have_room)
+    if (self.simulated)
+        counters_decline(&self.counters, storage, &self.plan, 0);
+    else if (have_room)
         counters_open(&self.counters, storage, &self.plan, target);
     else
         counters_decline(&self.counters, storage, &self.plan, -EMFILE);
@@ -111,6 +114,8 @@ int process_start(bool after_exec)
     if (self.counters.cpus)
         topology_lines_write(self.counters.cpus, self.counters.cpu_count);
     usage_count_blocks(true);
+    if (self.simulated)
+        dumps_begin();
     process_enable();
     self.started = true;
     return 0;

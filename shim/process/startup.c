@@ -6,6 +6,7 @@
 #include "core/config/settings_sources.h"
 #include "core/events/events.h"
 #include "core/events/sample_event.h"
+#include "core/record/simulation.h"
 #include "pacing/pacing.h"
 #include "primitives/loaded_objects.h"
 #include "primitives/placement.h"
@@ -20,6 +21,7 @@
 #include "sampling/run_coverage.h"
 #include "sampling/sampler.h"
 #include "signals/fatal_signals.h"
+#include "simulation/entry.h"
 
 #include <limits.h>
 #include <signal.h>
@@ -69,30 +71,39 @@ static bool has_changed(const struct settings *before, enum setting setting)
     return strcmp(settings_get(before, setting), settings_get(&self.settings, setting)) != 0;
 }
 
-static void load_settings(char *const *envp, struct text *why)
+/* False in a program that we must leave alone. */
+static bool load_settings(char *const *envp, struct text *why)
 {
     struct settings *settings = &self.settings;
     settings->arena = &self.arena;
     const char *handed = environment_get(envp, HANDOFF_VARIABLE);
     if (handed)
         handoff_decode(handed, &self.handoff, settings);
+    if (self.handoff.simulated && simulation_is_launcher(envp))
+        return false;
     if (self.handoff.sandboxed)
-        return;
+        return true;
     const struct settings handed_down = *settings;
     settings_load(settings, &(struct settings_sources){envp, .installation = self.library}, why);
     if (has_changed(&handed_down, SETTING_EVENTS) ||
         handed_down.values[SETTING_PRESETS] != settings->values[SETTING_PRESETS])
         self.handoff.plan = NULL;
     if (has_changed(&handed_down, SETTING_DIR))
-        self.handoff.topology = self.handoff.sampler = self.handoff.paced = 0;
+        self.handoff.topology = self.handoff.sampler = self.handoff.paced = self.handoff.simulated =
+            0;
     if (strcmp(sample_event_chosen(&handed_down), sample_event_chosen(settings)) != 0 ||
         has_changed(&handed_down, SETTING_SAMPLE_RATE) || has_changed(&handed_down, SETTING_STACKS))
         self.handoff.sampler = 0;
+    return true;
 }
 
 static void plan_events(struct text *why)
 {
     struct handoff *handoff = &self.handoff;
+    if (self.simulated) {
+        simulation_plan(&self.plan, handoff->simulated);
+        return;
+    }
     if (handoff->plan && handoff->machine == self.machine.fingerprint) {
         event_plan_decode(&self.plan, handoff->plan, &self.arena);
         return;
@@ -154,7 +165,8 @@ static void start(char **argv, char **envp)
         (struct arena){memory + (-(uintptr_t)memory % SMALLEST_PAGE), memory + sizeof memory};
     self.library = find_library();
     TEXT_ON_STACK(why, 1024);
-    load_settings(envp, &why);
+    if (!load_settings(envp, &why))
+        return;
     bool is_first = self.handoff.run == 0;
     if (is_first)
         self.handoff.run = machine_new_id();
@@ -162,6 +174,8 @@ static void start(char **argv, char **envp)
     const char *path = find_path(argv);
     self.admitted = !error && !self.handoff.sandboxed &&
                     settings_admit(&self.settings, path_base_name(path), envp);
+    if (self.admitted && self.handoff.simulated)
+        self.admitted = simulation_enter(argv, envp);
     if (self.admitted) {
         machine_recognise(&self.machine, self.handoff.cpu_model, self.handoff.machine);
         self.handoff.cpu_model = self.machine.cpu_model;

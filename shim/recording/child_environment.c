@@ -3,6 +3,7 @@
 #include "core/base/environment.h"
 #include "core/base/files.h"
 #include "core/base/sys.h"
+#include "core/record/simulation.h"
 #include "primitives/placement.h"
 #include "recording/self.h"
 
@@ -22,6 +23,8 @@ static void encode_run(struct text *entry)
 {
     text_add(entry, HANDOFF_VARIABLE "=");
     handoff_encode(entry, &self.handoff, &self.settings);
+    if (self.handoff.simulated)
+        simulation_pad_to_usual_length(entry);
 }
 
 void child_environment_prepare(char **envp)

@@ -13,6 +13,7 @@ struct host_process {
     bool loaded;
     /* By the filter. Without it we make no system call, and only pass the run on. */
     bool admitted;
+    bool simulated;      /* it runs on Callgrind, for a `run --simulate` */
     bool forked;         /* and has not exec'd since */
     atomic_bool started; /* the start line is written, and the counters run */
     bool in_exec;

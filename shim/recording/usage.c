@@ -17,7 +17,8 @@ static struct {
 static struct usage read_usage(int whose)
 {
     struct rusage raw = {0};
-    bool is_refused = sys_call(SYS_getrusage, whose, &raw) != 0;
+    /* Under Callgrind, it would be Callgrind's. */
+    bool is_refused = self.simulated || sys_call(SYS_getrusage, whose, &raw) != 0;
     struct usage usage = usage_from_rusage(&raw);
     for (size_t i = 0; is_refused && i < USAGE_FIELD_COUNT; i++)
         usage.fields[i] = RECORD_UNKNOWN;

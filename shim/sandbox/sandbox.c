@@ -18,7 +18,14 @@
 #include <sys/socket.h>
 #include <sys/uio.h>
 
-enum purpose { RECORDING = 1, TICKING = 2, SAMPLING = 4, STARTING = 8, PACING = 16 };
+enum purpose {
+    RECORDING = 1,
+    TICKING = 2,
+    SAMPLING = 4,
+    STARTING = 8,
+    PACING = 16,
+    SIMULATING = 32
+};
 
 // clang-format off
 #define CALL(purpose, name) {purpose, {.number = SYS_##name}}
@@ -55,6 +62,8 @@ static const struct {
     CALL(SAMPLING, pread64), CALL(SAMPLING, process_vm_readv),
 
     CALL(PACING, connect), CALL(PACING, sendto), CALL_WITH(PACING, socket, 0, AF_UNIX),
+
+    CALL(SIMULATING, execve),
 
     CALL(STARTING, getcwd), CALL(STARTING, getdents64), CALL(STARTING, mkdirat),
     CALL(STARTING, perf_event_open), CALL(STARTING, renameat2), CALL(STARTING, rt_sigtimedwait),

@@ -154,3 +154,11 @@ assert_results() {
     assert_equal "$(jq -c '[.repeats[], [.changes[] | select(.event == "wall_ns" and .low).key.test][]]
         | sort' <<<"$output")" '[2,2,"test-suite :: a.test","test-suite :: sub/a.test"]'
 }
+
+@test "with pretally_simulate, the results have exact counts" {
+    require_program valgrind
+    echo "$PROGRAMS/instructions 1000000" >"my build/a.test"
+    echo "$PROGRAMS/instructions 3000000" >"my build/sub/a.test"
+    run_lit --param pretally_simulate=on
+    assert_equal "$(jq '.tests | sort_by(.name) | map(.metrics["instructions:sim"]) | .[1] - .[0]' results.json)" 2000000
+}

@@ -45,7 +45,7 @@ void job_prepare(struct job *job)
     setup->handoff.run = machine_new_id();
     if (job->without_shim)
         return;
-    if (preload_obstacle_of(job->path) != PRELOAD_WORKS &&
+    if (!setup->simulation.is_on && preload_obstacle_of(job->path) != PRELOAD_WORKS &&
         settings_admit(&setup->settings, path_base_name(job->path), setup->environment))
         job_add_watcher(job, observer_of_process(setup));
     for (size_t i = 0; i < REGISTRY_SIZE(run_hook); i++) {
@@ -60,13 +60,24 @@ void job_prepare(struct job *job)
     hold_events_open(setup);
 }
 
+/* NULL if the command is started as it is. */
+static char **wrapped_command(const struct job *job)
+{
+    char **wrapped = NULL;
+    for (size_t i = 0; !wrapped && i < REGISTRY_SIZE(run_hook); i++)
+        if (REGISTRY_AT(run_hook, i)->wrap_command)
+            wrapped = REGISTRY_AT(run_hook, i)->wrap_command(job->setup, job->path, job->command);
+    return wrapped;
+}
+
 G_NORETURN static void become_command(const struct job *job)
 {
     struct setup *setup = job->setup;
     if (job->log)
         child_go_apart(fileno(job->log));
     child_await_release(&job->child, &setup->handoff, sizeof setup->handoff);
-    child_exec(&job->child, job->path, job->command,
+    char **wrapped = job->is_counted ? wrapped_command(job) : NULL;
+    child_exec(&job->child, wrapped ? wrapped[0] : job->path, wrapped ? wrapped : job->command,
                job->without_shim ? environ
                : job->is_counted ? setup_environment(setup)
                                  : setup->environment);

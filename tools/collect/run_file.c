@@ -21,6 +21,14 @@ static void add_pairing(struct text *line, const struct job *job, const struct o
     json_put_number(line, "tests_met", outcome->tests_met);
 }
 
+static void add_cost(struct text *line, const struct outcome *outcome)
+{
+    json_put_number(line, "wall_us", outcome->wall_us);
+    struct usage usage = usage_from_rusage(&outcome->usage);
+    usage.fields[USAGE_PEAK_RSS_BYTES] = RECORD_UNKNOWN;
+    line_add_usage(line, &usage);
+}
+
 static void add_run_line(struct text *line, const struct job *job, const struct job_run *run)
 {
     const struct setup *setup = job->setup;
@@ -40,10 +48,10 @@ static void add_run_line(struct text *line, const struct job *job, const struct 
     if (job->versus)
         add_pairing(line, job, outcome);
     json_put_number(line, "date_us", run->date_us);
-    json_put_number(line, "wall_us", outcome->wall_us);
-    struct usage usage = usage_from_rusage(&outcome->usage);
-    usage.fields[USAGE_PEAK_RSS_BYTES] = RECORD_UNKNOWN;
-    line_add_usage(line, &usage);
+    if (setup->simulation.is_on)
+        json_put_string(line, "valgrind", setup->simulation.version);
+    else
+        add_cost(line, outcome);
     line_end(line);
 }
 

@@ -66,5 +66,8 @@ static void add_names(const struct setup *setup, char *const *command, FILE *out
     names_store(dataset, output);
 }
 
-static const struct run_hook sampling_hook = {check_event, add_variables, new_watcher, add_names};
+static const struct run_hook sampling_hook = {.check = check_event,
+                                              .add_variables = add_variables,
+                                              .new_watcher = new_watcher,
+                                              .add_lines = add_names};
 REGISTER(run_hook, sampling_hook);

@@ -8,8 +8,6 @@
 
 #include <stdlib.h>
 
-#define LIBRARY_NAME "libpretally.so"
-
 const struct option_spec setup_options[] = {
     {"dir", 'o', "DIR", "the folder for the records (pretally.out)", SETTING_DIR},
     {"output", 0, "DIR", NULL, SETTING_DIR},
@@ -109,6 +107,10 @@ struct setup *setup_for_run(const struct setup_flags *flags)
         fail("cannot find the working directory: %s; name the folder with an absolute path",
              error_words(no_folder));
 
+    setup->simulation = flags->simulation;
+    for (size_t i = 0; i < REGISTRY_SIZE(run_hook); i++)
+        if (REGISTRY_AT(run_hook, i)->adapt)
+            REGISTRY_AT(run_hook, i)->adapt(setup);
     TEXT_ON_STACK(why, 1024);
     struct event_sources sources = {&setup->arena, settings_get(&setup->settings, SETTING_PRESETS),
                                     "/sys"};

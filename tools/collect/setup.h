@@ -4,15 +4,26 @@
 #include "core/config/handoff.h"
 #include "core/events/events.h"
 #include "core/machine/machine.h"
+#include "core/record/simulation.h"
 #include "support/options.h"
 
 /* The flags for the settings. A tag is an `enum setting`, or SETUP_CONFIG_TAG. */
 extern const struct option_spec setup_options[];
 enum { SETUP_CONFIG_TAG = SETTING_COUNT, SETUP_FIRST_FREE_TAG };
 
+struct simulation {
+    bool is_on;
+    const char *subject; /* what the progress is said to be of; NULL to show none */
+    /* The rest is set by setup_for_run(). */
+    const char *version;          /* Valgrind's */
+    enum simulated_event divided; /* among functions and lines; SIMULATED_EVENT_COUNT for none */
+    unsigned callers;
+};
+
 struct setup_flags {
     const char *config;
     char *values[SETTING_COUNT]; /* NULL where none was given */
+    struct simulation simulation;
 };
 
 /* Takes one of `setup_options`. `flags` is a struct setup_flags. */
@@ -24,6 +35,7 @@ struct setup {
     struct machine machine;
     struct handoff handoff;
     struct event_plan plan;
+    struct simulation simulation;
     char *library;      /* libpretally.so, or NULL where it is missing */
     char **environment; /* ours, less the variables that flags replace */
 };

@@ -1,4 +1,5 @@
 #include "commands/command.h"
+#include "simulate/launcher.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -59,6 +60,8 @@ static int dispatch(char **argv)
 
 int main(int argc, char **argv)
 {
+    if (launcher_is_called(argv))
+        launcher_run(argv);
     int status = dispatch(argv + (argc > 0));
     if (fflush(stdout) != 0 || ferror(stdout))
         fail("cannot write the output: %s", g_strerror(errno));

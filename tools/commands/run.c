@@ -1,6 +1,8 @@
 #include "collect/collector.h"
 #include "commands/command.h"
+#include "core/base/files.h"
 #include "core/events/sample_event.h"
+#include "machine/pmus.h"
 #include "render/format.h"
 #include "table/balance.h"
 #include "table/repeats.h"
@@ -8,9 +10,11 @@
 #include <signal.h>
 
 enum { SUMMARY_ROWS = 12 };
-enum { REPEAT = SETUP_FIRST_FREE_TAG, WARMUP, APPEND, SUMMARY_KEYS, QUIET };
+enum { SIMULATE = SETUP_FIRST_FREE_TAG, REPEAT, WARMUP, APPEND, SUMMARY_KEYS, QUIET };
 
 static const struct option_spec run_options[] = {
+    {"simulate", 0, NULL, "count instructions exactly, without a PMU, under Valgrind; slow",
+     SIMULATE},
     {"repeat", 'r', "N", "run it N times; reports give the mean and the spread", REPEAT},
     {"warmup", 0, "N", "run it N times first, without counting", WARMUP},
     {"append", 0, NULL, "add to the folder, and do not move its records aside", APPEND},
@@ -43,6 +47,9 @@ static void take_option(const struct option_spec *option, const char *value, voi
 {
     struct run_flags *flags = context;
     switch (option->tag) {
+    case SIMULATE:
+        flags->setup.simulation.is_on = true;
+        break;
     case REPEAT:
         flags->repetition.repeats = (unsigned)option_number(option, value, 1, MOST_REPEATS);
         break;
@@ -64,21 +71,32 @@ static void take_option(const struct option_spec *option, const char *value, voi
 }
 
 /* Before the command starts, and not after it has taken its hour. */
-static void require_recorded(const struct grouping *grouping, const struct settings *settings)
+static void require_recorded(const struct grouping *grouping, const struct setup *setup)
 {
+    const struct settings *settings = &setup->settings;
     const char *split = grouping->split == SPLIT_CPU ? "cpu" : "thread";
     for (const struct key_use *use = grouping->keys; use < grouping->keys + grouping->count;
          use++) {
         const struct key *key = use->key;
-        if (strcmp(key->name, "stack") == 0 && !settings_on(settings, SETTING_STACKS))
+        if (strcmp(key->name, "stack") == 0 && !settings_on(settings, SETTING_STACKS) &&
+            setup->simulation.callers < MOST_SIMULATED_CALLERS)
             fail("--by stack needs call stacks\nadd --stacks");
-        if (key->needs & NEEDS_SAMPLES && !sampling_is_on(settings))
+        if (key->needs & NEEDS_SAMPLES && !sampling_is_on(settings) && !setup->simulation.callers)
             fail("--by %s needs samples\nadd --sample", key->name);
         if (use->needs_split && strcmp(settings_get(settings, SETTING_SPLIT), split) != 0)
             fail("--by %s needs counts for each %s\nadd --split %s", key->name, split, split);
         if (strcmp(key->name, "interval") == 0 && !settings_number(settings, SETTING_INTERVAL))
             fail("--by interval needs readings over time\nadd -I 100, for one each 100 ms");
     }
+}
+
+static bool lacks_pmu(const struct dataset *dataset)
+{
+    const struct program *first = dataset->programs->pdata[0];
+    for (const struct event *event = first->events; event->name; event++)
+        if (strcmp(event->name, "instructions") == 0 && event->status == STATUS_NOT_SUPPORTED)
+            return true;
+    return false;
 }
 
 static gboolean summarise(const struct setup *setup, struct grouping *grouping, GError **error)
@@ -102,6 +120,8 @@ static gboolean summarise(const struct setup *setup, struct grouping *grouping, 
         return FALSE;
     fputc('\n', stderr);
     format_find("text", NULL)->write(stderr, report, NULL);
+    if (lacks_pmu(dataset))
+        fputs("no PMU: " WITHOUT_PMU_ADVICE "\n", stderr);
     g_autofree char *folder = printable(paths[0]);
     fprintf(stderr, "records: %s\n", folder);
     return TRUE;
@@ -117,8 +137,9 @@ static int run(char **argv)
     struct grouping grouping;
     grouping_parse(&grouping, flags.keys ? flags.keys : "exe", &error);
     fail_on(error);
+    flags.setup.simulation.subject = flags.quiet ? NULL : path_base_name(flags.job.command[0]);
     struct setup *setup = flags.job.setup = setup_for_run(&flags.setup);
-    require_recorded(&grouping, &setup->settings);
+    require_recorded(&grouping, setup);
     int status = collect(&flags.job, flags.repetition);
     /* Whatever has become of stderr, we end as the command did. */
     signal(SIGPIPE, SIG_IGN);

@@ -6,7 +6,17 @@
 
 #include <sched.h>
 
-enum { FOLDER = COMPARE_FIRST_FREE_TAG, ROUNDS, IN_TURNS, CPU, TIMEOUT, STACKS };
+enum {
+    FOLDER = COMPARE_FIRST_FREE_TAG,
+    ROUNDS,
+    IN_TURNS,
+    CPU,
+    TIMEOUT,
+    STACKS,
+    SIMULATE,
+    INCLUDE,
+    EXCLUDE
+};
 enum { LEAST_ROUNDS = 2, LONGEST_TIMEOUT_S = 1000000 };
 
 static const struct option_spec own_options[] = {
@@ -19,6 +29,9 @@ static const struct option_spec own_options[] = {
      "the longest run so far",
      TIMEOUT},
     {"stacks", 0, NULL, "record call stacks, so that causes name their callers", STACKS},
+    {"simulate", 0, NULL, "count instructions exactly, under Valgrind, in one round", SIMULATE},
+    {"include", 0, "GLOBS", "count only the programs with these names", INCLUDE},
+    {"exclude", 0, "GLOBS", "leave out the programs with these names", EXCLUDE},
     {0},
 };
 
@@ -60,6 +73,13 @@ static void take_option(const struct option_spec *option, const char *value, voi
         contest->limit.given_us =
             option_number(option, value, 1, LONGEST_TIMEOUT_S) * G_USEC_PER_SEC;
         break;
+    case SIMULATE:
+        contest->simulates = true;
+        break;
+    case INCLUDE:
+    case EXCLUDE:
+        option_append(option->tag == INCLUDE ? &contest->include : &contest->exclude, value);
+        break;
     default:
         compare_take_option(option, value, contest->request);
     }
@@ -80,8 +100,9 @@ static void take_commands(struct contest *contest, char **commands)
 
 static void choose_cpu(struct contest *contest)
 {
-    if (contest->in_turns && contest->cpu >= 0)
-        fail("--in-turns binds to no CPU; leave out --cpu, or start pretally with taskset");
+    if ((contest->in_turns || contest->simulates) && contest->cpu >= 0)
+        fail("%s binds to no CPU; leave out --cpu, or start pretally with taskset",
+             contest->in_turns ? "--in-turns" : "--simulate");
     if (contest->cpu < 0)
         contest->cpu = sched_getcpu();
     affinity_require(contest->cpu);

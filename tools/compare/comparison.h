@@ -50,6 +50,8 @@ int comparison_exit_status(const struct comparison *comparison);
 /* What must be said beside the changes. Part of comparison_build(). */
 void comparison_add_notes(struct comparison *comparison, const struct gate_choices *choices);
 void comparison_add_paired_notes(struct comparison *comparison);
+void comparison_add_simulated_notes(struct comparison *comparison);
+bool comparison_is_simulated(const struct comparison *comparison);
 /* Takes over `text`. */
 static inline void comparison_add_note(struct comparison *comparison, const char *kind,
                                        bool is_warning, char *text)

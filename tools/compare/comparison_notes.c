@@ -29,11 +29,14 @@ static void note_cpu_models(struct comparison *comparison)
 {
     g_autofree char *base = cpu_models_of(comparison->base);
     g_autofree char *new = cpu_models_of(comparison->new);
+    bool matters = !comparison_is_simulated(comparison);
     if (base[0] && new[0] && strcmp(base, new) != 0)
         comparison_add_note(
-            comparison, "cpu_model", true,
-            g_strdup_printf("the CPU models differ, and counts differ with them: BASE ran on "
-                            "%s, NEW on %s",
+            comparison, "cpu_model", matters,
+            g_strdup_printf("the CPU models differ, %s: BASE ran on %s, NEW on %s",
+                            matters ? "and counts differ with them"
+                                    : "which changes simulated counts only if one lacks an "
+                                      "extension such as AVX2",
                             base, new));
 }
 
@@ -250,6 +253,7 @@ void comparison_add_notes(struct comparison *comparison, const struct gate_choic
         comparison->flaw = "BASE seems to have been recorded more than once";
     if (comparison->method == METHOD_PAIRED)
         comparison_add_paired_notes(comparison);
+    comparison_add_simulated_notes(comparison);
     comparison->passed &= !comparison->flaw;
     note_idle_thresholds(comparison, choices->config_thresholds);
     note_idle_thresholds(comparison, choices->flag_thresholds);

@@ -2,6 +2,7 @@
 
 #include "core/events/events.h"
 #include "support/messages.h"
+#include "table/keys/test_key.h"
 
 #include <math.h>
 
@@ -59,11 +60,22 @@ double usual_deviation(const struct measure *measure, const struct table *table,
                        const struct row *row)
 {
     double per_process = steadiness_of(measure)->per_process;
+    /* A runner's own work depends on how long it waits, so only that is not exact. */
+    if (event_is_simulated(measure->name) &&
+        (per_process == 0 || row == &table->total || !table_names_a_test(table) ||
+         !key_is_harness(table, row->key)))
+        return EXACT_DEVIATION;
     if (per_process == 0 ||
         (measure->kind == OF_EVENT && row->sums.cells[measure->index].status == STATUS_SCALED))
         return 0;
     double processes = fmax((double)row->sums.processes / (double)table->repeat_count, 1);
     return hypot(per_process * sqrt(processes), VARYING_SHARE * measure_value(measure, &row->sums));
+}
+
+/* Callgrind does not count the kernel's work. */
+static double per_fault(const struct measure *measure)
+{
+    return event_is_simulated(measure->name) ? 0 : steadiness_of(measure)->per_fault;
 }
 
 double tiny_change(const struct measure *measure)
@@ -72,17 +84,17 @@ double tiny_change(const struct measure *measure)
         return measure->kind == OF_WALL ? TINY_WALL_NS : TINY_CPU_NS;
     if (measure->unit == UNIT_BYTES)
         return TINY_BYTES;
-    return TINY_FAULTS * fmax(steadiness_of(measure)->per_fault, 1);
+    return TINY_FAULTS * fmax(per_fault(measure), 1);
 }
 
 double heap_deviation(const struct measure *measure, double count_in_phases)
 {
-    return fmin(HEAP_FAULTS * steadiness_of(measure)->per_fault, count_in_phases / 2);
+    return fmin(HEAP_FAULTS * per_fault(measure), count_in_phases / 2);
 }
 
 double heap_most_moved(const struct measure *measure)
 {
-    return MOST_MOVED_FAULTS * steadiness_of(measure)->per_fault;
+    return MOST_MOVED_FAULTS * per_fault(measure);
 }
 
 gboolean threshold_parse(const char *text, double *fraction, GError **error)

@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/events/event_native.h"
 #include "core/events/event_sysfs.h"
+#include "machine/pmus.h"
 #include "machine/probe.h"
 
 #include <errno.h>
@@ -99,7 +100,7 @@ static bool check_pmu(GArray *findings, bool may_count)
 {
     static const char remedy[] =
         "give the VM a virtual PMU (-cpu host in QEMU), or use an instance type that has one;\n"
-        "until then, count software events with -e os";
+        "until then, count software events with -e os;\n" WITHOUT_PMU_ADVICE;
     struct core_pmus cores;
     event_find_core_pmus(&cores, "/sys");
     g_autofree char *names = name_core_pmus(&cores);

@@ -28,6 +28,7 @@ class Choices:
 
     tool: str
     events: str
+    simulates: bool
 
 
 def enable(config: Any, lit_config: Any, tool: str) -> None:
@@ -40,7 +41,10 @@ def enable(config: Any, lit_config: Any, tool: str) -> None:
     if getattr(config, "remote_host", ""):
         lit_config.fatal("pretally cannot count on a remote host; use --param pretally=off")
     events = params.get("pretally_events") or params.get("perf_profile_events") or ""
-    config.pretally = Choices(tool, events)
+    simulate = params.get("pretally_simulate", "off")
+    if simulate not in ("on", "off"):
+        lit_config.fatal(f"--param pretally_simulate={simulate}: it must be on or off")
+    config.pretally = Choices(tool, events, simulate == "on")
     # Each module wraps the command that those before it have made.
     outer = {"timeit", "run_under"} if place == "inside" else {"timeit"}
     names = config.test_modules
@@ -53,6 +57,8 @@ def _counted(context: Any, line: str, folder: str) -> str:
     options = ["run", "--quiet", "--append", "--dir", folder, "--test", context.test.getFullName()]
     if choices.events:
         options += ["--events", choices.events]
+    if choices.simulates:
+        options += ["--simulate"]
     command = shellcommand.parse(line)
     command.wrap(choices.tool, [*options, "--"])
     return str(command.toCommandline())

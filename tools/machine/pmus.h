@@ -5,6 +5,8 @@
 
 #include <glib.h>
 
+#define WITHOUT_PMU_ADVICE "to judge CPU work, use `pretally versus` or `pretally run --simulate`"
+
 struct pmu {
     char *name, *folder;
     /* A memory controller answers on every CPU, and would be counted once for each. Such a PMU

@@ -34,8 +34,9 @@ struct code_place {
 #define GAP_UNREADABLE "unreadable" /* libdw refuses the debug data */
 #define GAP_NO_LINE "no line"       /* the compiler gave this code none */
 /* With a line, but without the inlined calls. */
-#define GAP_SPLIT "split" /* they are in a .dwo or .dwp file that was not read */
-#define GAP_OLD "old"     /* the names were stored without them */
+#define GAP_SPLIT "split"         /* they are in a .dwo or .dwp file that was not read */
+#define GAP_OLD "old"             /* the names were stored without them */
+#define GAP_SIMULATED "simulated" /* Callgrind does not give them */
 
 enum { FULL_DETAIL = 3 };
 

@@ -108,6 +108,18 @@ static inline bool program_is_outside(const struct program *program)
     return program->traits->origin && __builtin_strcmp(program->traits->origin, "outside") == 0;
 }
 
+static inline bool event_is_simulated(const char *name)
+{
+    const char *modifiers = name ? __builtin_strrchr(name, ':') : NULL;
+    return modifiers && __builtin_strcmp(modifiers, SIMULATED_SUFFIX) == 0;
+}
+
+/* Its counts are exact, and its times are Callgrind's. */
+static inline bool program_is_simulated(const struct program *program)
+{
+    return event_is_simulated(program->events[0].name);
+}
+
 /* A monotonic time of the program's, as a date. */
 static inline uint64_t program_date_us(const struct program *program, uint64_t time_us)
 {

@@ -42,7 +42,8 @@ static struct run run_of(const json_t *line, struct pool *pool)
         json_is_true(json_object_get(line, "together")),
         json_is_true(json_object_get(line, "timed_out")),
         number_at(line, "tests_shared"),
-        number_at(line, "tests_met")};
+        number_at(line, "tests_met"),
+        text_in(json_object_get(line, "valgrind"), pool)};
 }
 
 static int compare_runs(const void *a, const void *b)
@@ -84,4 +85,18 @@ uint64_t runs_versus(const GArray *runs)
         if (g_array_index(runs, struct run, i).versus != versus)
             return 0;
     return versus;
+}
+
+char *runs_list_valgrinds(const GArray *runs)
+{
+    g_autoptr(GList) versions = NULL;
+    for (guint i = 0; i < runs->len; i++) {
+        const char *version = g_array_index(runs, struct run, i).valgrind;
+        if (version && !g_list_find(versions, version))
+            versions = g_list_insert_sorted(versions, (gpointer)version, (GCompareFunc)strcmp);
+    }
+    GString *all = g_string_new(NULL);
+    for (const GList *version = versions; version; version = version->next)
+        g_string_append_printf(all, "%s%s", version->prev ? " and " : "", (char *)version->data);
+    return g_string_free(all, !versions);
 }

@@ -17,6 +17,7 @@ struct run {
     uint64_t versus;
     bool together, timed_out;
     uint64_t tests_shared, tests_met;
+    const char *valgrind; /* its version, if the run was simulated */
 };
 
 /* A new array of struct run, by id and repeat. With an `only` other than 0, that run's. */
@@ -29,6 +30,9 @@ const struct run *runs_find(const GArray *runs, uint64_t id, uint32_t repeat);
 
 /* The `versus` that all of them are rounds of, or 0. */
 uint64_t runs_versus(const GArray *runs);
+
+/* A new text with the versions of Valgrind that they ran on; NULL if none was simulated. */
+char *runs_list_valgrinds(const GArray *runs);
 
 static inline bool run_was_cut_short(const struct run *run)
 {

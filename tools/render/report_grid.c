@@ -137,7 +137,8 @@ static bool is_wanted(const struct report *report, const struct measure *measure
     if (measure == report->sorted_by)
         return true;
     if (measure->kind == OF_SAMPLES)
-        return measure->index != TOTAL_WEIGHT;
+        return measure->index != TOTAL_WEIGHT &&
+               !(measure->index == OWN_SAMPLES && report->table->is_simulated);
     if (measure->kind == OF_USAGE || measure->kind == OF_CPU_TIME)
         return measure->unit == UNIT_BYTES || stands_in(report, measure);
     return true;
@@ -187,9 +188,13 @@ static void add_measure(struct report_grid *shown, const struct measure *measure
     if (measure->kind == OF_SAMPLES && measure->index == TOTAL_SAMPLES) {
         add_column(shown, (struct column){SHOWS_SHARE, .measure = measures_find(report->measures,
                                                                                 "total_weight")});
-        add_legend(shown, true,
-                   "self is the samples in the row's own code, and total adds those in all that it "
-                   "called; --sort total puts callers first");
+        add_legend(
+            shown, true,
+            table->is_simulated
+                ? "weight is the row's own code, and total adds all that it called; --sort total "
+                  "puts callers first"
+                : "self is the samples in the row's own code, and total adds those in all that it "
+                  "called; --sort total puts callers first");
     }
     const struct cell *total =
         measure->kind == OF_EVENT ? &table->total.sums.cells[measure->index] : NULL;

@@ -53,6 +53,14 @@ static const json_t *line_walk_next(struct line_walk *walk)
     }
 }
 
+static enum stack_source stack_source_named(const char *name)
+{
+    return strcmp(name, STACKS_BY_FRAME_POINTERS) == 0 ? FRAME_POINTER_STACKS
+           : strcmp(name, STACKS_SIMULATED) == 0       ? SIMULATED_STACKS
+           : strcmp(name, STACKS_OF_NEAREST) == 0      ? NEAREST_CALLERS
+                                                       : UNWOUND_STACKS;
+}
+
 /* Under `run`, the shim's line has what only it knows, and the event as the setting spells it. */
 static void merge_sampling_line(struct sampling *sampling, const json_t *line, struct pool *pool)
 {
@@ -66,8 +74,7 @@ static void merge_sampling_line(struct sampling *sampling, const json_t *line, s
     sampling->rate_hz = MAX(sampling->rate_hz, NUMBER(line, "rate_hz"));
     const char *stacks = json_string_value(json_object_get(line, "stacks"));
     if (stacks)
-        sampling->stacks =
-            strcmp(stacks, STACKS_BY_FRAME_POINTERS) == 0 ? FRAME_POINTER_STACKS : UNWOUND_STACKS;
+        sampling->stacks = stack_source_named(stacks);
     sampling->stack_bytes = MAX(sampling->stack_bytes, NUMBER(line, "stack_bytes"));
     sampling->until_us = MAX(sampling->until_us, NUMBER(line, "until_us"));
     sampling->forked_from = MAX(sampling->forked_from, NUMBER(line, "forked_from"));
@@ -107,7 +114,8 @@ struct sampling sampling_at_best(const struct dataset *dataset)
 /* A short run may have had no sample, and so no frame. */
 bool samples_have_stacks(const struct dataset *dataset)
 {
-    return dataset->frame_batches->len > 0 || sampling_at_best(dataset).stacks;
+    enum stack_source source = sampling_at_best(dataset).stacks;
+    return source != NEAREST_CALLERS && (source || dataset->frame_batches->len > 0);
 }
 
 static struct code_event event_of(const json_t *line, enum code_change change)

@@ -4,12 +4,21 @@
 #include "records/dataset.h"
 #include "symbols/code_event.h"
 
+enum stack_source {
+    NO_STACKS,
+    UNWOUND_STACKS,
+    FRAME_POINTER_STACKS,
+    SIMULATED_STACKS,
+    NEAREST_CALLERS, /* enough for a comparison's causes, but not for totals */
+    STACK_SOURCE_COUNT
+};
+
 /* How the program was sampled. */
 struct sampling {
     const char *event; /* NULL if it was not */
     const char *why;   /* NULL, or why it has no samples */
     bool by_run;       /* the shim left it to `run` */
-    enum stack_source { NO_STACKS, UNWOUND_STACKS, FRAME_POINTER_STACKS } stacks;
+    enum stack_source stacks;
     uint64_t rate_hz, stack_bytes;
     uint64_t until_us; /* when `run` ended, if the program was still there; else 0 */
     /* In the child of a fork: the parent's program, and the number of its next JIT event. */

@@ -85,7 +85,8 @@ const struct measure *measures_find(const GArray *measures, const char *name)
         if (strcmp(measure->name, name) == 0 || g_ascii_strcasecmp(measure->title, name) == 0)
             return measure;
     g_autofree char *user_only = g_strconcat(name, ":u", NULL);
-    const char *spellings[] = {name, user_only};
+    g_autofree char *simulated = g_strconcat(name, SIMULATED_SUFFIX, NULL);
+    const char *spellings[] = {name, user_only, simulated};
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
         for (const struct measure *measure = first; measure < end; measure++)
             if (measure->kind == OF_EVENT ? event_names_agree(measure->name, spellings[i])
@@ -130,7 +131,9 @@ double measure_value(const struct measure *measure, const struct sums *sums)
                    ? (double)sums->cells[measure->index].value
                    : NAN;
     case OF_WALL:
-        return sums->wall_us == 0 && sums->incomplete ? NAN : (double)sums->wall_us * 1000;
+        return sums->wall_us == 0 && (sums->incomplete || isnan(usage_value(sums, USAGE_USER_US)))
+                   ? NAN
+                   : (double)sums->wall_us * 1000;
     case OF_CPU_TIME:
         return (usage_value(sums, USAGE_USER_US) + usage_value(sums, USAGE_SYSTEM_US)) * 1000;
     case OF_USAGE:

@@ -81,7 +81,7 @@ static const struct measure *find_input(const GArray *measures, const char *name
 /* User-space instructions are never divided by all cycles: a formula is bound for each level. */
 static void bind(struct metric *metric, const char *formula, const GArray *measures)
 {
-    static const char *const levels[] = {"", ":u", ":k"};
+    static const char *const levels[] = {"", ":u", ":k", SIMULATED_SUFFIX};
     for (size_t level = 0; level < G_N_ELEMENTS(levels); level++) {
         struct binding binding = {0};
         if (!expression_parse(&binding.expression, formula, NULL))

@@ -24,5 +24,6 @@ struct table {
     bool repeats_differ;           /* among the runs, so that the rows are sums after all */
     bool drops_cut_repeat;         /* a last one that a signal cut short is in no row */
     bool has_totals;               /* of a function or module, with all that it called */
+    bool is_simulated;             /* some or all of its programs were */
     struct sample_reader *samples; /* NULL unless the rows have samples */
 };

@@ -116,6 +116,7 @@ static void take_samples_of(const struct slice *whole, void *context)
     uint64_t until_us = whole->end_us == slicing->last_end_us ? UINT64_MAX : whole->end_us;
     g_autoptr(GHashTable) known = g_hash_table_new(hash_tally, tallies_equal);
     g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(g_free);
+    bool is_exact = event_is_simulated(slicing->sampling->event);
     struct sample sample;
     const struct frame *stack;
     for (const struct code_place *place;
@@ -127,7 +128,8 @@ static void take_samples_of(const struct slice *whole, void *context)
             g_hash_table_add(known, tally);
             g_ptr_array_add(tallies, tally);
         }
-        tally->samples++;
+        /* A simulation sees every event, as if it took a sample of each. */
+        tally->samples += is_exact ? sample.weight : 1;
         tally->weight += sample.weight;
         slicing->weight += sample.weight;
     }

@@ -24,7 +24,7 @@ struct sample_reader {
     /* By where they come from: the samples, and those whose stack is cut. */
     struct stack_tally {
         uint64_t samples, cut;
-    } stacks[FRAME_POINTER_STACKS + 1];
+    } stacks[STACK_SOURCE_COUNT];
     uint64_t least_stack_bytes; /* that were copied to be unwound; 0 if none were */
 };
 

@@ -196,7 +196,8 @@ static void add_slice(struct builder *builder, struct row *row, const struct sli
     sums->lacks_unplaced |= slice->is_unplaced;
     if (slice->usage)
         usage_add(&sums->usage, slice->usage);
-    add_lifetime(lifetimes, slice, sums);
+    if (!program_is_simulated(slice->program))
+        add_lifetime(lifetimes, slice, sums);
 }
 
 static void add_to_row(const struct slice *slice, void *context)
@@ -343,6 +344,7 @@ static void take_programs(struct builder *builder)
         builder->program_stamp++;
         builder->process_stamp += program->process != process;
         process = program->process;
+        table->is_simulated |= program_is_simulated(program);
         builder->places = places_in(builder, program->events);
         if (has_counts)
             slices_each(program, grouping->split, take_slice, builder);

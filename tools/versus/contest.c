@@ -1,6 +1,7 @@
 #include "versus/contest.h"
 
-static struct setup *setup_of_side(const struct contest *contest, const char *folder)
+static struct setup *setup_of_side(const struct contest *contest, enum side_index side,
+                                   const char *folder)
 {
     struct setup_flags flags = {.config = contest->request->config};
     bool user_chose = setup_load(&flags, NULL)->settings.values[SETTING_SAMPLE] != NULL;
@@ -9,6 +10,15 @@ static struct setup *setup_of_side(const struct contest *contest, const char *fo
     flags.values[SETTING_STACKS] = contest->stacks ? "on" : NULL;
     /* A reading in the middle of a wait would give a part of it to the test. */
     flags.values[SETTING_INTERVAL] = "0";
+    flags.values[SETTING_INCLUDE] = contest->include;
+    flags.values[SETTING_EXCLUDE] = contest->exclude;
+    if (contest->simulates && contest->is_warming_up) {
+        flags.values[SETTING_EVENTS] = "task-clock";
+        flags.values[SETTING_SAMPLE] = "off";
+    } else if (contest->simulates) {
+        flags.values[SETTING_EVENTS] = (char *)contest->request->events;
+        flags.simulation = (struct simulation){true, .subject = side_title(side)};
+    }
     return setup_for_run(&flags);
 }
 
@@ -18,8 +28,8 @@ void contest_prepare_jobs(struct contest *contest, const char *folder, struct jo
     for (enum side_index side = BASE; side < SIDE_COUNT; side++) {
         g_autofree char *records = g_build_filename(folder, side_folder_name(side), NULL);
         const char *const words[] = {"sh", "-c", contest->commands[side], NULL};
-        jobs[side] = (struct job){setup_of_side(contest, records), g_strdupv((char **)words),
-                                  .versus = id, .together = !contest->in_turns};
+        jobs[side] = (struct job){setup_of_side(contest, side, records), g_strdupv((char **)words),
+                                  .versus = id, .together = contest_shares_cpu(contest)};
         job_prepare(&jobs[side]);
         if (!contest->logs[side]) {
             g_autofree char *path = g_build_filename(records, "output.log", NULL);

@@ -69,12 +69,14 @@ void rounds_run(struct contest *contest, struct job jobs[SIDE_COUNT])
 {
     contest_prepare_jobs(contest, contest->folder, jobs);
     struct warm_up warm_up = warm_up_run(contest);
-    if (!contest->in_turns)
+    if (contest_shares_cpu(contest))
         pacer_new(jobs, contest->cpu, warm_up.itinerary);
     struct referee referee = {contest, .jobs = jobs};
-    collect_jobs(jobs, SIDE_COUNT,
-                 (struct repetition){contest->rounds ? contest->rounds : PAIRED_LAST_LOOK,
-                                     .together = !contest->in_turns, goes_on, &referee});
+    struct repetition repetition = {contest->rounds ? contest->rounds : PAIRED_LAST_LOOK,
+                                    .together = !contest->in_turns, goes_on, &referee};
+    if (contest->simulates)
+        repetition = (struct repetition){contest->rounds, .together = !contest->in_turns};
+    collect_jobs(jobs, SIDE_COUNT, repetition);
     for (enum side_index side = BASE; side < SIDE_COUNT; side++) {
         if (jobs[side].outcome.interrupted_by) {
             notice("stopped; `pretally compare %s/base %s/new` judges the rounds so far",

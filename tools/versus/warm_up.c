@@ -132,6 +132,7 @@ static void require_comparable(const struct contest *contest, const struct attem
 struct warm_up warm_up_run(struct contest *contest)
 {
     make_scratch(contest->folder);
+    contest->is_warming_up = true;
     struct attempt attempt, alone;
     run_attempt(contest, &attempt, !contest->in_turns);
     if (attempt.pacer && (has_failed(&attempt, BASE) || has_failed(&attempt, NEW))) {
@@ -145,7 +146,12 @@ struct warm_up warm_up_run(struct contest *contest)
         if (warm_up.failed[side])
             side_log_show_failure(contest->logs[side], headline);
     }
-    require_comparable(contest, &attempt);
+    contest->is_warming_up = false;
+    /* A native run tells neither which events a simulation has, nor how long it takes. */
+    if (contest->simulates)
+        contest->limit.longest_us = 0;
+    else
+        require_comparable(contest, &attempt);
     remove_scratch();
     return warm_up;
 }

@@ -26,6 +26,7 @@ static const struct {
     {"sandboxed", offsetof(struct handoff, sandboxed)},
     {"sampler", offsetof(struct handoff, sampler)},
     {"paced", offsetof(struct handoff, paced)},
+    {"simulated", offsetof(struct handoff, simulated)},
 };
 
 static void put_number(struct text *text, const char *prefix, const char *name, uint64_t number)

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #define HANDOFF_VARIABLE "PRETALLY_RUN"
+#define LIBRARY_NAME "libpretally.so"
 
 /* A program that finds its own pid here continues that process after an exec. Any other is a new
  * process, and a descendant of it. */
@@ -24,6 +25,7 @@ struct handoff {
     uint64_t sandboxed;       /* a seccomp filter would kill a process for starting to count */
     uint64_t sampler;         /* the pid of a `run` that samples this process from outside */
     uint64_t paced;           /* names the socket of a `versus` that keeps this side in step */
+    uint64_t simulated;       /* the events of a `run --simulate`, as in record/simulation.h */
     const char *cpu_model;    /* of that machine; not from `env`, whose output may travel */
     const char *record;       /* the name of the process's record in the folder */
     const char *plan;         /* the events' codes, when finding them took a lookup */

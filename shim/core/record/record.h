@@ -17,6 +17,9 @@
 /* Of a start line that `run` wrote only so that the program's samples have an owner. */
 #define ORIGIN_SAMPLED "sampled"
 
+/* Ends the name of an event that Callgrind counted. */
+#define SIMULATED_SUFFIX ":sim"
+
 /* Between the arguments that a cut left out, where they are hashed. */
 #define ARGUMENT_SEPARATOR "\x1f"
 /* The endings of PYTEST_CURRENT_TEST, which survive a cut. */

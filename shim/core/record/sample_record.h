@@ -14,6 +14,8 @@
 /* The values of "stacks" in a sampling line. */
 #define STACKS_UNWOUND "unwound"
 #define STACKS_BY_FRAME_POINTERS "frame pointers"
+#define STACKS_SIMULATED "simulated"
+#define STACKS_OF_NEAREST "nearest callers"
 
 /* perf fixed the place, and runtimes write there whatever TMPDIR says. */
 #define PERF_MAP_PREFIX "/tmp/perf-"

@@ -150,10 +150,5 @@ uint32_t program_stacks_take(struct program_stacks *stacks, uint32_t pid,
 void program_stacks_write(struct program_stacks *stacks, struct record_output *output,
                           struct line_owner owner)
 {
-    GArray *frames = stacks->new_frames;
-    for (guint first = 0; first < frames->len; first += MOST_FRAMES_IN_LINE)
-        line_add_frames(record_output_lines(output), owner,
-                        &g_array_index(frames, struct taken_frame, first),
-                        MIN(frames->len - first, MOST_FRAMES_IN_LINE));
-    g_array_set_size(frames, 0);
+    record_output_add_frames(output, owner, stacks->new_frames);
 }

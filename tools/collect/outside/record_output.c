@@ -58,6 +58,15 @@ struct text *record_output_lines(struct record_output *output)
     return &output->lines;
 }
 
+void record_output_add_frames(struct record_output *output, struct line_owner owner, GArray *frames)
+{
+    for (guint first = 0; first < frames->len; first += MOST_FRAMES_IN_LINE)
+        line_add_frames(record_output_lines(output), owner,
+                        &g_array_index(frames, struct taken_frame, first),
+                        MIN(frames->len - first, MOST_FRAMES_IN_LINE));
+    g_array_set_size(frames, 0);
+}
+
 void record_output_close(struct record_output *output)
 {
     record_output_flush(output);

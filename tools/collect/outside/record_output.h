@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collect/watcher.h"
-#include "core/base/text.h"
+#include "core/record/sample_record.h"
 
 #include <stdio.h>
 
@@ -21,6 +21,9 @@ struct record_output record_output_create(const struct launch *launch, const cha
 
 /* Where the next line is to be composed. Earlier ones are flushed, if there are many. */
 struct text *record_output_lines(struct record_output *output);
+/* Takes an array of struct taken_frame, and empties it. */
+void record_output_add_frames(struct record_output *output, struct line_owner owner,
+                              GArray *frames);
 void record_output_flush(struct record_output *output);
 /* Says so if anything could not be written. */
 void record_output_close(struct record_output *output);

@@ -128,6 +128,8 @@ static void add_cause(const struct inquiry *inquiry, struct cause cause,
 /* What a sample stands for, in the measure's unit. Long periods count for more, as in the noise. */
 static double period_of(const struct inquiry *inquiry)
 {
+    if (event_is_simulated(inquiry->change->event))
+        return 0;
     const struct sampled *base = &inquiry->row->total[IN_BASE], *new = &inquiry->row->total[IN_NEW];
     double scale = scaled_series(inquiry, new, IN_NEW).mean *
                    (double)inquiry->row->repeats[IN_NEW] / new->weight;

@@ -9,6 +9,10 @@ static const double LEAST_OTHERS_SHARE = 0.05, LEAST_SAMPLES_VARIANCE = 0.25;
 void series_add_sampling_noise(struct series sides[SIDE_COUNT], double period, double share)
 {
     struct series *base = &sides[IN_BASE], *new = &sides[IN_NEW];
+    if (period == 0) {
+        base->usual_deviation = new->usual_deviation = EXACT_DEVIATION;
+        return;
+    }
     double pooled = (base->mean * (double)base->count + new->mean *(double)new->count) /
                     (double)(base->count + new->count);
     double variance = pooled / period * fmax(1 - share, LEAST_OTHERS_SHARE);
@@ -36,9 +40,12 @@ static bool is_fault(const char *event)
 
 static bool samples_speak_for(const char *event, const struct measure *measure)
 {
+    g_autofree char *bare = g_strndup(event, strcspn(event, ":"));
+    /* An exact count is not divided by estimates. */
+    if (event_is_simulated(measure->name))
+        return event_is_any_of(measure->name, (const char *const[]){bare, NULL});
     if (measure->unit == UNIT_NANOSECONDS || follows_cpu_work(measure->name))
         return follows_cpu_work(event);
-    g_autofree char *bare = g_strndup(event, strcspn(event, ":"));
     return is_fault(measure->name)
                ? is_fault(event)
                : event_is_any_of(measure->name, (const char *const[]){bare, NULL});
@@ -57,9 +64,11 @@ char *evidence_lacking(const struct breakdowns *all, const struct measure *measu
                                      "were lost; lower sample_rate",
                                      100 * all->lost_share)
                    : NULL;
-    const char *event = samples_speak_for("cycles", measure) ? ""
-                        : is_fault(measure->name)            ? "page-faults"
-                                                             : measure->name;
+    const char *event =
+        samples_speak_for(event_is_simulated(measure->name) ? "instructions" : "cycles", measure)
+            ? ""
+        : is_fault(measure->name) ? "page-faults"
+                                  : measure->name;
     return g_strdup_printf("to see which functions gained%s%s, record both sides with "
                            "run --sample%s%s",
                            event[0] ? " " : "", event, event[0] ? "=" : "", event);

@@ -9,7 +9,8 @@ enum { LEAST_TELLING_SAMPLES = 10 };
 
 /* Gives both sides of a function the usual deviation of samples that fall at random. Those of a
  * steady program vary less, as its repeats then show. `period` is what one sample stands for, and
- * `share` the function's part of all the samples. */
+ * `share` the function's part of all the samples. A period of 0 is a simulation's, which has no
+ * such noise. */
 void series_add_sampling_noise(struct series sides[SIDE_COUNT], double period, double share);
 
 /* Whether the measure counts work in the kernel, or else work in user space. */

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* The usual deviation of a simulated count. It has none, but 0 would mean that none is known. */
+#define EXACT_DEVIATION 1e-9
+
 /* One side's readings of one measure in one row. */
 struct readings {
     const double *values; /* in the order of the repeats; NAN where one has none */

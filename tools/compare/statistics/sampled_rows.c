@@ -10,12 +10,15 @@ static const double UNKNOWN_MARGIN = 1;
 /* Of a side's samples. A smaller change is not even uncertain, and a smaller module may be absent
  * by chance. */
 static const double LEAST_SHARE = 0.005;
+/* Of a simulated side. Less comes from as little as a longer path. */
+static const double LEAST_EXACT_SHARE = 0.0001;
 /* Of one row alone: a rise within this interval is plain noise. */
 static const double NOISE_RATE = 0.01;
 
 struct sampled_rows {
     const struct side *sides[SIDE_COUNT];
-    double margin; /* of the whole's change, as a fraction */
+    bool are_exact; /* both sides were simulated */
+    double margin;  /* of the whole's change, as a fraction */
     GHashTable *contexts[SIDE_COUNT];
     GHashTable *modules[SIDE_COUNT]; /* from each to its samples */
     bool has_own_module[SIDE_COUNT];
@@ -86,7 +89,9 @@ struct sampled_rows *sampled_rows_new(const struct side *base, const struct side
                                       enum method method)
 {
     struct sampled_rows *rows = g_new(struct sampled_rows, 1);
-    *rows = (struct sampled_rows){{base, new}, .margin = margin_of_whole(base, new, method)};
+    bool are_exact = base->table->is_simulated && new->table->is_simulated;
+    *rows = (struct sampled_rows){
+        {base, new}, are_exact, .margin = are_exact ? 0 : margin_of_whole(base, new, method)};
     for (int side = 0; side < SIDE_COUNT; side++)
         list_keys(rows, side);
     for (int side = 0; side < SIDE_COUNT; side++)
@@ -133,14 +138,16 @@ struct estimate sampled_rows_estimate(const struct sampled_rows *rows, const str
     double share = samples / (double)(before->total.sums.samples + after->total.sums.samples);
     struct series series[] = {series_in(sides[IN_BASE], base), series_in(sides[IN_NEW], new)};
     series_add_sampling_noise(
-        series, (sum_of(sides[IN_BASE], base) + sum_of(sides[IN_NEW], new)) / samples, share);
+        series,
+        rows->are_exact ? 0 : (sum_of(sides[IN_BASE], base) + sum_of(sides[IN_NEW], new)) / samples,
+        share);
     double with_whole = series[IN_BASE].mean * rows->margin;
     double margin = hypot(
         difference_margin(&series[IN_BASE], &series[IN_NEW], 2 * error_rate * share), with_whole);
     double noise =
         hypot(difference_margin(&series[IN_BASE], &series[IN_NEW], NOISE_RATE), with_whole);
-    double least =
-        LEAST_SHARE * sum_of(sides[IN_BASE], &before->total) / (double)before->repeat_count;
+    double least = (rows->are_exact ? LEAST_EXACT_SHARE : LEAST_SHARE) *
+                   sum_of(sides[IN_BASE], &before->total) / (double)before->repeat_count;
     double rise = series[IN_NEW].mean - series[IN_BASE].mean;
     return (struct estimate){series[IN_BASE].mean, series[IN_NEW].mean, rise - margin,
                              rise + margin,        .least_rise = least, .noise = noise};

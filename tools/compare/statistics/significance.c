@@ -66,7 +66,8 @@ struct noise {
 static struct noise noise_of(const struct series *series)
 {
     double freedom = (double)series->count - 1;
-    double seen = freedom > 0 ? fmax(series->variance, LEAST_VARIANCE) : 0;
+    double least = series->usual_deviation == EXACT_DEVIATION ? 0 : LEAST_VARIANCE;
+    double seen = freedom > 0 ? fmax(series->variance, least) : 0;
     double usual = series->usual_deviation * series->usual_deviation;
     if (usual == 0)
         return (struct noise){seen, freedom};

@@ -90,10 +90,13 @@ static void note_programs(struct report *report)
                         ended_early, ended_early == 1 ? " was" : "s were");
     g_autoptr(GString) list = g_string_new(NULL);
     g_tree_foreach(events, list_event, list);
-    report_add_note(report, "sampled", false, "sampled on %s; %s", list->str,
-                    g_tree_nnodes(events) > 1
-                        ? "the total and the shares mix these events"
-                        : "weight estimates its count, in nanoseconds for a clock");
+    if (g_tree_nnodes(events) == 1 && event_is_simulated(list->str))
+        report_add_note(report, "sampled", false, "weight is the exact count of %s", list->str);
+    else
+        report_add_note(report, "sampled", false, "sampled on %s; %s", list->str,
+                        g_tree_nnodes(events) > 1
+                            ? "the total and the shares mix these events"
+                            : "weight estimates its count, in nanoseconds for a clock");
 }
 
 static void inspect_samples(struct report *report)

@@ -1,4 +1,5 @@
 /* What the call stacks of a table lack. */
+#include "core/record/simulation.h"
 #include "core/ring/sample_source.h"
 #include "table/report.h"
 #include "table/sample_reader.h"
@@ -51,6 +52,18 @@ static void note_frame_pointers(struct report *report, const struct stack_tally 
                         share);
 }
 
+static void note_simulated(struct report *report, const struct stack_tally *tally)
+{
+    if (!tally->cut)
+        return;
+    g_autofree char *share = share_words(tally);
+    report_add_note(
+        report, "cut stacks", false,
+        "%s of the simulated work has %d callers or more; its stacks begin with " CUT_FRAME
+        ", and the outer functions' totals lack it",
+        share, MOST_SIMULATED_CALLERS);
+}
+
 static void inspect_stacks(struct report *report)
 {
     const struct table *table = report->table;
@@ -59,11 +72,13 @@ static void inspect_stacks(struct report *report)
         return;
     note_unwound(report, reader);
     note_frame_pointers(report, &reader->stacks[FRAME_POINTER_STACKS]);
-    if (reader->stacks[NO_STACKS].samples)
+    note_simulated(report, &reader->stacks[SIMULATED_STACKS]);
+    uint64_t without = reader->stacks[NO_STACKS].samples + reader->stacks[NEAREST_CALLERS].samples;
+    if (without)
         report_add_note(report, "no stacks", true,
                         "%.1f%% of the samples are of programs that were recorded without stacks, "
                         "and have no callers",
-                        percent_of(reader->stacks[NO_STACKS].samples, reader->samples));
+                        percent_of(without, reader->samples));
 }
 
 static const struct inspection stack_inspection = {inspect_stacks};

@@ -21,6 +21,7 @@ static const char *const causes[][2] = {
                 "the records, or use --by line"},
     {GAP_OLD, "code whose names were stored without its inlined calls; merge the records where "
               "the binaries are, or use --by line"},
+    {GAP_SIMULATED, "simulated code, whose inlined calls Callgrind does not give; use --by line"},
 };
 
 static enum wanted wanted_by(const struct grouping *grouping)

@@ -1,0 +1,85 @@
+#!/usr/bin/env bats
+# Functions, lines, comparisons and exports from simulated records.
+source "$BATS_TEST_DIRNAME/../lib/simulate.bash"
+
+# write_suite FOLDER RIGHT: the second test spins RIGHT times for right().
+write_suite() {
+    mkdir "$1"
+    printf "add_test(%s $PROGRAMS/two_callers 1000000 %s)\n" steady 2000000 planted "$2" >"$1/CTestTestfile.cmake"
+}
+
+setup_file() {
+    command -v valgrind ctest >/dev/null || return 0
+    cd "$BATS_FILE_TMPDIR" || return
+    write_suite before 1000000
+    write_suite after 1002200
+    pretally run --simulate -q --exclude ctest -o base -- ctest --test-dir before
+    pretally run --simulate -q --exclude ctest -o new -- ctest --test-dir after
+}
+
+use_records() {
+    require_program ctest
+    cp -r "$BATS_FILE_TMPDIR"/{base,new} .
+}
+
+@test "functions and lines have exact weights, which add up to the count" {
+    use_records
+    local of_spin='.rows[] | select(.key.symbol == "spin") | .weight'
+    assert_equal $(($(report_value "$of_spin" --by symbol new) - $(report_value "$of_spin" --by symbol base))) 2200
+    assert_equal "$(report_value '.rows[0] | [.weight, (.key.line | test("two_callers.c:(8|10)$"))]' --by line base)" \
+        '[5000000,true]'
+    assert_equal "$(report_value '[.rows[].weight] | add' --by test,symbol base)" "$(event_total instructions:sim base)"
+    pretally merge -o base.jsonl base
+    assert_equal "$(report_value .rows --by line base.jsonl)" "$(report_value .rows --by line base)"
+}
+
+@test "a rise of 0.1% fails from one run a side, with its function and its caller" {
+    use_records
+    assert_notable 1 "planted instructions:sim worse" --threshold 0.05%
+    assert_equal "$(jq -c '.changes[0] | [.new - .base, (.causes[] | .symbol, .new - .base)]' <<<"$output")" \
+        '[2200,"spin",2200]'
+    assert_notable 0 none
+    assert_contains "$output" "--threshold 0.05% can fail it"
+    assert_notable 1 "planted instructions:sim worse" -e instructions --threshold instructions=0%
+    run -1 pretally compare --format json --by symbol --threshold 0.01% base new
+    assert_equal "$(jq -c '[.changes[] | select(.verdict != "same") | [.key.symbol, .verdict]]' <<<"$output")" \
+        '[["spin","worse"]]'
+}
+
+@test "simulated counts are never compared with real ones, and another Valgrind gets a warning" {
+    use_records
+    mkdir real
+    cat base/* | jq -c 'del(.valgrind)' | sed 's/instructions:sim/instructions/' >real/all.jsonl
+    run -1 pretally compare real new
+    assert_contains "${lines[0]}" "only NEW was simulated"
+    assert_equal "$(report_value '.total.events | map_values(.value / 1e6 | floor)' real new)" \
+        '{"instructions":5,"instructions:sim":5}'
+    sed -i 's/"valgrind":"[^"]*"/"valgrind":"3.1.0"/' base/run.*
+    assert_notable 0 none
+    assert_equal "$(jq -c '.notes[] | select(.kind == "valgrind") | .warning' <<<"$output")" true
+}
+
+@test "the exports for trackers have the exact count" {
+    use_records
+    local count
+    count=$(report_value ".rows[] | select(.key.test == \"planted\") | $SIMULATED" --by test new)
+    assert_equal "$(json_value .planted pretally report --by test --format bencher new)" \
+        "{\"instructions:sim\":{\"value\":$count}}"
+    assert_equal "$(json_value 'map(select(.name == "planted: instructions:sim").value)' \
+        pretally report --by test --format github-benchmark new)" "[$count]"
+}
+
+@test "with --stacks, a function's total holds all that it called" {
+    simulate --stacks -- "$PROGRAMS/two_callers" 1000000 2000000
+    assert_equal "$(report_value '[.rows[] | select(.key.symbol | IN("left", "right", "main"))
+        | [.key.symbol, (.total_weight / 1e6 | floor)]] | sort' --by symbol)" '[["left",1],["main",3],["right",2]]'
+}
+
+@test "versus --simulate takes one round, and fails when a side does" {
+    run -1 --separate-stderr pretally versus --simulate --include two_callers --threshold 0.05% --format json \
+        "$PROGRAMS/two_callers 1000000 1000000" "$PROGRAMS/two_callers 1002200 1000000"
+    assert_equal "$(jq -c '[.repeats.new, (.changes[] | .event, .verdict, .new - .base, .causes[0].symbol)]' \
+        <<<"$output")" '[1,"instructions:sim","worse",2200,"spin"]'
+    run -1 pretally versus --simulate --include two_callers "$PROGRAMS/two_callers 2 2" "$PROGRAMS/two_callers"
+    assert_contains "$output" "NEW's command fails"
+}

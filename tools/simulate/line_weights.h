@@ -1,0 +1,19 @@
+/* What each line of each function cost, written as ordinary samples. A sample stands for all the
+ * work of one line under one chain of callers, and its address is only a number for that line. */
+#pragma once
+
+#include "core/record/record_lines.h"
+#include "simulate/callgrind_file.h"
+#include "simulate/transcript.h"
+
+struct line_weights;
+
+/* Writes the program's "sampling" line. The costs' names are interned in `pool`. */
+struct line_weights *line_weights_new(struct transcription *shared, struct line_owner owner,
+                                      pid_t pid, struct pool *pool);
+void line_weights_free(struct line_weights *weights);
+
+/* A cost of zero only tells in which object its function lies. */
+void line_weights_add(struct line_weights *weights, const struct line_cost *cost);
+/* Those that were added since the last call, with the frames and names that are new. */
+void line_weights_write(struct line_weights *weights, uint64_t time_us);
