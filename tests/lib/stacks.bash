@@ -21,7 +21,7 @@ assert_scene() {
 # libc's inner functions have names only where its debug package is installed.
 FROM_START='^_start;__libc_start_main;[^;]+;main'
 
-# assert_whole_scenes [FOLDER]: those that every unwinder must get right.
+# assert_whole_scenes FOLDER: those that every unwinder must get right.
 assert_whole_scenes() {
     assert_scene sorting "$FROM_START;sorting;.*qsort.*;compare;spin" "$@"
     assert_scene signalled "$FROM_START;signalled;(raise|gsignal);.+;on_signal;spin" "$@"

@@ -18,7 +18,7 @@ build_stacked() {
     build_stacked -fomit-frame-pointer
     LD_LIBRARY_PATH=$PROGRAMS stacked ./stacked {sorting,signalled,threaded,forked,opened,deep,realigned,timing}=40
     rm stacked
-    assert_whole_scenes
+    assert_whole_scenes pretally.out
     assert_scene timing "$FROM_START;timing;"
 }
 
@@ -113,7 +113,9 @@ build_stacked() {
 }
 
 @test "Python's trampolines give its own functions" {
-    python3.12 --version &>/dev/null || skip "Debian 12 lacks Python 3.12, and micromamba did not install it"
-    PYTHONPERFSUPPORT=1 stacked python3.12 "$CLIENTS/nested.py"
+    local python=${XDG_CACHE_HOME:-$HOME/.cache}/pretally/python/bin/python3.12
+    command -v micromamba >/dev/null || [[ -x $python ]] || skip "micromamba, which fetches Python 3.12, is missing"
+    [[ -x $python ]] || not_installed "Python 3.12"
+    PYTHONPERFSUPPORT=1 stacked "$python" "$CLIENTS/nested.py"
     assert_between "$(stack_percent '^_start;.*;py::<module>:.*;py::outer:.*;py::inner:')" 70 100
 }
