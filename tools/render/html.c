@@ -1,6 +1,7 @@
 /* The page of a report: its table, and the same records by every other key that they have. */
 #include "render/format.h"
 #include "render/page.h"
+#include "render/page_calls.h"
 #include "render/page_table.h"
 #include "render/report_grid.h"
 #include "table/keys/test_key.h"
@@ -68,6 +69,13 @@ static void add_balances(struct contents *contents, const struct report *asked, 
     }
 }
 
+static void add_stacks(struct contents *contents, const struct report *asked)
+{
+    g_autoptr(Report) by_stack = page_add_stacks(contents->output, asked);
+    if (by_stack)
+        page_gather_notes(contents->notes, by_stack->notes);
+}
+
 static void add_topology(struct contents *contents, const struct report *asked)
 {
     g_autoptr(Report) by_cpu = report_regroup(asked, "cpu");
@@ -102,6 +110,7 @@ static gboolean write_html(FILE *output, const struct report *report, GError **e
         if (strcmp(view->keys, keys) != 0 || strcmp(view->section, "tables") != 0)
             add_view(&contents, report, view);
     add_balances(&contents, report, keys);
+    add_stacks(&contents, report);
     add_topology(&contents, report);
     add_processes(&contents, report, strcmp(keys, "process") != 0);
     g_autofree char *headline = report_headline(total);

@@ -20,6 +20,9 @@ __asm__(".pushsection .rodata\n"
         INCLUDE("timeline.js")
         INCLUDE("intervals.js")
         INCLUDE("topology.js")
+        INCLUDE("calls.js")
+        INCLUDE("flame_graph.js")
+        INCLUDE("flames.js")
         INCLUDE("changes.js")
         INCLUDE("page.js")
         ".byte 0\n"

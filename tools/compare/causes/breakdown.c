@@ -186,8 +186,8 @@ static void take_samples(const struct sample_part *part, void *context)
         return;
     struct pool *pool = gathering->all->pool;
     int side = gathering->side;
-    struct spot wanted = {part->where.place, program_in(row, part->where.program->exe, pool),
-                          .side = side};
+    struct spot wanted = {part->where.place, part->where.stack,
+                          program_in(row, part->where.program->exe, pool), .side = side};
     struct spot *spot = g_hash_table_lookup(row->known_spots, &wanted);
     if (!spot) {
         spot = pool_copy(pool, &wanted, sizeof wanted);
@@ -233,13 +233,15 @@ static void gather_samples(struct breakdowns *all, int side)
 static guint hash_spot(gconstpointer key)
 {
     const struct spot *spot = key;
-    return g_direct_hash(spot->place) + 31 * g_direct_hash(spot->program);
+    return g_direct_hash(spot->place) + 1000003 * g_direct_hash(spot->stack) +
+           31 * g_direct_hash(spot->program);
 }
 
 static gboolean spots_equal(gconstpointer a, gconstpointer b)
 {
     const struct spot *left = a, *right = b;
-    return left->place == right->place && left->program == right->program;
+    return left->place == right->place && left->stack == right->stack &&
+           left->program == right->program;
 }
 
 static void add_row(struct breakdowns *all, const struct key_value *key)
@@ -279,6 +281,7 @@ static void gather_counts(struct breakdowns *all, int side)
 {
     struct sampling sampling = sampling_at_best(all->tables[side]->dataset);
     all->events[side] = sampling.why ? NULL : sampling.event;
+    all->have_stacks[side] = samples_have_stacks(all->tables[side]->dataset);
     gather_side(all, side, NULL);
 }
 

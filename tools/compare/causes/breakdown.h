@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/sides/sides.h"
+#include "records/frame.h"
 
 enum { IN_BASE, IN_NEW, SIDE_COUNT };
 
@@ -26,9 +27,10 @@ struct program_work {
 /* Whether its processes in NEW are too short for their samples to tell anything. */
 bool program_is_brief(const struct program_work *program);
 
-/* One side's samples of one place in one program. */
+/* One side's samples of one place and stack in one program. */
 struct spot {
     const struct code_place *place;
+    const struct frame *stack; /* NULL without stacks */
     const struct program_work *program;
     int side;
     double weight;
@@ -53,12 +55,19 @@ struct breakdown {
     GHashTable *known_functions, *known_spots;
 };
 
+/* Its weight in one repeat; negative in BASE. */
+static inline double spot_gain(const struct breakdown *row, const struct spot *spot)
+{
+    return (spot->side == IN_NEW ? spot->weight : -spot->weight) / (double)row->repeats[spot->side];
+}
+
 struct breakdowns {
     struct pool *pool;
     GPtrArray *rows; /* of struct breakdown, in the order of their keys */
     const struct table *tables[SIDE_COUNT];
     const char *events[SIDE_COUNT]; /* that each side sampled, or NULL */
-    double lost_share;              /* of the samples, on the side that lost more */
+    bool have_stacks[SIDE_COUNT];
+    double lost_share; /* of the samples, on the side that lost more */
 };
 
 /* `keys` lists keys that both sides have. The datasets were read with NEEDS_SAMPLES. */

@@ -1,5 +1,6 @@
 #include "compare/causes/cause_names.h"
 
+#include "compare/causes/callers.h"
 #include "profile/place_names.h"
 
 #include <math.h>
@@ -26,8 +27,7 @@ static const struct spot *worst_spot(const struct breakdown *row, const GPtrArra
             g_free(line);
         else
             g_hash_table_insert(gains, line, of_spots[i] = g_new0(double, 1));
-        *of_spots[i] += (spot->side == IN_NEW ? spot->weight : -spot->weight) /
-                        (double)row->repeats[spot->side];
+        *of_spots[i] += spot_gain(row, spot);
     }
     const struct spot *worst = NULL;
     double most = -INFINITY;
@@ -62,9 +62,12 @@ struct cause cause_of_function(const struct breakdown *row, const struct functio
             g_ptr_array_add(spots, spot);
     }
     const struct spot *spot = worst_spot(row, spots);
-    return (struct cause){pool_intern_string(pool, function->name), spot->place->module,
-                          function->name ? line_of(spot->place, pool) : NULL, spot->program->exe,
-                          .former_symbol = pool_intern_string(pool, function->former_name)};
+    return (struct cause){pool_intern_string(pool, function->name),
+                          spot->place->module,
+                          function->name ? line_of(spot->place, pool) : NULL,
+                          spot->program->exe,
+                          .former_symbol = pool_intern_string(pool, function->former_name),
+                          .callers = callers_that_gained(row, spots, pool)};
 }
 
 /* Adds the function of the program's own binary that has most of its samples. */
@@ -96,6 +99,7 @@ static void name_main_function(const struct breakdown *row, const struct program
         return;
     cause->symbol = leader;
     cause->line = line_of(worst_spot(row, spots)->place, pool);
+    cause->callers = callers_that_gained(row, spots, pool);
 }
 
 struct cause cause_of_program(const struct breakdown *row, const struct program_work *program,

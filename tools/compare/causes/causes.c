@@ -30,7 +30,8 @@ struct inquiry {
     double margin;              /* by which the rise of the levels may be too high */
     double *scales[SIDE_COUNT]; /* for each repeat: from a weight to the measure's unit */
     struct pool *pool;
-    GArray *found; /* of struct cause */
+    GArray *found;  /* of struct cause */
+    GArray *stacks; /* of struct stack_work */
 };
 
 static double counted(const struct inquiry *inquiry, const struct program_work *program, int side,
@@ -258,6 +259,25 @@ static const char *remark_on(const struct inquiry *inquiry)
                  "sample_rate may show one";
 }
 
+/* A program that one side did not sample would look new, or gone. */
+static void weigh_stacks(const struct inquiry *inquiry)
+{
+    const struct breakdown *row = inquiry->row;
+    double rates[SIDE_COUNT];
+    for (int side = 0; side < SIDE_COUNT; side++)
+        rates[side] =
+            scaled_series(inquiry, &row->total[side], side).mean / row->total[side].weight;
+    for (guint i = 0; i < row->spots->len; i++) {
+        const struct spot *spot = row->spots->pdata[i];
+        double amount = spot->weight * rates[spot->side];
+        struct stack_work work = {spot->stack, spot->side == IN_BASE ? amount : 0,
+                                  spot->side == IN_NEW ? amount : 0};
+        if (spot->stack && amount > 0 && (spot->function || spot->program->is_added) &&
+            measure_covers(inquiry->measures[IN_NEW], spot->place->in_kernel))
+            g_array_append_val(inquiry->stacks, work);
+    }
+}
+
 /* Returns the remark. */
 static const char *inquire(struct inquiry *inquiry, struct comparison *comparison,
                            const struct breakdowns *all)
@@ -282,6 +302,12 @@ static const char *inquire(struct inquiry *inquiry, struct comparison *compariso
     choose_scales(inquiry, all->events[IN_NEW]);
     for (guint i = 0; i < row->functions->len; i++)
         judge_function(inquiry, row->functions->pdata[i]);
+    if (all->have_stacks[IN_BASE] && all->have_stacks[IN_NEW])
+        weigh_stacks(inquiry);
+    else if (inquiry->found->len > 0)
+        add_note_once(
+            comparison,
+            g_strdup("to see the callers of the causes, record both sides with --stacks"));
     return remark_on(inquiry);
 }
 
@@ -300,6 +326,7 @@ static struct causes *causes_of(struct comparison *comparison, const struct chan
 {
     const struct gate *gate = gate_of(comparison, change);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct cause));
+    g_autoptr(GArray) stacks = g_array_new(FALSE, FALSE, sizeof(struct stack_work));
     struct inquiry inquiry = {comparison,
                               change,
                               breakdowns_find(all, change->key),
@@ -308,7 +335,8 @@ static struct causes *causes_of(struct comparison *comparison, const struct chan
                               change->base > 0 ? (change->fraction - change->low) * change->base
                                                : 0,
                               .pool = comparison->new->table->pool,
-                              .found = found};
+                              .found = found,
+                              .stacks = stacks};
     struct causes *causes = pool_take(inquiry.pool, sizeof *causes);
     /* A peak is no sum of parts. */
     if (change->unit != UNIT_BYTES)
@@ -316,6 +344,10 @@ static struct causes *causes_of(struct comparison *comparison, const struct chan
     g_array_sort(found, compare_gains);
     for (; causes->count < MIN(found->len, MOST_CAUSES); causes->count++)
         causes->list[causes->count] = g_array_index(found, struct cause, causes->count);
+    causes->stack_count = stacks->len;
+    if (stacks->len > 0)
+        causes->stacks =
+            pool_copy(inquiry.pool, stacks->data, stacks->len * sizeof *causes->stacks);
     g_free(inquiry.scales[IN_BASE]);
     g_free(inquiry.scales[IN_NEW]);
     return causes;

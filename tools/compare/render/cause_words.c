@@ -49,23 +49,45 @@ char *words_for_cause(const struct cause *cause)
     return g_string_free(words, FALSE);
 }
 
+char *words_for_callers(const struct cause *cause)
+{
+    enum { LONG_LINE = 100, FEWEST_CALLERS = 2 };
+    if (!cause->callers)
+        return NULL;
+    GString *words = g_string_new("called by ");
+    for (size_t i = 0; cause->callers[i]; i++) {
+        bool fits = i < FEWEST_CALLERS || words->len + strlen(cause->callers[i]) < LONG_LINE;
+        g_string_append_printf(words, "%s%s", i ? " < " : "", fits ? cause->callers[i] : "...");
+        if (!fits)
+            break;
+    }
+    return g_string_free(words, FALSE);
+}
+
+char *words_for_gain(const struct change *change, const struct cause *cause)
+{
+    const struct cause *largest = change->causes->list;
+    g_autofree char *widest = words_for_value(largest->new - largest->base, change->unit);
+    g_autofree char *amount = words_for_value(cause->new - cause->base, change->unit);
+    g_autofree char *gain = g_strconcat("+", amount, NULL);
+    return g_strdup_printf("%3.0f%% of the rise  %*s  ", 100 * cause->part, (int)strlen(widest) + 1,
+                           gain);
+}
+
 char **lines_for_causes(const struct change *change)
 {
     const struct causes *causes = change->causes;
     if (!causes_are_shown(change))
         return NULL;
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
-    int width = 0;
-    for (size_t i = 0; i < causes->count; i++) {
-        const struct cause *cause = &causes->list[i];
-        g_autofree char *amount = words_for_value(cause->new - cause->base, change->unit);
-        g_autofree char *gain = g_strconcat("+", amount, NULL);
-        g_autofree char *name = words_for_cause(cause);
-        /* The first is the largest. */
-        width = MAX(width, (int)strlen(gain));
-        g_autofree char *line =
-            g_strdup_printf("%3.0f%% of the rise  %*s  %s", 100 * cause->part, width, gain, name);
+    for (const struct cause *cause = causes->list; cause < causes->list + causes->count; cause++) {
+        g_autofree char *gain = words_for_gain(change, cause), *name = words_for_cause(cause);
+        g_autofree char *line = g_strconcat(gain, name, NULL), *callers = words_for_callers(cause);
         g_strv_builder_add(lines, line);
+        if (!callers)
+            continue;
+        g_autofree char *indented = g_strdup_printf("%*s  %s", (int)strlen(gain), "", callers);
+        g_strv_builder_add(lines, indented);
     }
     if (causes->remark)
         g_strv_builder_add(lines, causes->remark);

@@ -2,6 +2,7 @@
 #include "compare/render/cause_words.h"
 #include "compare/render/compare_format.h"
 #include "render/page.h"
+#include "render/page_calls.h"
 #include "render/page_table.h"
 
 #include <math.h>
@@ -11,8 +12,12 @@ static json_t *json_of_causes(const struct causes *causes)
     json_t *list = json_array();
     for (const struct cause *cause = causes->list; cause < causes->list + causes->count; cause++) {
         g_autofree char *words = words_for_cause(cause);
-        json_array_append_new(list, json_pack("{s:o, s:f, s:f}", "words", page_text(words), "gain",
-                                              cause->new - cause->base, "part", cause->part));
+        json_t *callers = json_array();
+        for (const char *const *caller = cause->callers; caller && *caller; caller++)
+            json_array_append_new(callers, page_text(*caller));
+        json_array_append_new(list, json_pack("{s:o, s:o, s:f, s:f}", "words", page_text(words),
+                                              "callers", callers, "gain", cause->new - cause->base,
+                                              "part", cause->part));
     }
     return json_pack("{s:o, s:s?}", "list", list, "remark", causes->remark);
 }
@@ -44,6 +49,40 @@ static json_t *json_of_change(const void *context, size_t index)
     return object;
 }
 
+static json_t *json_of_part(const struct grid *grid, size_t row, const struct change *change)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t column = 0; column < grid->key_columns; column++) {
+        g_autofree char *name = grid->cell(grid->context, row, column);
+        g_string_append_printf(names, "%s%s", column > 0 ? " / " : "", name);
+    }
+    return json_pack("{s:[o], s:s}", "keys", page_text(names->str), "unit",
+                     page_unit(change->unit));
+}
+
+/* Each worse change is a part, with NEW and BASE as its amounts. All are equally important. */
+static void add_stacks(FILE *output, const struct change_grid *shown)
+{
+    struct call_tree *tree = call_tree_new();
+    json_t *parts = json_array();
+    for (size_t i = 0; i < shown->comparison->shown_count; i++) {
+        const struct change *change = &g_array_index(shown->comparison->changes, struct change, i);
+        const struct causes *causes = change->causes;
+        if (!causes || causes->are_echo || causes->stack_count == 0)
+            continue;
+        for (size_t j = 0; j < causes->stack_count; j++) {
+            const struct stack_work *work = &causes->stacks[j];
+            call_tree_add(
+                tree, NULL, work->stack,
+                (struct call_tally){.part = (guint)json_array_size(parts),
+                                    .amounts = {work->new, work->base},
+                                    .importance = (work->new + work->base) / change->new});
+        }
+        json_array_append_new(parts, json_of_part(&shown->grid, i + 1, change));
+    }
+    page_add_calls(output, tree, json_pack("[s]", "change"), parts);
+}
+
 static void write_html(FILE *output, const struct comparison *comparison)
 {
     struct change_grid shown;
@@ -69,6 +108,7 @@ static void write_html(FILE *output, const struct comparison *comparison)
                        page_origin(comparison->new->table->dataset), "fields", fields, "verdicts",
                        verdicts, "notes", notes));
     page_add_list(output, "changes", comparison->shown_count, json_of_change, &shown);
+    add_stacks(output, &shown);
     page_end(output);
 }
 

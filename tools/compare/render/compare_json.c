@@ -15,11 +15,14 @@ static json_t *json_of_cause(const struct cause *cause)
                             ? json_pack("{s:o, s:o}", "base", real(cause->base_processes), "new",
                                         real(cause->new_processes))
                             : NULL;
-    return json_pack("{s:s?, s:s?, s:s?, s:[], s:o, s:o, s:o, s:s?, s:o*, s:s*}", "symbol",
-                     cause->symbol, "module", cause->module, "line", cause->line, "callers", "base",
-                     real(cause->base), "new", real(cause->new), "part", real(cause->part),
-                     "program", cause->program, "processes", processes, "former_symbol",
-                     cause->former_symbol);
+    json_t *callers = json_array();
+    for (const char *const *caller = cause->callers; caller && *caller; caller++)
+        json_array_append_new(callers, json_string(*caller));
+    return json_pack("{s:s?, s:s?, s:s?, s:o, s:o, s:o, s:o, s:s?, s:o*, s:s*}", "symbol",
+                     cause->symbol, "module", cause->module, "line", cause->line, "callers",
+                     callers, "base", real(cause->base), "new", real(cause->new), "part",
+                     real(cause->part), "program", cause->program, "processes", processes,
+                     "former_symbol", cause->former_symbol);
 }
 
 static json_t *with_causes(json_t *change, const struct causes *causes)

@@ -1,4 +1,5 @@
 /* A comment for a pull request: what changed is in sight, and the rest is folded away. */
+#include "compare/render/cause_words.h"
 #include "compare/render/compare_format.h"
 #include "render/markdown.h"
 
@@ -21,6 +22,21 @@ static void write_table(FILE *output, const struct comparison *comparison)
     grid_write_markdown(output, &shown.grid);
 }
 
+static void write_cause_list(FILE *output, const struct change *change)
+{
+    const struct causes *causes = change->causes;
+    fputc('\n', output);
+    for (const struct cause *cause = causes->list; cause < causes->list + causes->count; cause++) {
+        g_autofree char *gain = words_for_gain(change, cause), *name = words_for_cause(cause);
+        g_autofree char *line = g_strconcat(gain, name, NULL), *callers = words_for_callers(cause);
+        write_escaped(output, "> - ", line);
+        if (callers)
+            write_escaped(output, ">   - ", callers);
+    }
+    if (causes->remark)
+        write_escaped(output, "> - ", causes->remark);
+}
+
 /* A table has no room for them, so they follow it, each under the names of its row. */
 static void write_causes(FILE *output, const struct comparison *comparison)
 {
@@ -28,8 +44,8 @@ static void write_causes(FILE *output, const struct comparison *comparison)
     change_grid_init(&shown, comparison, 0, comparison->changes->len);
     const struct grid *grid = &shown.grid;
     for (size_t row = 1; row < grid->row_count; row++) {
-        g_auto(GStrv) lines = grid->details(grid->context, row);
-        if (!lines)
+        const struct change *change = &g_array_index(comparison->changes, struct change, row - 1);
+        if (!causes_are_shown(change))
             continue;
         g_autoptr(GString) names = g_string_new("Causes of the rise in");
         for (size_t column = 0; column < grid->key_columns; column++) {
@@ -37,8 +53,7 @@ static void write_causes(FILE *output, const struct comparison *comparison)
             g_string_append_printf(names, "%s %s", column > 0 ? " /" : "", name);
         }
         write_escaped(output, "\n", g_string_append_c(names, ':')->str);
-        for (char **line = lines; *line; line++)
-            write_escaped(output, line == lines ? "\n> - " : "> - ", *line);
+        write_cause_list(output, change);
     }
 }
 

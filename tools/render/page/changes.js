@@ -31,11 +31,12 @@ function intervalPlot(change, tone, {high, placeOf}) {
 
 function causesList({causes, unit}) {
     return causes && html("div.causes", {},
-        causes.list.map(({words, gain, part}) => [
+        causes.list.map(({words, callers, gain, part}) => [
             bar(part),
             html("span.number", {}, `${grouped(100 * part)}% of the rise`),
             html("span.number", {}, `+${cellWords(gain, unit, gain)}`),
-            html("code", {}, words)]),
+            html("code", {}, words),
+            callers.length > 0 && html("p.callers", {}, "called by ", html("code", {}, callers.join(" ‹ ")))]),
         causes.remark && html("p.absent", {}, causes.remark));
 }
 

@@ -50,6 +50,7 @@ function reportPage({headline, origin, notes, sections}) {
             timelineSection(sections.timeline),
             sections.intervals && intervalsSection(sections.intervals),
             sections.topology && topologySection(sections.topology),
+            flamesSection(false),
             sections.symbols && tablesSection("symbols", "Hot code", sections.symbols),
             notesSection(notes, false, "Notes"),
         ],
@@ -69,6 +70,7 @@ function comparisonPage(comparison) {
             html("dl.tiles", {id: "totals"}, verdicts.filter(verdict => verdict.count > 0)
                 .map(verdict => tile(verdict.name, grouped(verdict.count), "", toneOf(verdict)))),
             changesSection(comparison),
+            flamesSection(true),
             notesSection(notes, false, "Notes"),
         ],
     };

@@ -69,21 +69,28 @@ function measuresOf(table) {
     return table.measures.map((measure, i) => ({...measure, index: table.fields.length + i}));
 }
 
-// Buttons that choose what `body` shows. draw(choice) gives the content.
-function tabs(choices, body, draw, first = choices[0]) {
-    const choose = chosen => {
+// Buttons of which one is chosen: the first, or `first`, until a click calls choose(choice).
+function choiceTabs(choices, choose, first = choices[0]) {
+    const mark = chosen =>
         buttons.forEach((button, i) => button.setAttribute("aria-selected", choices[i] === chosen));
-        body.replaceChildren(draw(chosen));
-    };
-    const buttons = choices.map(choice =>
-        html("button", {role: "tab", onclick: () => choose(choice)}, choice.title));
-    choose(first);
+    const buttons = choices.map(choice => html("button", {role: "tab", onclick: () => {
+        mark(choice);
+        choose(choice);
+    }}, choice.title));
+    mark(first);
     return html("div.tabs", {role: "tablist"}, buttons);
 }
 
-function filterBox(onchange) {
+// Buttons that choose what `body` shows. draw(choice) gives the content.
+function tabs(choices, body, draw, first = choices[0]) {
+    const choose = chosen => body.replaceChildren(draw(chosen));
+    choose(first);
+    return choiceTabs(choices, choose, first);
+}
+
+function filterBox(onchange, label = "Filter") {
     return html("input.filter", {
-        type: "search", placeholder: "Filter", "aria-label": "Filter",
+        type: "search", placeholder: label, "aria-label": label,
         oninput: event => onchange(event.target.value.toLowerCase().split(" ").filter(Boolean)),
     });
 }

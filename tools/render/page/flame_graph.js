@@ -1,0 +1,133 @@
+// Frames as boxes, the outermost on top. Only those that are wide enough to see are in the document.
+
+const FRAME_PX = 20, NARROWEST_FRAME_PX = 4, FRAME_PADDING_PX = 10;
+// Each zoom into a run of narrow frames makes them at least four times as wide.
+const WIDEST_RUN = 0.25;
+
+// Keeps both ends, and more of the last, where a function's own name is.
+function shortened(name, room) {
+    if (name.length <= room)
+        return name;
+    const letters = [...name], head = Math.floor((room - 1) / 3);
+    return room < 4 ? "" : `${letters.slice(0, head).join("")}…${letters.slice(head + 1 - room).join("")}`;
+}
+
+function runOf(frames) {
+    return frames.length === 1 ? frames[0] : {
+        name: `${grouped(frames.length)} more`, isRun: true, parent: frames[0].parent, children: () => frames,
+        amounts: [0, 1].map(i => frames.reduce((sum, frame) => sum + frame.amounts[i], 0)),
+    };
+}
+
+// The widest first, and then runs of those that are too narrow.
+function visibleChildren(frame, side, narrowest, widestRun) {
+    const children = frame.children().filter(child => child.amounts[side] > 0)
+        .sort((a, b) => b.amounts[side] - a.amounts[side]);
+    const visible = children.filter(child => child.amounts[side] >= narrowest);
+    let run = [], sum = 0;
+    for (const child of children.slice(visible.length)) {
+        run.push(child);
+        sum += child.amounts[side];
+        if (sum >= widestRun || (child === children.at(-1) && sum >= narrowest)) {
+            visible.push(runOf(run));
+            [run, sum] = [[], 0];
+        }
+    }
+    return visible;
+}
+
+// A box is {frame, depth, left, width, parent, children}, with places from 0 to 1. Those of one
+// depth come from left to right.
+function layOutFrames(zoomed, side, widthPx) {
+    const boxes = [], whole = zoomed.amounts[side];
+    const add = (frame, parent, left, width) => {
+        boxes.push({frame, parent, left, width, depth: parent ? parent.depth + 1 : 0, children: []});
+        parent?.children.push(boxes.at(-1));
+    };
+    const path = [];
+    for (let frame = zoomed; frame; frame = frame.parent)
+        path.unshift(frame);
+    path.forEach(frame => add(frame, boxes.at(-1), 0, 1));
+    for (let i = path.length - 1; i < boxes.length; i++) {
+        const box = boxes[i];
+        let left = box.left;
+        if (box.frame.isRun && box.frame !== zoomed)
+            continue;
+        for (const child of visibleChildren(box.frame, side, whole * NARROWEST_FRAME_PX / widthPx, whole * WIDEST_RUN)) {
+            add(child, box, left, child.amounts[side] / whole);
+            left += boxes.at(-1).width;
+        }
+    }
+    return boxes;
+}
+
+// `look` has colour(frame), figure(frame) and pairs(frame). Returns the element, and
+// show({root, side, found}), where `side` is the amount that widths stand for.
+function flameGraph(look) {
+    const canvas = html("div.frames"), details = html("p.frame-details", {"aria-live": "polite"});
+    const element = html("div.flames", {tabindex: 0, role: "application", "aria-label":
+        "Flame graph. The arrow keys move, Enter zooms in, and Escape zooms out.", onkeydown: press}, canvas);
+    const ruler = document.createElement("canvas").getContext("2d");
+    let view, zoomed, boxes = [], current, drawnPx;
+
+    function boxElement(box, letterPx, zoomedDepth) {
+        const {frame, depth, left, width} = box;
+        const room = Math.floor((width * drawnPx - FRAME_PADDING_PX) / letterPx);
+        const figure = room > 12 ? look.figure(frame) : "";
+        const kinds = [frame.isRun && ".run", depth < zoomedDepth && ".outer",
+            view.found && (view.found.has(frame.name) && frame.parent ? ".found" : ".unfound")];
+        return html(`div.frame${kinds.filter(Boolean).join("")}`, {
+            style: {left: percent(left), width: percent(width), top: `${depth * FRAME_PX}px`,
+                "--fill": look.colour(frame)},
+            onclick: () => zoom(frame),
+            ...withTooltip(() => ({title: frame.name, detail: look.module?.(frame), pairs: look.pairs(frame)})),
+        }, room > 3 && html("span", {}, shortened(frame.name, room)),
+        figure && frame.name.length + figure.length + 2 <= room && html("small", {}, figure));
+    }
+    function draw(wanted = current?.frame) {
+        drawnPx = canvas.clientWidth;
+        if (!drawnPx)
+            return;
+        ruler.font = getComputedStyle(canvas).font;
+        boxes = layOutFrames(zoomed, view.side, drawnPx);
+        const zoomedBox = boxes.find(box => box.frame === zoomed), letterPx = ruler.measureText("m").width;
+        boxes.forEach(box => box.element = boxElement(box, letterPx, zoomedBox.depth));
+        canvas.replaceChildren();
+        fill(canvas, {style: {height: `${(boxes.at(-1).depth + 1) * FRAME_PX}px`}}, boxes.map(box => box.element));
+        choose(boxes.find(box => box.frame === wanted) ?? zoomedBox);
+    }
+    function choose(box) {
+        current?.element.classList.remove("current");
+        current = box;
+        box.element.classList.add("current");
+        details.replaceChildren(html("code", {}, box.frame.name), ...look.pairs(box.frame).map(([name, value]) =>
+            html("span", {}, `${name} `, html("b", {}, value))));
+    }
+    function zoom(frame) {
+        zoomed = frame;
+        tooltip.hidden = true;
+        draw(frame);
+        element.scrollTop = (current.depth - 3) * FRAME_PX;
+    }
+    function press(event) {
+        const row = boxes.filter(box => box.depth === current.depth), place = row.indexOf(current);
+        const moves = {ArrowUp: current.parent, ArrowDown: current.children[0], ArrowLeft: row[place - 1],
+            ArrowRight: row[place + 1]};
+        const zooms = {Enter: current.frame, " ": current.frame, Backspace: zoomed.parent ?? zoomed, Escape: view.root};
+        if (event.altKey || event.ctrlKey || event.metaKey || !(event.key in moves || event.key in zooms))
+            return;
+        event.preventDefault();
+        event.key in zooms ? zoom(zooms[event.key]) : choose(moves[event.key] ?? current);
+        current.element.scrollIntoView({block: "nearest"});
+    }
+    function show(changes) {
+        view = {...view, ...changes};
+        if (changes.root)
+            zoomed = zoomed && changes.keepsZoom ? counterpart(view.root, zoomed) : view.root;
+        while (zoomed.parent && !zoomed.amounts[view.side])
+            zoomed = zoomed.parent;
+        draw();
+    }
+    new ResizeObserver(() => canvas.clientWidth !== drawnPx && requestAnimationFrame(() => draw())).observe(element);
+    return {element: html("div", {}, element, details), show, draw};
+}
