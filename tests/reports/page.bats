@@ -174,7 +174,7 @@ TREE='texts(".lanes b").join(" ")'
 @test "hot symbols are those of the report" {
     pretally run -q --sample=cpu-clock -- "$PROGRAMS/pages" 30000
     pretally report --format html -o page.html
-    browse 'texts("#symbols tbody td:first-child").slice(0, 3)' 'texts("#symbols .tabs button")'
+    browse 'texts("#symbols tbody td:first-child .clipped").slice(0, 3)' 'texts("#symbols .tabs button")'
     assert_equal "${lines[0]}" "$(report_value '[.rows[:3][].key.symbol // "(unknown)"]' --by symbol)"
     assert_equal "${lines[1]}" '["symbol","line"]'
 }
@@ -192,7 +192,7 @@ TREE='texts(".lanes b").join(" ")'
         box("allowed").right < box("interval").left && box("interval").left < box("mean").left &&
             box("mean").right < box("interval").right'
     assert_equal "$output" '["<img src=x onerror=alert(1)>","page-faults","worse","1,002","1,540","+53.7%"]
-["worse1","same3"]
+["worse1in all","same3in all"]
 0
 ["geometric mean: page-faults +24.0%, wall_ns +0.0%"]
 true'
@@ -205,10 +205,10 @@ true'
         process_lines 3 app 2 '.parent = "1" | .vars.PMI_RANK = "1" | .host = "beta"'
     } >in.jsonl
     pretally report --format html -o page.html in.jsonl
-    browse 'texts(".lanes .label span")' 'texts("#timeline .tall b")' \
+    browse 'texts(".lanes .label")' 'texts("#timeline .tall b")' \
         'type("#timeline .filter", "beta")' "$TREE" 'click("#tables .tabs button", "process")' \
         'texts("#tables tbody tr:first-child .name")'
-    assert_equal "$output" '["host alpha · mpirun","rank 0 · app","host beta · rank 1 · app"]
+    assert_equal "$output" '["mpirunhost alpha · mpirun","apprank 0 · app","apphost beta · rank 1 · app"]
 ["Up to 3 alive at once"]
 "mpirun app"
 ["102","app","alpha","0","app app"]'

@@ -2,6 +2,7 @@
 #include "render/format.h"
 #include "render/page.h"
 #include "render/page_calls.h"
+#include "render/page_scopes.h"
 #include "render/page_table.h"
 #include "render/report_grid.h"
 #include "table/keys/test_key.h"
@@ -10,20 +11,29 @@ struct view {
     const char *section;
     const char *name;
     const char *keys;
+    bool is_inner; /* a row of another view can be broken down by it */
 };
 
+/* Each row of those in "tables" is a scope. */
 static const struct view views[] = {
-    {"tables", "exe", "exe"},        {"tables", "test", "test"},
-    {"tables", "label", "label"},    {"tables", "host", "host"},
-    {"tables", "rank", "rank"},      {"tables", "repeat", "repeat"},
-    {"tables", "thread", "thread"},  {"intervals", "intervals", "interval,exe"},
-    {"symbols", "symbol", "symbol"}, {"symbols", "line", "line"},
+    {"tables", "exe", "exe", .is_inner = true},
+    {"tables", "test", "test", .is_inner = true},
+    {"tables", "label", .keys = "label"},
+    {"tables", "host", .keys = "host"},
+    {"tables", "rank", .keys = "rank"},
+    {"tables", "repeat", .keys = "repeat"},
+    {"tables", "thread", .keys = "thread"},
+    {"intervals", "intervals", .keys = "interval,exe"},
+    {"symbols", "symbol", "symbol", .is_inner = true},
+    {"symbols", "line", "line", .is_inner = true},
 };
 
 struct contents {
     FILE *output;
     json_t *sections; /* for each, the titles of its views and the names of their data */
     json_t *notes;
+    GPtrArray *scopes;      /* the reports whose rows are scopes */
+    GPtrArray *inner_views; /* their keys */
 };
 
 static void list_view(struct contents *contents, const char *section, const char *title,
@@ -35,15 +45,24 @@ static void list_view(struct contents *contents, const char *section, const char
                           json_pack("{s:o, s:s}", "title", page_text(title), "name", name));
 }
 
-/* A table of one row would only repeat the totals. */
+/* A table of one row would only repeat the totals. The asked one has a tab already. */
 static void add_view(struct contents *contents, const struct report *asked, const struct view *view)
 {
     g_autoptr(Report) report = report_regroup(asked, view->keys);
-    if (!report || report->row_count < (strcmp(view->section, "tables") == 0 ? 2 : 1))
+    g_autofree char *asked_keys = grouping_spell(asked->table->grouping);
+    bool is_table = strcmp(view->section, "tables") == 0;
+    if (!report || report->row_count < (is_table ? 2 : 1))
         return;
     page_add_table(contents->output, view->name, report);
-    list_view(contents, view->section, view->name, view->name);
     page_gather_notes(contents->notes, report->notes);
+    if (!is_table || strcmp(view->keys, asked_keys) != 0)
+        list_view(contents, view->section, view->name, view->name);
+    if (view->is_inner)
+        g_ptr_array_add(contents->inner_views, (gpointer)view->keys);
+    if (view->is_inner && is_table)
+        list_view(contents, "inner", view->name, view->name);
+    if (is_table)
+        g_ptr_array_add(contents->scopes, g_steal_pointer(&report));
 }
 
 static void add_balance(struct contents *contents, const struct report *report)
@@ -71,7 +90,7 @@ static void add_balances(struct contents *contents, const struct report *asked, 
 
 static void add_stacks(struct contents *contents, const struct report *asked)
 {
-    g_autoptr(Report) by_stack = page_add_stacks(contents->output, asked);
+    g_autoptr(Report) by_stack = page_add_stacks(contents->output, asked, contents->scopes);
     if (by_stack)
         page_gather_notes(contents->notes, by_stack->notes);
 }
@@ -83,19 +102,27 @@ static void add_topology(struct contents *contents, const struct report *asked)
         list_view(contents, "topology", "cpu", "cpu");
 }
 
-static void add_processes(struct contents *contents, const struct report *asked, bool as_table)
+/* Returns the new list of the kinds of scopes. */
+static json_t *add_processes(struct contents *contents, const struct report *asked, bool as_table)
 {
     g_autoptr(Timeline) timeline = timeline_build(asked);
     page_add_timeline(contents->output, "process", timeline);
-    list_view(contents, "timeline", "process", "process");
+    list_view(contents, "inner", "process", "process");
     if (as_table && timeline->count > 1)
         list_view(contents, "tables", "process", "process");
+    json_t *scopes = json_array();
+    for (guint i = 0; i < contents->scopes->len; i++)
+        json_array_append_new(scopes, page_add_scopes(contents->output, contents->scopes->pdata[i],
+                                                      contents->inner_views, timeline));
+    return scopes;
 }
 
 static gboolean write_html(FILE *output, const struct report *report, GError **error)
 {
     (void)error;
-    struct contents contents = {output, json_object(), json_object()};
+    g_autoptr(GPtrArray) scoped = g_ptr_array_new_with_free_func((GDestroyNotify)report_free);
+    g_autoptr(GPtrArray) inner_views = g_ptr_array_new();
+    struct contents contents = {output, json_object(), json_object(), scoped, inner_views};
     g_autofree char *keys = grouping_spell(report->table->grouping);
     page_begin(output);
     g_autoptr(Report) total = report_regroup(report, "total");
@@ -107,17 +134,16 @@ static gboolean write_html(FILE *output, const struct report *report, GError **e
         list_view(&contents, "tables", keys, "asked");
     }
     for (const struct view *view = views; view < views + G_N_ELEMENTS(views); view++)
-        if (strcmp(view->keys, keys) != 0 || strcmp(view->section, "tables") != 0)
-            add_view(&contents, report, view);
+        add_view(&contents, report, view);
     add_balances(&contents, report, keys);
     add_stacks(&contents, report);
     add_topology(&contents, report);
-    add_processes(&contents, report, strcmp(keys, "process") != 0);
+    json_t *scopes = add_processes(&contents, report, strcmp(keys, "process") != 0);
     g_autofree char *headline = report_headline(total);
     page_add(output, "report",
-             json_pack("{s:s, s:o, s:o, s:o}", "headline", headline, "origin",
+             json_pack("{s:s, s:o, s:o, s:o, s:o}", "headline", headline, "origin",
                        page_origin(report->table->dataset), "notes", contents.notes, "sections",
-                       contents.sections));
+                       contents.sections, "scopes", scopes));
     page_end(output);
     return TRUE;
 }

@@ -14,9 +14,15 @@ __asm__(".pushsection .rodata\n"
         ".byte 0\n"
         "page_script:\n"
         INCLUDE("parts.js")
+        INCLUDE("address.js")
+        INCLUDE("tooltip.js")
         INCLUDE("words.js")
+        INCLUDE("scopes.js")
         INCLUDE("table.js")
+        INCLUDE("report_table.js")
         INCLUDE("balance.js")
+        INCLUDE("overview.js")
+        INCLUDE("lanes.js")
         INCLUDE("timeline.js")
         INCLUDE("intervals.js")
         INCLUDE("topology.js")

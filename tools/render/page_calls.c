@@ -1,10 +1,11 @@
 #include "render/page_calls.h"
 
 #include "render/page.h"
+#include "render/page_scopes.h"
 #include "render/words.h"
 
 /* With more, the page takes seconds to open. */
-enum { MOST_NODES = 200000 };
+enum { MOST_NODES = 200000, MOST_THREADS = 500 };
 
 static json_t *json_of_name(const void *tree, size_t index)
 {
@@ -36,52 +37,129 @@ void page_add_calls(FILE *output, struct call_tree *tree, json_t *fields, json_t
     page_add_list(output, "calls-tallies", shown->tallies->len, json_of_tally, shown);
 }
 
-static char *field_words(const struct table *table, const struct row *row, const char *name)
+/* Stacks by some keys, of which the reader picks values. */
+struct parts {
+    const struct table *table;
+    GPtrArray *outers;        /* a table for each of those keys */
+    GHashTable *busy_threads; /* see thread_of() */
+    GHashTable *numbers;      /* of the parts, by the other fields of a row's key */
+    GHashTable *named;        /* the same, by their JSON */
+    json_t *list;
+};
+
+static gpointer thread_of(const struct table *table, const struct row *row)
 {
-    int field = table_find_field(table, name);
-    return words_for_key(&table->fields[field], &row->key[field]);
+    const int64_t identity[] = {row->key[table_find_field(table, "id")].number,
+                                row->key[table_find_field(table, "tid")].number};
+    return (gpointer)pool_intern(table->pool, identity, sizeof identity);
 }
 
-static json_t *json_of_part(const struct table *table, const struct row *row)
+static int compare_samples(gconstpointer left, gconstpointer right, gpointer samples)
 {
-    g_autofree char *test = field_words(table, row, "test"), *exe = field_words(table, row, "exe");
-    g_autofree char *rank = field_words(table, row, "rank"), *tid = field_words(table, row, "tid");
-    g_autofree char *name = field_words(table, row, "thread");
-    g_autofree char *thread = g_strconcat(name, " ", tid, NULL);
-    g_autofree char *event = field_words(table, row, "event");
-    return json_pack("{s:[o, o, o, o, o], s:s}", "keys", page_text(test), page_text(exe),
-                     page_text(rank), page_text(thread), page_text(event), "unit",
+    return COMPARE(GPOINTER_TO_SIZE(g_hash_table_lookup(samples, *(gpointer const *)right)),
+                   GPOINTER_TO_SIZE(g_hash_table_lookup(samples, *(gpointer const *)left)));
+}
+
+/* A new set. */
+static GHashTable *find_busy_threads(const struct table *table)
+{
+    GHashTable *samples = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) threads = g_ptr_array_new();
+    for (guint i = 0; i < table->rows->len; i++) {
+        const struct row *row = table->rows->pdata[i];
+        gpointer thread = thread_of(table, row);
+        size_t before = GPOINTER_TO_SIZE(g_hash_table_lookup(samples, thread));
+        if (g_hash_table_insert(samples, thread, GSIZE_TO_POINTER(before + row->sums.samples)))
+            g_ptr_array_add(threads, thread);
+    }
+    g_ptr_array_sort_with_data(threads, compare_samples, samples);
+    for (guint i = MOST_THREADS; i < threads->len; i++)
+        g_hash_table_remove(samples, threads->pdata[i]);
+    return samples;
+}
+
+static const char *field_text(const struct table *table, const struct row *row, const char *field)
+{
+    return row->key[table_find_field(table, field)].text;
+}
+
+static json_t *json_of_part(const struct parts *parts, const struct row *row)
+{
+    const struct table *table = parts->table;
+    json_t *keys = json_array();
+    for (guint i = 0; i < parts->outers->len; i++) {
+        g_autofree char *name = scope_name(parts->outers->pdata[i], table, row);
+        json_array_append_new(keys, page_text(name));
+    }
+    int name = table_find_field(table, "thread"), tid = table_find_field(table, "tid");
+    g_autofree char *name_words = words_for_key(&table->fields[name], &row->key[name]);
+    g_autofree char *tid_words = words_for_key(&table->fields[tid], &row->key[tid]);
+    g_autofree char *thread = g_strconcat(name_words, " ", tid_words, NULL);
+    bool is_busy = g_hash_table_contains(parts->busy_threads, thread_of(table, row));
+    json_array_append_new(keys, page_text(is_busy ? thread : "(less busy threads)"));
+    const char *event = field_text(table, row, "event");
+    json_array_append_new(keys, page_text(event));
+    return json_pack("{s:o, s:s}", "keys", keys, "unit",
                      page_unit(event_is_clock(event) ? UNIT_NANOSECONDS : UNIT_COUNT));
 }
 
-struct report *page_add_stacks(FILE *output, const struct report *asked)
+static guint part_of(struct parts *parts, const struct row *row)
 {
-    struct report *report = report_regroup_plainly(asked, "stack,test,exe,rank,thread");
-    if (!report)
-        return NULL;
-    const struct table *table = report->table;
+    const struct table *table = parts->table;
+    gpointer number, identity = (gpointer)pool_intern(table->pool, row->key + 1,
+                                                      (table->field_count - 1) * sizeof *row->key);
+    if (g_hash_table_lookup_extended(parts->numbers, identity, NULL, &number))
+        return GPOINTER_TO_UINT(number);
+    g_autoptr(json_t) part = json_of_part(parts, row);
+    g_autofree char *text = json_dumps(part, JSON_COMPACT);
+    if (!g_hash_table_lookup_extended(parts->named, text, NULL, &number)) {
+        number = GSIZE_TO_POINTER(json_array_size(parts->list));
+        json_array_append(parts->list, part);
+        g_hash_table_insert(parts->named, g_steal_pointer(&text), number);
+    }
+    g_hash_table_insert(parts->numbers, identity, number);
+    return GPOINTER_TO_UINT(number);
+}
+
+static struct call_tree *tree_of(struct parts *parts)
+{
+    const struct table *table = parts->table;
     struct call_tree *tree = call_tree_new();
-    json_t *parts = json_array();
-    g_autoptr(GHashTable) part_numbers = g_hash_table_new(NULL, NULL);
-    int exe = table_find_field(table, "exe");
     for (guint i = 0; i < table->rows->len; i++) {
         const struct row *row = table->rows->pdata[i];
-        gpointer identity = (gpointer)pool_intern(tree->pool, row->key + 1,
-                                                  (table->field_count - 1) * sizeof *row->key);
-        if (!g_hash_table_contains(part_numbers, identity)) {
-            g_hash_table_insert(part_numbers, identity, GSIZE_TO_POINTER(json_array_size(parts)));
-            json_array_append_new(parts, json_of_part(table, row));
-        }
+        const char *exe = field_text(table, row, "exe");
         double weight = (double)row->sums.weight;
-        call_tree_add(tree, row->key[exe].text ? row->key[exe].text : "(unknown)",
-                      row->key[0].stack,
-                      (struct call_tally){
-                          .part = GPOINTER_TO_UINT(g_hash_table_lookup(part_numbers, identity)),
-                          .amounts = {weight, (double)row->sums.samples},
-                          .importance = weight});
+        call_tree_add(tree, exe ? exe : "(none)", row->key[0].stack,
+                      (struct call_tally){.part = part_of(parts, row),
+                                          .amounts = {weight, (double)row->sums.samples},
+                                          .importance = weight});
     }
-    page_add_calls(output, tree,
-                   json_pack("[s, s, s, s, s]", "test", "program", "rank", "thread", "event"),
-                   parts);
+    return tree;
+}
+
+struct report *page_add_stacks(FILE *output, const struct report *asked, const GPtrArray *scopes)
+{
+    g_autoptr(GString) keys = g_string_new("stack,exe,thread");
+    g_autoptr(GPtrArray) outers = g_ptr_array_new();
+    g_autoptr(json_t) fields = json_array();
+    /* `exe` is the first of the scopes, so it takes no room of its own. */
+    for (guint i = 0; i < scopes->len && outers->len + 2 < GROUPING_MOST_KEYS; i++) {
+        struct table *outer = ((const struct report *)scopes->pdata[i])->table;
+        if (grouping_has(outer->grouping, "thread"))
+            continue;
+        g_string_append_printf(keys, ",%s", outer->grouping->keys[0].key->name);
+        json_array_append_new(fields, json_string(outer->grouping->keys[0].key->name));
+        g_ptr_array_add(outers, outer);
+    }
+    struct report *report = report_regroup_plainly(asked, keys->str);
+    if (!report)
+        return NULL;
+    json_array_append_new(fields, json_string("thread"));
+    json_array_append_new(fields, json_string("event"));
+    g_autoptr(GHashTable) busy_threads = find_busy_threads(report->table);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct parts parts = {report->table, outers, busy_threads, numbers, named, json_array()};
+    page_add_calls(output, tree_of(&parts), g_steal_pointer(&fields), parts.list);
     return report;
 }

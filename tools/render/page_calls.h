@@ -12,6 +12,7 @@
  * tree and both references. */
 void page_add_calls(FILE *output, struct call_tree *tree, json_t *fields, json_t *parts);
 
-/* The stacks of the report's records, with their weight and their samples as the amounts. Returns
- * the new report that they came from, or NULL if there are none. */
-struct report *page_add_stacks(FILE *output, const struct report *asked);
+/* The stacks of the report's records, with their weight and their samples as the amounts. `scopes`
+ * are the reports by whose keys the reader can pick, as well as by thread. Returns the new report
+ * that they came from, or NULL if there are none. */
+struct report *page_add_stacks(FILE *output, const struct report *asked, const GPtrArray *scopes);

@@ -7,16 +7,11 @@
 #include "render/report_grid.h"
 #include "render/words.h"
 #include "table/keys/cpu_layout.h"
+#include "table/notes/unknown_code.h"
 
 #include <math.h>
 
 enum { LONGEST_COMMAND = 300 };
-
-struct page_table {
-    struct report_grid shown;
-    GArray *fields; /* the indexes of those that are shown */
-    const struct timeline *timeline;
-};
 
 static json_t *json_of_cell(const struct table *table, const struct measure *measure,
                             const struct row *row)
@@ -33,7 +28,17 @@ static json_t *json_of_cell(const struct table *table, const struct measure *mea
                      json_of_value(error, UNIT_FRACTION));
 }
 
-static json_t *json_of_cells(const struct page_table *page, const struct row *row)
+static const char *unknown_reason(const struct page_table *page, const struct row *row)
+{
+    const struct table *table = page->shown.report->table;
+    int name = MAX(table_find_field(table, "symbol"), table_find_field(table, "line"));
+    if (name < 0 || !row->key || row->key[name].kind != VALUE_NULL)
+        return NULL;
+    return g_hash_table_lookup(page->unknown_reasons,
+                               row->key[table_find_field(table, "module")].text);
+}
+
+json_t *page_table_cells(const struct page_table *page, const struct row *row)
 {
     const struct table *table = page->shown.report->table;
     json_t *cells = json_array();
@@ -44,22 +49,78 @@ static json_t *json_of_cells(const struct page_table *page, const struct row *ro
     }
     for (guint i = 0; i < page->shown.measures->len; i++)
         json_array_append_new(cells, json_of_cell(table, page->shown.measures->pdata[i], row));
+    const char *reason = unknown_reason(page, row);
+    if (reason)
+        json_array_append_new(cells, page_text(reason));
     return cells;
 }
 
 static json_t *json_of_nth_row(const void *context, size_t index)
 {
     const struct page_table *page = context;
-    return json_of_cells(page, page->timeline ? page->timeline->lifespans[index].row
-                                              : page->shown.report->table->rows->pdata[index]);
+    return page_table_cells(page, page->timeline ? page->timeline->lifespans[index].row
+                                                 : page->shown.report->table->rows->pdata[index]);
+}
+
+/* A weight has the unit of the sampled event. */
+static void name_weight(json_t *column, const struct table *table, const struct measure *measure)
+{
+    g_autoptr(GHashTable) events = g_hash_table_new(g_str_hash, g_str_equal);
+    int field = table_find_field(table, "event");
+    const char *event = "events";
+    guint clocks = 0;
+    for (guint i = 0; field >= 0 && i < table->rows->len; i++) {
+        const char *name = ((const struct row *)table->rows->pdata[i])->key[field].text;
+        if (name && g_hash_table_add(events, (gpointer)name))
+            clocks += event_is_clock(event = name);
+    }
+    guint count = g_hash_table_size(events);
+    g_autofree char *title = g_strdup_printf("%s (%s)", measure->title,
+                                             count <= 1 ? event
+                                             : clocks   ? "events, or ns of a clock"
+                                                        : "events");
+    if (clocks > 0 && clocks == count)
+        json_object_set_new(column, "unit", json_string(page_unit(UNIT_NANOSECONDS)));
+    else
+        json_object_set_new(column, "title", page_text(title));
+}
+
+/* What a row's figure makes of its repeats. */
+static const char *over_repeats(const struct measure *measure)
+{
+    if (measure->kind == OF_PROCESSES || measure->kind == OF_SAMPLES)
+        return "sum";
+    if (measure->kind == OF_USAGE && measure->unit == UNIT_BYTES)
+        return "highest";
+    return measure->kind == OF_METRIC ? "from means" : "mean";
+}
+
+/* Whether the figure of several rows together is the sum of theirs. */
+static bool adds_up(const struct measure *measure)
+{
+    if (measure->kind == OF_SAMPLES)
+        return measure->index == OWN_SAMPLES || measure->index == OWN_WEIGHT;
+    return measure->kind != OF_PROCESSES && measure->kind != OF_WALL &&
+           measure->kind != OF_METRIC && measure->unit != UNIT_BYTES;
+}
+
+static json_t *json_of_measure(const struct table *table, const struct measure *measure)
+{
+    json_t *column =
+        json_pack("{s:o, s:s, s:b, s:b, s:s}", "title", page_text(measure->title), "unit",
+                  page_unit(measure->unit), "isEvent", measure->kind == OF_EVENT, "adds",
+                  adds_up(measure), "overRepeats", over_repeats(measure));
+    if (measure->kind == OF_SAMPLES &&
+        (measure->index == OWN_WEIGHT || measure->index == TOTAL_WEIGHT))
+        name_weight(column, table, measure);
+    return column;
 }
 
 static json_t *json_of_column(const struct report *report, const struct measure *measure)
 {
-    json_t *column =
-        json_pack("{s:o, s:s, s:b, s:b, s:b}", "title", page_text(measure->title), "unit",
-                  page_unit(measure->unit), "isEvent", measure->kind == OF_EVENT, "isCost",
-                  measure == report->cost, "isSorted", measure == report->sorted_by);
+    json_t *column = json_of_measure(report->table, measure);
+    json_object_set_new(column, "isCost", json_boolean(measure == report->cost));
+    json_object_set_new(column, "isSorted", json_boolean(measure == report->sorted_by));
     for (guint i = 0; i < report->balances.of_measures->len; i++) {
         const struct balance *balance =
             &g_array_index(report->balances.of_measures, struct balance, i);
@@ -71,33 +132,55 @@ static json_t *json_of_column(const struct report *report, const struct measure 
     return column;
 }
 
-static void add_table(FILE *output, const char *name, const struct report *report,
-                      const struct timeline *timeline)
+void page_table_init(struct page_table *page, const struct report *report, size_t first_field)
 {
     const struct table *table = report->table;
-    g_autoptr(GArray) shown_fields = g_array_new(FALSE, FALSE, sizeof(size_t));
-    struct page_table page = {.fields = shown_fields, .timeline = timeline};
-    report_grid_init(&page.shown, report);
+    *page =
+        (struct page_table){.fields = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                            .unknown_reasons = table->samples ? unknown_code_reasons(table) : NULL};
+    report_grid_init(&page->shown, report);
+    for (size_t i = first_field; i < table->field_count; i++)
+        if (field_is_shown(table, i))
+            g_array_append_val(page->fields, i);
+}
+
+void page_table_clear(struct page_table *page)
+{
+    report_grid_clear(&page->shown);
+    g_array_unref(page->fields);
+    g_clear_pointer(&page->unknown_reasons, g_hash_table_unref);
+}
+
+json_t *page_table_describe(const struct page_table *page)
+{
+    const struct report *report = page->shown.report;
+    const struct table *table = report->table;
     json_t *fields = json_array(), *columns = json_array(), *legend = json_array();
-    for (size_t i = 0; i < table->field_count; i++) {
-        if (!field_is_shown(table, i))
-            continue;
-        g_array_append_val(shown_fields, i);
-        json_array_append_new(fields, json_string(table->fields[i].name));
-    }
-    for (guint i = 0; i < page.shown.measures->len; i++)
-        json_array_append_new(columns, json_of_column(report, page.shown.measures->pdata[i]));
-    for (guint i = 0; i < page.shown.legend->len; i++)
-        json_array_append_new(legend, page_text(page.shown.legend->pdata[i]));
+    for (guint i = 0; i < page->fields->len; i++)
+        json_array_append_new(
+            fields, json_string(table->fields[g_array_index(page->fields, size_t, i)].name));
+    for (guint i = 0; i < page->shown.measures->len; i++)
+        json_array_append_new(columns, json_of_column(report, page->shown.measures->pdata[i]));
+    for (guint i = 0; i < page->shown.legend->len; i++)
+        json_array_append_new(legend, page_text(page->shown.legend->pdata[i]));
     if (report->row_count < table->rows->len)
         json_array_append_new(legend, json_sprintf("The first %zu of %u rows; the total is of all",
                                                    report->row_count, table->rows->len));
-    page_add(output, name,
-             json_pack("{s:o, s:o, s:o, s:o}", "fields", fields, "measures", columns, "total",
-                       json_of_cells(&page, &table->total), "legend", legend));
+    return json_pack("{s:o, s:o, s:o, s:o, s:I}", "fields", fields, "measures", columns, "total",
+                     page_table_cells(page, &table->total), "legend", legend, "repeats",
+                     (json_int_t)table->repeat_count);
+}
+
+static void add_table(FILE *output, const char *name, const struct report *report,
+                      const struct timeline *timeline)
+{
+    struct page_table page;
+    page_table_init(&page, report, 0);
+    page.timeline = timeline;
+    page_add(output, name, page_table_describe(&page));
     g_autofree char *rows = g_strconcat(name, "-rows", NULL);
     page_add_list(output, rows, report->row_count, json_of_nth_row, &page);
-    report_grid_clear(&page.shown);
+    page_table_clear(&page);
 }
 
 void page_add_table(FILE *output, const char *name, const struct report *report)
@@ -139,10 +222,11 @@ bool page_add_balance(FILE *output, const char *name, const struct report *repor
     const struct balance_group *whole = &balances->whole;
     const struct measure *measure = whole->of_cost.measure;
     page_add(output, name,
-             json_pack("{s:o, s:s, s:o, s:s, s:b, s:o*}", "fields", fields, "members",
-                       balances->plural, "measure", page_text(measure->title), "unit",
-                       page_unit(measure->unit), "hasWaiting", whole->without_waiting.members > 0,
-                       "total", whole->of_cost.members ? json_of_group(&shown, whole) : NULL));
+             json_pack("{s:o, s:s, s:o, s:I, s:b, s:o*}", "fields", fields, "members",
+                       balances->plural, "measure", json_of_measure(report->table, measure),
+                       "repeats", (json_int_t)report->table->repeat_count, "hasWaiting",
+                       whole->without_waiting.members > 0, "total",
+                       whole->of_cost.members ? json_of_group(&shown, whole) : NULL));
     g_autofree char *rows = g_strconcat(name, "-rows", NULL);
     page_add_list(output, rows, balances->groups->len, json_of_nth_group, &shown);
     return true;
@@ -222,17 +306,57 @@ static void add_name(json_t *set, const char *name)
         json_object_set_new(set, json_string_value(text), json_true());
 }
 
+static char *command_of(const struct run *run)
+{
+    const struct program program = {
+        .exe = run->exe, .traits = &(struct traits){0}, .arguments = run->arguments};
+    return words_for_command(&program, LONGEST_COMMAND);
+}
+
 static json_t *commands_of(const struct dataset *dataset)
 {
     json_t *commands = json_object();
     for (guint i = 0; i < dataset->runs->len; i++) {
-        const struct run *run = run_at(dataset, i);
-        const struct program program = {
-            .exe = run->exe, .traits = &(struct traits){0}, .arguments = run->arguments};
-        g_autofree char *command = words_for_command(&program, LONGEST_COMMAND);
+        g_autofree char *command = command_of(run_at(dataset, i));
         add_name(commands, command);
     }
     return commands;
+}
+
+static json_t *json_of_failure(const struct run *run, guint failed, guint repeats)
+{
+    g_autoptr(GString) line = g_string_new("The command ");
+    if (run->timed_out || run->interrupted)
+        g_string_append(line, run->timed_out ? "ran out of time" : "was interrupted");
+    else if (run->signal)
+        g_string_append_printf(line, "was ended by signal %d", run->signal);
+    else
+        g_string_append_printf(line, "failed with status %d", run->status);
+    if (repeats > 1)
+        g_string_append_printf(line, " in repeat %u", run->repeat);
+    if (failed > 1)
+        g_string_append_printf(line, ", and %u of its %u repeats failed", failed, repeats);
+    g_autofree char *command = command_of(run);
+    g_string_append_printf(line, ": %s", command);
+    return page_text(line->str);
+}
+
+/* One for each run that has a failed repeat. */
+static json_t *failures_of(const struct dataset *dataset)
+{
+    json_t *failures = json_array();
+    for (guint first = 0, end; first < dataset->runs->len; first = end) {
+        const struct run *earliest = NULL;
+        guint failed = 0;
+        for (end = first;
+             end < dataset->runs->len && run_at(dataset, end)->id == run_at(dataset, first)->id;
+             end++)
+            if (run_failed(run_at(dataset, end)) && failed++ == 0)
+                earliest = run_at(dataset, end);
+        if (earliest)
+            json_array_append_new(failures, json_of_failure(earliest, failed, end - first));
+    }
+    return failures;
 }
 
 json_t *page_origin(const struct dataset *dataset)
@@ -249,8 +373,8 @@ json_t *page_origin(const struct dataset *dataset)
         if (!program->unrecorded)
             date_us = MIN(date_us, program->date_us);
     }
-    return json_pack("{s:o, s:o, s:o, s:o}", "commands", commands_of(dataset), "hosts", hosts,
-                     "cpuModels", models, "dateMs",
+    return json_pack("{s:o, s:o, s:o, s:o, s:o}", "commands", commands_of(dataset), "failures",
+                     failures_of(dataset), "hosts", hosts, "cpuModels", models, "dateMs",
                      date_us == RECORD_UNKNOWN ? json_null()
                                                : json_integer((json_int_t)(date_us / 1000)));
 }

@@ -143,11 +143,11 @@ static void free_grouping(struct grouping *grouping)
     g_free(grouping);
 }
 
-struct report *report_regroup(const struct report *report, const char *keys)
+static struct report *regroup(const struct report *report, const char *keys, bool wants_balances)
 {
     struct grouping *grouping = g_new0(struct grouping, 1);
     const struct report_choices choices = {.metrics = report->metric_definitions,
-                                           .wants_balances = report->has_balances};
+                                           .wants_balances = wants_balances};
     struct report *regrouped = grouping_parse(grouping, keys, NULL)
                                    ? report_build(report->table->dataset, grouping, &choices, NULL)
                                    : NULL;
@@ -156,6 +156,16 @@ struct report *report_regroup(const struct report *report, const char *keys)
     else
         free_grouping(grouping);
     return regrouped;
+}
+
+struct report *report_regroup(const struct report *report, const char *keys)
+{
+    return regroup(report, keys, report->has_balances);
+}
+
+struct report *report_regroup_plainly(const struct report *report, const char *keys)
+{
+    return regroup(report, keys, false);
 }
 
 void report_free(struct report *report)

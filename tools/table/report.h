@@ -37,6 +37,8 @@ struct report *report_build(const struct dataset *dataset, struct grouping *grou
 /* The same records by other keys, whole and in the usual order. NULL if the records lack what the
  * keys need. */
 struct report *report_regroup(const struct report *report, const char *keys);
+/* The same without the balances, which take time. */
+struct report *report_regroup_plainly(const struct report *report, const char *keys);
 void report_free(struct report *report);
 typedef struct report Report;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)

@@ -32,6 +32,7 @@ struct inquiry {
     struct pool *pool;
     GArray *found;  /* of struct cause */
     GArray *stacks; /* of struct stack_work */
+    struct causes *causes;
 };
 
 static double counted(const struct inquiry *inquiry, const struct program_work *program, int side,
@@ -139,16 +140,13 @@ static double period_of(const struct inquiry *inquiry)
 
 /* The chance of an error is divided among the functions as the samples are, so that a thousand
  * small ones neither get named nor hide a large one. */
-static void judge_function(const struct inquiry *inquiry, const struct function_work *function)
+static void judge_function(const struct inquiry *inquiry, const struct function_work *function,
+                           struct series sides[SIDE_COUNT])
 {
     const struct sampled *total = inquiry->row->total, *own = function->sides;
     double share = (own[IN_BASE].samples + own[IN_NEW].samples) /
                    (total[IN_BASE].samples + total[IN_NEW].samples);
-    struct series sides[SIDE_COUNT];
-    for (int side = 0; side < SIDE_COUNT; side++)
-        sides[side] = scaled_series(inquiry, &own[side], side);
-    if (!measure_covers(inquiry->measures[IN_NEW], function->in_kernel) ||
-        !(gain_of(sides) >= LEAST_PART * rise_of(inquiry->change)))
+    if (!(gain_of(sides) >= LEAST_PART * rise_of(inquiry->change)))
         return;
     series_add_sampling_noise(sides, period_of(inquiry), share);
     /* Without any sample, all of BASE's work may have been this function's. */
@@ -157,10 +155,9 @@ static void judge_function(const struct inquiry *inquiry, const struct function_
         add_cause(inquiry, cause_of_function(inquiry->row, function, inquiry->pool), sides);
 }
 
-/* Its counts are exact, so it needs no samples. */
-static void judge_program(const struct inquiry *inquiry, const struct program_work *program)
+static void program_series(const struct inquiry *inquiry, const struct program_work *program,
+                           struct series sides[SIDE_COUNT])
 {
-    struct series sides[SIDE_COUNT];
     for (int side = 0; side < SIDE_COUNT; side++) {
         size_t count = inquiry->row->repeats[side];
         g_autofree double *values = g_new(double, count);
@@ -168,6 +165,12 @@ static void judge_program(const struct inquiry *inquiry, const struct program_wo
             values[i] = counted(inquiry, program, side, i) * levelling(inquiry, side, i);
         sides[side] = series_of(values, count);
     }
+}
+
+/* Its counts are exact, so it needs no samples. */
+static void judge_program(const struct inquiry *inquiry, const struct program_work *program,
+                          const struct series sides[SIDE_COUNT])
+{
     bool is_noise =
         program->repeats[IN_BASE] && gain_of(sides) <= margin_of(inquiry, sides, ERROR_RATE);
     /* A program that lives far longer than the rise is not what the row now waits for. */
@@ -178,12 +181,54 @@ static void judge_program(const struct inquiry *inquiry, const struct program_wo
     add_cause(inquiry, cause_of_program(inquiry->row, program, inquiry->pool), sides);
 }
 
+static int compare_contents(gconstpointer a, gconstpointer b)
+{
+    const struct content *left = a, *right = b;
+    return COMPARE(fmax(right->base, right->new), fmax(left->base, left->new));
+}
+
+static struct contents contents_of(const struct inquiry *inquiry, GArray *list)
+{
+    g_array_sort(list, compare_contents);
+    return (struct contents){
+        inquiry->measures[IN_NEW]->title, list->len,
+        list->len ? pool_copy(inquiry->pool, list->data, list->len * sizeof(struct content))
+                  : NULL};
+}
+
 static void judge_programs(const struct inquiry *inquiry)
 {
-    const GPtrArray *programs = inquiry->row->programs;
-    for (guint i = 0; i < programs->len; i++)
-        if (((const struct program_work *)programs->pdata[i])->is_added)
-            judge_program(inquiry, programs->pdata[i]);
+    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(struct content));
+    for (guint i = 0; i < inquiry->row->programs->len; i++) {
+        const struct program_work *program = inquiry->row->programs->pdata[i];
+        struct series sides[SIDE_COUNT];
+        program_series(inquiry, program, sides);
+        struct content content = {program->exe, NULL, sides[IN_BASE].mean, sides[IN_NEW].mean};
+        g_array_append_val(list, content);
+        if (program->is_added)
+            judge_program(inquiry, program, sides);
+    }
+    inquiry->causes->programs = contents_of(inquiry, list);
+}
+
+static void judge_functions(const struct inquiry *inquiry)
+{
+    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(struct content));
+    for (guint i = 0; i < inquiry->row->functions->len; i++) {
+        const struct function_work *function = inquiry->row->functions->pdata[i];
+        if (!measure_covers(inquiry->measures[IN_NEW], function->in_kernel))
+            continue;
+        struct series sides[SIDE_COUNT];
+        for (int side = 0; side < SIDE_COUNT; side++)
+            sides[side] = scaled_series(inquiry, &function->sides[side], side);
+        struct content content = {pool_intern_string(inquiry->pool, function->name),
+                                  function->module, fmax(sides[IN_BASE].mean, 0),
+                                  fmax(sides[IN_NEW].mean, 0)};
+        if (!function->merged_into)
+            g_array_append_val(list, content);
+        judge_function(inquiry, function, sides);
+    }
+    inquiry->causes->functions = contents_of(inquiry, list);
 }
 
 static const struct gate *gate_of(const struct comparison *comparison, const struct change *change)
@@ -282,7 +327,6 @@ static void weigh_stacks(const struct inquiry *inquiry)
 static const char *inquire(struct inquiry *inquiry, struct comparison *comparison,
                            const struct breakdowns *all)
 {
-    const struct breakdown *row = inquiry->row;
     if (inquiry->measures[IN_BASE]->kind == OF_WALL) {
         struct inquiry of_wall = *inquiry;
         double most = turn_to_cpu_time(inquiry);
@@ -300,8 +344,7 @@ static const char *inquire(struct inquiry *inquiry, struct comparison *compariso
         return NULL;
     }
     choose_scales(inquiry, all->events[IN_NEW]);
-    for (guint i = 0; i < row->functions->len; i++)
-        judge_function(inquiry, row->functions->pdata[i]);
+    judge_functions(inquiry);
     if (all->have_stacks[IN_BASE] && all->have_stacks[IN_NEW])
         weigh_stacks(inquiry);
     else if (inquiry->found->len > 0)
@@ -337,7 +380,7 @@ static struct causes *causes_of(struct comparison *comparison, const struct chan
                               .pool = comparison->new->table->pool,
                               .found = found,
                               .stacks = stacks};
-    struct causes *causes = pool_take(inquiry.pool, sizeof *causes);
+    struct causes *causes = inquiry.causes = pool_take(inquiry.pool, sizeof *causes);
     /* A peak is no sum of parts. */
     if (change->unit != UNIT_BYTES)
         causes->remark = inquire(&inquiry, comparison, all);

@@ -27,6 +27,9 @@ const struct compare_format *compare_format_find(const char *name, GError **erro
 
 static char *words_for_fraction(double fraction, int decimals)
 {
+    /* No "-0.0%". */
+    if (fabs(100 * fraction) * pow(10, decimals) < 0.5)
+        fraction = 0;
     if (fraction < LEAST_RISE_AS_FACTOR)
         return g_strdup_printf("%+.*f%%", decimals, 100 * fraction);
     g_autofree char *factor = words_grouped(1 + fraction, fraction < 99 ? 1 : 0);

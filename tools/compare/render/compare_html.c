@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+enum { MOST_CONTENTS = 100 };
+
 static json_t *json_of_causes(const struct causes *causes)
 {
     json_t *list = json_array();
@@ -20,6 +22,25 @@ static json_t *json_of_causes(const struct causes *causes)
                                               "part", cause->part));
     }
     return json_pack("{s:o, s:s?}", "list", list, "remark", causes->remark);
+}
+
+static void set_contents(json_t *object, const char *name, const struct contents *contents,
+                         enum unit unit)
+{
+    if (contents->count == 0)
+        return;
+    json_t *list = json_array();
+    for (size_t i = 0; i < MIN(contents->count, MOST_CONTENTS); i++) {
+        const struct content *content = &contents->list[i];
+        json_array_append_new(list,
+                              json_pack("{s:o, s:o, s:f, s:f}", "name", page_text(content->name),
+                                        "module", page_text(content->module), "base", content->base,
+                                        "new", content->new));
+    }
+    json_object_set_new(object, name,
+                        json_pack("{s:o, s:s, s:I, s:o}", "measure", page_text(contents->measure),
+                                  "unit", page_unit(unit), "count", (json_int_t)contents->count,
+                                  "list", list));
 }
 
 static json_t *json_of_change(const void *context, size_t index)
@@ -46,6 +67,10 @@ static json_t *json_of_change(const void *context, size_t index)
             json_object_set_new(object, names[i], json_real(values[i]));
     if (causes_are_shown(change))
         json_object_set_new(object, "causes", json_of_causes(change->causes));
+    if (change->causes && !change->causes->are_echo) {
+        set_contents(object, "programs", &change->causes->programs, change->unit);
+        set_contents(object, "functions", &change->causes->functions, change->unit);
+    }
     return object;
 }
 
@@ -56,8 +81,8 @@ static json_t *json_of_part(const struct grid *grid, size_t row, const struct ch
         g_autofree char *name = grid->cell(grid->context, row, column);
         g_string_append_printf(names, "%s%s", column > 0 ? " / " : "", name);
     }
-    return json_pack("{s:[o], s:s}", "keys", page_text(names->str), "unit",
-                     page_unit(change->unit));
+    return json_pack("{s:[o], s:s, s:I}", "keys", page_text(names->str), "unit",
+                     page_unit(change->unit), "change", (json_int_t)row - 1);
 }
 
 /* Each worse change is a part, with NEW and BASE as its amounts. All are equally important. */
@@ -101,12 +126,14 @@ static void write_html(FILE *output, const struct comparison *comparison)
     g_autofree char *means = comparison_means(comparison);
     page_begin(output);
     page_add(output, "comparison",
-             json_pack("{s:s, s:o, s:o, s:b, s:f, s:o, s:o, s:o, s:o, s:o}", "headline", headline,
-                       "means", page_text(means), "method", page_text(method), "passed",
-                       comparison->passed, "confidence", COMPARISON_CONFIDENCE, "base",
+             json_pack("{s:s, s:o, s:o, s:b, s:f, s:o, s:o, s:o, s:o, s:o, s:{s:I, s:I}}",
+                       "headline", headline, "means", page_text(means), "method", page_text(method),
+                       "passed", comparison->passed, "confidence", COMPARISON_CONFIDENCE, "base",
                        page_origin(comparison->base->table->dataset), "new",
                        page_origin(comparison->new->table->dataset), "fields", fields, "verdicts",
-                       verdicts, "notes", notes));
+                       verdicts, "notes", notes, "repeats", "base",
+                       (json_int_t)comparison->base->table->repeat_count, "new",
+                       (json_int_t)comparison->new->table->repeat_count));
     page_add_list(output, "changes", comparison->shown_count, json_of_change, &shown);
     add_stacks(output, &shown);
     page_end(output);

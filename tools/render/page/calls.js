@@ -1,10 +1,10 @@
-// The call tree, read from either end. A frame is {name, parent, amounts, own, children()}, where
-// `amounts` and `own` are pairs. Children are made when they are first asked for.
+// The call tree, read from either end. A frame is {name, step, parent, amounts, own, children()},
+// where `amounts` and `own` are pairs, and `step` stands for it in the address. Children are made when they are first asked for.
 
 const TALLY = {node: 0, part: 1, amounts: 2};
 const ROOT = 0;
 
-function callTree() {
+const callTree = once(() => {
     const nodes = data("calls-nodes");
     const callers = Int32Array.from(nodes, node => node[0]);
     const firstCallees = new Int32Array(nodes.length), nextSiblings = new Int32Array(nodes.length);
@@ -14,13 +14,13 @@ function callTree() {
     }
     return {names: data("calls-names"), nameIndexes: Int32Array.from(nodes, node => node[1]),
         callers, firstCallees, nextSiblings};
-}
+});
 
 // The tree with the amounts of some parts: each node's own, and those with its callees'.
-function weighedTree(tree, isChosen) {
+function weighedTree(tree, parts) {
     const own = [0, 1].map(() => new Float64Array(tree.callers.length));
     for (const tally of data("calls-tallies"))
-        for (let i = 0; i < 2 && isChosen[tally[TALLY.part]]; i++)
+        for (let i = 0; i < 2 && parts.has(tally[TALLY.part]); i++)
             own[i][tally[TALLY.node]] += tally[TALLY.amounts + i];
     const totals = own.map(amounts => amounts.slice());
     for (const amounts of totals)
@@ -29,13 +29,8 @@ function weighedTree(tree, isChosen) {
     return {...tree, own, totals};
 }
 
-function once(make) {
-    let made;
-    return () => made ??= make();
-}
-
 function topDown(tree, node = ROOT, parent = null) {
-    const frame = {name: tree.names[tree.nameIndexes[node]], parent,
+    const frame = {name: tree.names[tree.nameIndexes[node]], step: String(tree.nameIndexes[node]), parent,
         amounts: tree.totals.map(amounts => amounts[node]), own: tree.own.map(amounts => amounts[node])};
     frame.children = once(() => {
         const children = [];
@@ -50,29 +45,17 @@ function topDown(tree, node = ROOT, parent = null) {
 // A frame here stands for some stacks: `innermost` has the node in which each ends, and `next` the
 // node of its next caller.
 function bottomUp(tree) {
-    function frameOf(name, parent, innermost, next) {
-        const frame = {name, parent,
+    function frameOf(nameIndex, parent, innermost, next) {
+        const frame = {name: tree.names[nameIndex], step: String(nameIndex), parent,
             amounts: tree.own.map(amounts => innermost.reduce((sum, node) => sum + amounts[node], 0))};
         frame.children = once(() => [...groupBy(next.keys(), i => next[i] === ROOT ? -1 : tree.nameIndexes[next[i]])]
             .filter(([index]) => index >= 0)
-            .map(([index, stacks]) => frameOf(tree.names[index], frame, stacks.map(i => innermost[i]),
+            .map(([index, stacks]) => frameOf(index, frame, stacks.map(i => innermost[i]),
                 stacks.map(i => tree.callers[next[i]]))));
         return frame;
     }
     const sampled = [...tree.callers.keys()].filter(node => tree.own[0][node] || tree.own[1][node]);
-    return frameOf(tree.names[tree.nameIndexes[ROOT]], null, sampled, sampled);
-}
-
-// The frame under `root` that has the most of this one's path.
-function counterpart(root, frame) {
-    const follow = ({name, parent}) => {
-        if (!parent)
-            return [root, true];
-        const [above, isWhole] = follow(parent);
-        const found = isWhole && above.children().find(child => child.name === name);
-        return found ? [found, true] : [above, false];
-    };
-    return follow(frame)[0];
+    return frameOf(tree.nameIndexes[ROOT], null, sampled, sampled);
 }
 
 // The names that match, and the amounts of the stacks that hold any of them, each stack once.

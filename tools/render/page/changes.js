@@ -30,7 +30,7 @@ function intervalPlot(change, tone, {high, placeOf}) {
 }
 
 function causesList({causes, unit}) {
-    return causes && html("div.causes", {},
+    return (causes?.list.length > 0 || causes?.remark) && html("div.causes", {},
         causes.list.map(({words, callers, gain, part}) => [
             bar(part),
             html("span.number", {}, `${grouped(100 * part)}% of the rise`),
@@ -40,15 +40,21 @@ function causesList({causes, unit}) {
         causes.remark && html("p.absent", {}, causes.remark));
 }
 
-function changesTable({fields, verdicts, confidence}, changes) {
+function rowName({keys}) {
+    return keys.join(" / ");
+}
+
+function changesTable({fields, verdicts, confidence, repeats}, changes, isScoped) {
     const tones = new Map(verdicts.map(verdict => [verdict.name, toneOf(verdict)]));
     const scale = changeAxis(changes);
     const rise = change => change.fromZero ? Infinity : change.change ?? NaN;
-    const amount = side => ({title: side, class: "number", number: change => change[side] ?? NaN,
+    const amount = side => ({title: side, subtitle: repeatWords({repeats: repeats[side]}, {overRepeats: "mean"}),
+        class: "number", number: change => change[side] ?? NaN,
         draw: change => html("td.number", {},
             cellWords(change[side] ?? null, change.unit, change.base ?? change.new))});
     const columns = [
-        ...fields.map((field, i) => nameColumn(field, change => change.keys[i])),
+        ...fields.map((field, i) => nameColumn(field, change => change.keys[i],
+            {lead: (change, content) => !isScoped && scopeLink("row", rowName(change), content)})),
         nameColumn("event", change => change.event),
         {title: "verdict", class: "name", name: change => change.verdict, draw: change =>
             html("td", {}, html(`span.verdict.${tones.get(change.verdict)}`, {}, change.verdict))},
@@ -65,16 +71,38 @@ function changesTable({fields, verdicts, confidence}, changes) {
     ];
     const ticks = scale.ticks.map(tick => html("span", {style: {left: percent(scale.placeOf(tick))}},
         tick ? signed(tick).replace(".0%", "%") : "0"));
-    const footer = [html("tr", {}, html("td", {colspan: columns.length - 1}, "\u00a0"),
+    const footer = () => [html("tr", {}, html("td", {colspan: columns.length - 1}, "\u00a0"),
         html("td.plot", {}, html("div", {}, ticks)))];
     const legend = ["The dot is the change, the bar its interval, and the grey band the rise that is allowed"];
-    return sortableTable({columns, rows: changes, footer, legend, pageRows: 25, details: causesList});
+    return {columns, rows: changes, footer, legend, pageRows: 25, details: causesList,
+        otherText: ({causes}) => causes?.list.map(({words, callers}) => [words, ...callers].join(" ")).join(" ")};
 }
 
-function changesSection(comparison) {
-    const changes = data("changes"), events = groupBy(changes, change => change.event);
-    const views = [["all", changes], ...events.size > 1 ? events : []]
+function changesSection(comparison, changes, isScoped) {
+    const events = groupBy(changes, change => change.event);
+    const views = [["all", changes], ...events.size > 1 && !isScoped ? events : []]
         .map(([title, rows]) => ({title, rows}));
     return changes.length > 0 &&
-        tablesSection("changes", "Changes", views, view => changesTable(comparison, view.rows));
+        tablesSection("changes", "Changes", views, view => changesTable(comparison, view.rows, isScoped));
+}
+
+// The programs or the functions of a worse row, on both sides.
+function contentsTable(field, {measure, unit, list, count}) {
+    const size = columnSize(largest(list, part => Math.max(part.base, part.new)), unit);
+    const gain = part => part.new - part.base, most = largest(list, part => Math.abs(gain(part)));
+    const amount = side => ({title: side, class: "number", number: part => part[side],
+        draw: part => html("td.number", {}, exact(part[side], unit, size))});
+    const change = {title: "change", class: "number", number: gain, draw: part =>
+        html("td.number.sorted", {}, signedAmount(gain(part), unit, size), bar(Math.abs(gain(part)) / most))};
+    const columns = [nameColumn(field, part => part.name ?? (field === "exe" ? "(none)" : UNKNOWN)),
+        ...field === "symbol" ? [nameColumn("module", part => part.module ?? UNKNOWN)] : [], amount("base"), amount("new"), change];
+    const legend = [`${measure} in one repeat${field === "symbol" ? ", estimated from samples" : ""}`,
+        "these changes have no verdict, and small ones may be noise",
+        count > list.length && `the largest ${list.length} of ${grouped(count)}`];
+    return {columns, rows: list, sortedBy: change, legend: legend.filter(Boolean)};
+}
+
+function contentsSection(id, title, field, changes) {
+    const views = changes.filter(change => change[id]).map(change => ({title: change.event, contents: change[id]}));
+    return views.length > 0 && tablesSection(id, title, views, view => contentsTable(field, view.contents));
 }

@@ -14,15 +14,39 @@ function shortened(name, room) {
 
 function runOf(frames) {
     return frames.length === 1 ? frames[0] : {
-        name: `${grouped(frames.length)} more`, isRun: true, parent: frames[0].parent, children: () => frames,
+        name: `${grouped(frames.length)} more`, isRun: true, step: `${frames[0].step}_${frames.length}`,
+        parent: frames[0].parent, children: () => frames,
         amounts: [0, 1].map(i => frames.reduce((sum, frame) => sum + frame.amounts[i], 0)),
     };
 }
 
+function widestFirst(frame, side) {
+    return frame.children().filter(child => child.amounts[side] > 0)
+        .sort((a, b) => b.amounts[side] - a.amounts[side]);
+}
+
+function pathTo(frame) {
+    const path = [];
+    for (; frame; frame = frame.parent)
+        path.push(frame);
+    return path.reverse();
+}
+
+// The frame that has the most of those steps, which are joined by ".".
+function frameAt(root, steps, side) {
+    let frame = root;
+    for (const [step, count] of steps.split(".").map(step => step.split("_"))) {
+        const children = widestFirst(frame, side), at = children.findIndex(child => child.step === step);
+        if (at < 0)
+            break;
+        frame = runOf(children.slice(at, at + Math.max(Number(count) || 1, 1)));
+    }
+    return frame;
+}
+
 // The widest first, and then runs of those that are too narrow.
 function visibleChildren(frame, side, narrowest, widestRun) {
-    const children = frame.children().filter(child => child.amounts[side] > 0)
-        .sort((a, b) => b.amounts[side] - a.amounts[side]);
+    const children = widestFirst(frame, side);
     const visible = children.filter(child => child.amounts[side] >= narrowest);
     let run = [], sum = 0;
     for (const child of children.slice(visible.length)) {
@@ -44,9 +68,7 @@ function layOutFrames(zoomed, side, widthPx) {
         boxes.push({frame, parent, left, width, depth: parent ? parent.depth + 1 : 0, children: []});
         parent?.children.push(boxes.at(-1));
     };
-    const path = [];
-    for (let frame = zoomed; frame; frame = frame.parent)
-        path.unshift(frame);
+    const path = pathTo(zoomed);
     path.forEach(frame => add(frame, boxes.at(-1), 0, 1));
     for (let i = path.length - 1; i < boxes.length; i++) {
         const box = boxes[i];
@@ -61,10 +83,10 @@ function layOutFrames(zoomed, side, widthPx) {
     return boxes;
 }
 
-// `look` has colour(frame), figure(frame) and pairs(frame). Returns the element, and
-// show({root, side, found}), where `side` is the amount that widths stand for.
-function flameGraph(look) {
-    const canvas = html("div.frames"), details = html("p.frame-details", {"aria-live": "polite"});
+// `look` has colour(frame), figure(frame), pairs(frame) and detail(frame); the setting keeps the zoom.
+// Returns the element, and show({root, side, found}), where `side` is the amount that widths stand for.
+function flameGraph(look, keptZoom) {
+    const canvas = html("div.frames"), details = html("p.figures", {"aria-live": "polite"});
     const element = html("div.flames", {tabindex: 0, role: "application", "aria-label":
         "Flame graph. The arrow keys move, Enter zooms in, and Escape zooms out.", onkeydown: press}, canvas);
     const ruler = document.createElement("canvas").getContext("2d");
@@ -80,8 +102,9 @@ function flameGraph(look) {
             style: {left: percent(left), width: percent(width), top: `${depth * FRAME_PX}px`,
                 "--fill": look.colour(frame)},
             onclick: () => zoom(frame),
-            ...withTooltip(() => ({title: frame.name, detail: look.module?.(frame), pairs: look.pairs(frame)})),
-        }, room > 3 && html("span", {}, shortened(frame.name, room)),
+            ...withTooltip(() => ({title: frame.name, detail: look.detail(frame), pairs: look.pairs(frame)})),
+        }, room > 3 && html("span", {}, frame.isRun && frame.name.length > room
+            ? `+${frame.children().length}` : shortened(frame.name, room)),
         figure && frame.name.length + figure.length + 2 <= room && html("small", {}, figure));
     }
     function draw(wanted = current?.frame) {
@@ -100,12 +123,13 @@ function flameGraph(look) {
         current?.element.classList.remove("current");
         current = box;
         box.element.classList.add("current");
-        details.replaceChildren(html("code", {}, box.frame.name), ...look.pairs(box.frame).map(([name, value]) =>
+        details.replaceChildren(html("code", {}, box.frame.name), html("span", {}, look.detail(box.frame)), ...look.pairs(box.frame).map(([name, value]) =>
             html("span", {}, `${name} `, html("b", {}, value))));
     }
     function zoom(frame) {
         zoomed = frame;
-        tooltip.hidden = true;
+        keptZoom.set(pathTo(frame).slice(1).map(({step}) => step).join("."));
+        hideTooltip();
         draw(frame);
         element.scrollTop = (current.depth - 3) * FRAME_PX;
     }
@@ -122,10 +146,7 @@ function flameGraph(look) {
     }
     function show(changes) {
         view = {...view, ...changes};
-        if (changes.root)
-            zoomed = zoomed && changes.keepsZoom ? counterpart(view.root, zoomed) : view.root;
-        while (zoomed.parent && !zoomed.amounts[view.side])
-            zoomed = zoomed.parent;
+        zoomed = frameAt(view.root, keptZoom.get(), view.side);
         draw();
     }
     new ResizeObserver(() => canvas.clientWidth !== drawnPx && requestAnimationFrame(() => draw())).observe(element);

@@ -50,22 +50,32 @@ function intervalChart(table, layout, measure) {
     if (lacking.size > 0)
         paths.unshift(svg("path", {class: "lacking",
             d: [...lacking].map(i => `M${i} ${-top}h1v${top}h-1Z`).join("")}));
-    const describe = event => {
-        const box = event.currentTarget.getBoundingClientRect();
-        const i = Math.min(Math.floor((event.clientX - box.left) / box.width * count), count - 1);
+    const describe = i => {
         const [begin, end] = [i, i + 1].map(edge => exact((first + edge * width) * 1000, "time"));
         return {title: `${begin} to ${end}`, pairs: [...series.filter(({sums}) => sums[i])
             .map(({name, colour, sums}) => [swatch(name, colour), exact(sums[i], measure.unit)]),
         [lacking.has(i) ? "at least" : "total", exact(totals[i], measure.unit)]]};
     };
+    const cursor = svg("rect", {class: "cursor", y: -top, width: 1, height: top});
+    const chart = svg("svg", {
+        viewBox: `0 ${-top} ${count} ${top}`, preserveAspectRatio: "none",
+        ...withTooltip(event => {
+            const box = chart.getBoundingClientRect();
+            return describe(clamp(Math.floor((event.clientX - box.left) / box.width * count), 0, count - 1));
+        }),
+        ...withKeyedTooltip(`${measure.title} over time`, count, i => {
+            const box = chart.getBoundingClientRect();
+            cursor.setAttribute("x", i);
+            return {description: describe(i), x: box.left + (i + 0.5) / count * box.width, y: box.top};
+        }),
+    }, paths, cursor);
+    const overRepeats = repeatWords(table, measure);
     return html("figure.chart", {},
         html("figcaption", {}, html("b", {}, measure.title), ` in each ${brief(width * 1000, "time")}`,
-            lacking.size > 0 && "; shaded where counts are missing"),
+            overRepeats && `, the ${overRepeats} repeats`, lacking.size > 0 && "; shaded where counts are missing"),
         html("div.scale", {}, [top, top / 2, 0].map(value =>
             html("span", {}, brief(value, measure.unit)))),
-        svg("svg", {viewBox: `0 ${-top} ${count} ${top}`, preserveAspectRatio: "none", role: "img",
-            "aria-label": `${measure.title} over time`, ...withTooltip(describe)}, paths),
-        axis(timeTicks(first, first + count * width, 6)));
+        chart, axis(timeTicks(first, first + count * width, 6)));
 }
 
 function intervalsSection([{name}]) {

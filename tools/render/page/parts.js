@@ -46,6 +46,15 @@ function percent(fraction) {
     return `${100 * fraction}%`;
 }
 
+function clamp(number, least, most) {
+    return Math.min(Math.max(number, least), most);
+}
+
+function once(make) {
+    let made;
+    return () => made ??= make();
+}
+
 function largest(items, valueOf) {
     return items.reduce((most, item) => Math.max(most, valueOf(item) || 0), 0);
 }
@@ -69,52 +78,63 @@ function measuresOf(table) {
     return table.measures.map((measure, i) => ({...measure, index: table.fields.length + i}));
 }
 
-// Buttons of which one is chosen: the first, or `first`, until a click calls choose(choice).
-function choiceTabs(choices, choose, first = choices[0]) {
-    const mark = chosen =>
+// A handler of keydown. `actions` has one for each key, or "Shift+" and key; after() follows each.
+function onKeys(actions, after) {
+    return event => {
+        const action = (event.shiftKey && actions[`Shift+${event.key}`]) || actions[event.key];
+        if (!action || event.altKey || event.ctrlKey || event.metaKey || event.target !== event.currentTarget)
+            return;
+        event.preventDefault();
+        action();
+        after?.();
+    };
+}
+
+// Buttons of which one is chosen: the one whose title the setting has, or else `first`. It calls
+// choose(choice) now, and on each change.
+function tabs(kept, choices, choose, first = choices[0]) {
+    const show = chosen => {
         buttons.forEach((button, i) => button.setAttribute("aria-selected", choices[i] === chosen));
-    const buttons = choices.map(choice => html("button", {role: "tab", onclick: () => {
-        mark(choice);
-        choose(choice);
-    }}, choice.title));
-    mark(first);
+        choose(chosen);
+    };
+    const step = to => () => {
+        buttons.at(to % buttons.length).focus();
+        buttons.at(to % buttons.length).click();
+    };
+    const buttons = choices.map((choice, i) => html("button", {
+        role: "tab",
+        onkeydown: onKeys({ArrowLeft: step(i - 1), ArrowRight: step(i + 1)}),
+        onclick: () => {
+            kept.set(choice === first ? "" : choice.title);
+            show(choice);
+        },
+    }, choice.title));
+    show(choices.find(choice => choice.title === kept.get()) ?? first);
     return html("div.tabs", {role: "tablist"}, buttons);
 }
 
-// Buttons that choose what `body` shows. draw(choice) gives the content.
-function tabs(choices, body, draw, first = choices[0]) {
-    const choose = chosen => body.replaceChildren(draw(chosen));
-    choose(first);
-    return choiceTabs(choices, choose, first);
+function wordsIn(kept) {
+    return kept.get().toLowerCase().split(" ").filter(Boolean);
 }
 
-function filterBox(onchange, label = "Filter") {
+function filterBox(kept, onchange, label = "Filter") {
     return html("input.filter", {
-        type: "search", placeholder: label, "aria-label": label,
-        oninput: event => onchange(event.target.value.toLowerCase().split(" ").filter(Boolean)),
+        type: "search", placeholder: label, "aria-label": label, value: kept.get(),
+        oninput: event => {
+            kept.set(event.target.value);
+            onchange();
+        },
     });
 }
 
-function section(id, title, controls, ...content) {
-    return html("section", {id}, html("div.heading", {}, html("h2", {}, title), controls), content);
+// Where room is short it loses its start, since names differ most in their end.
+function clipped(text) {
+    return html("span.clipped", {}, html("bdi", {dir: "ltr"}, String(text)));
 }
 
-const tooltip = html("div.tooltip", {role: "tooltip", hidden: ""});
-
-// Properties for an element whose tooltip is describe(event): {title, detail, pairs}.
-function withTooltip(describe) {
-    const show = event => {
-        const {title, detail, pairs} = describe(event);
-        tooltip.replaceChildren(html("div", {}, html("b", {}, title),
-            detail && html("code", {}, detail),
-            html("dl", {}, pairs.map(([name, value]) =>
-                [html("dt", {}, name), html("dd", {}, value)]))));
-        tooltip.hidden = false;
-        const place = (at, size, room) => Math.max(0, at + 16 + size < room ? at + 16 : at - 8 - size);
-        tooltip.style.left = `${place(event.clientX, tooltip.offsetWidth, innerWidth - 16)}px`;
-        tooltip.style.top = `${place(event.clientY, tooltip.offsetHeight, innerHeight)}px`;
-    };
-    return {onpointermove: show, onpointerleave: () => tooltip.hidden = true};
+function section(id, title, controls, ...content) {
+    return html("section", {id, tabindex: -1},
+        html("div.heading", {}, html("h2", {}, title), controls), content);
 }
 
 const COLOURS = 7;

@@ -1,6 +1,7 @@
 // Sortable, filterable tables. Only one page of rows is in the document at a time.
 
 const MORE_ROWS = 100;
+const SHORTEST_CLIPPED = 20; // letters, on a phone
 const collator = new Intl.Collator("en", {numeric: true});
 
 // A column has a title, a class, draw(row, isSorted), and either name(row) or number(row).
@@ -24,28 +25,36 @@ function matching(rows, words, textOf) {
     });
 }
 
-function pager({first, size, usualSize, count, all}, go) {
-    const button = (label, words, to, newSize, enabled) => html("button",
-        {"aria-label": label, disabled: !enabled && "", onclick: () => go(to, newSize)}, words);
-    const range = count > size ? `${grouped(first + 1)}–${grouped(Math.min(first + size, count))} of ` : "";
-    return html("div.pager", {},
-        html("span.count", {}, range + counted(count, "row", "rows"),
-            count < all && `, filtered from ${grouped(all)}`),
-        count > usualSize && [
-            size === usualSize ? button("Show more", "More", first, MORE_ROWS, true)
-                               : button("Show fewer", "Fewer", first, usualSize, true),
-            button("Previous page", "‹", Math.max(first - size, 0), size, first > 0),
-            button("Next page", "›", first + size, size, first + size < count),
-        ]);
+// Returns the element, and show({first, size, count, all}). Its buttons stay, and so keep the focus.
+function pager(usualSize, go) {
+    let page;
+    const button = (label, words, onclick) => html("button", {"aria-label": label, onclick}, words);
+    const more = button(undefined, "", () => go(page.first, page.size === usualSize ? MORE_ROWS : usualSize));
+    const previous = button("Previous page", "‹", () => go(Math.max(page.first - page.size, 0), page.size));
+    const next = button("Next page", "›", () => page.first + page.size < page.count && go(page.first + page.size, page.size));
+    const words = html("span.count", {role: "status"});
+    function show(shown) {
+        const {first, size, count, all} = page = shown;
+        const range = count > size ? `${grouped(first + 1)}–${grouped(Math.min(first + size, count))} of ` : "";
+        words.textContent = range + counted(count, "row", "rows") + (count < all ? `, filtered from ${grouped(all)}` : "");
+        more.textContent = size === usualSize ? "More" : "Fewer";
+        previous.setAttribute("aria-disabled", first === 0);
+        next.setAttribute("aria-disabled", first + size >= count);
+        [more, previous, next].forEach(each => each.hidden = count <= usualSize);
+    }
+    return {element: html("div.pager", {}, words, more, previous, next), show};
 }
 
-// Returns the element, and filter(words). `footer` holds finished rows. details(row) gives what
-// goes under a row, if anything.
-function sortableTable({columns, rows, sortedBy, footer = [], legend = [], pageRows = 12, details}) {
+// Returns the element, and filter(words). The setting `order` is a column's title, with "-" before
+// it for the largest first. footer(matches) gives finished rows; `matches` is null without a filter.
+// details(row) gives what goes under a row, and otherText(row) more for the filter to search.
+function sortableTable(order, {columns, rows, sortedBy, footer, legend = [], pageRows = 12, details, otherText}) {
     const names = columns.filter(column => column.name);
-    const textOf = row => names.map(column => column.name(row)).join(" ");
-    const head = html("tr"), body = html("tbody"), below = html("div.below");
-    let descending = true, words = [], size = pageRows, shown;
+    const textOf = row => `${names.map(column => column.name(row)).join(" ")} ${otherText?.(row) ?? ""}`;
+    const head = html("tr"), body = html("tbody"), foot = html("tfoot"), pages = pager(pageRows, show);
+    const asked = columns.find(({title}) => [title, `-${title}`].includes(order.get()));
+    let descending = asked?.title !== order.get(), words = [], size = pageRows, shown;
+    sortedBy = asked ?? sortedBy;
     let ordered = sortedBy ? sortedRows(rows, sortedBy, descending) : rows;
 
     function detailRows(row) {
@@ -57,17 +66,18 @@ function sortableTable({columns, rows, sortedBy, footer = [], legend = [], pageR
         body.replaceChildren(...shown.slice(first, first + size).flatMap(row => [
             html("tr", {}, columns.map(column => column.draw(row, column === sortedBy))),
             ...detailRows(row)]));
-        below.replaceChildren(html("span.hint", {}, legend.join("; ")),
-            pager({first, size, usualSize: pageRows, count: shown.length, all: rows.length}, show));
+        pages.show({first, size, count: shown.length, all: rows.length});
     }
     function filter(newWords) {
         words = newWords;
         shown = matching(ordered, words, textOf);
+        foot.replaceChildren(...footer?.(shown.length < rows.length ? shown : null) ?? []);
         show(0);
     }
     function sort(column) {
         descending = column === sortedBy ? !descending : !column.name;
         sortedBy = column;
+        order.set(`${descending ? "-" : ""}${column.title}`);
         ordered = sortedRows(rows, column, descending);
         markSorted();
         filter(words);
@@ -77,79 +87,40 @@ function sortableTable({columns, rows, sortedBy, footer = [], legend = [], pageR
             column !== sortedBy ? "none" : descending ? "descending" : "ascending"));
     }
     head.append(...columns.map(column => html(`th.${column.class}`, {scope: "col"},
-        html("button", {onclick: () => sort(column)}, column.title))));
+        html("button", {onclick: () => sort(column)}, column.title),
+        column.subtitle && html("small", {}, column.subtitle))));
     markSorted();
-    const table = html("table", {}, html("thead", {}, head), body, html("tfoot", {}, footer));
-    return {element: html("div", {}, html("div.scrolls", {}, table), below), filter};
+    return {filter, element: html("div", {},
+        html("div.scrolls", {}, html("table", {}, html("thead", {}, head), body, foot)),
+        html("div.below", {}, html("span.hint", {}, legend.join("; ")), pages.element))};
 }
 
-function nameColumn(title, name, titleOf = name) {
-    return {title, class: "name", name, draw: row =>
-        html("td.name", {title: titleOf(row)}, html("span", {}, String(name(row))))};
+// lead(row, content) may wrap a name in a link. A name that has the focus is shown whole.
+// reason(row) may say better than its column does why it is unknown.
+function nameColumn(title, name, {lead, reason, kind = "name"} = {}) {
+    const draw = row => {
+        const text = String(name(row)), content = clipped(text), linked = lead?.(row, content);
+        if (!linked && text.length > SHORTEST_CLIPPED)
+            content.tabIndex = 0;
+        return html(`td.${kind}`, {title: text}, linked || content,
+            text === UNKNOWN && html("small", {}, reason?.(row) ?? UNKNOWN_REASONS[title] ?? UNKNOWN_REASONS.other));
+    };
+    return {title, class: "name", name, draw};
 }
 
 function bar(fraction) {
     return html("div.bar", {}, html("i", {style: {width: percent(Math.min(fraction || 0, 1))}}));
 }
 
-function valueColumn(table, {title, unit, index, balance}) {
-    const number = row => numberIn(row[index]);
-    const most = largest(table.rows, number);
-    // A part of the largest, so that the small rows keep some digits.
-    const size = most / (unit === "time" ? 100 : 10);
-    const words = cell => [cellWords(cell, unit, size),
-        errorWords(cell) && html("small", {}, errorWords(cell))];
-    return {
-        title, class: "number", number,
-        draw: (row, isSorted) => Number.isNaN(number(row))
-            ? html("td.number.absent", {}, words(row[index]))
-            : html(isSorted ? "td.number.sorted" : "td.number", {}, words(row[index]),
-                bar(number(row) / most)),
-        summaries: [words(table.total[index]), ...(balance ?? []).map((value, i) =>
-            i < 3 ? words(value) : `${grouped(100 * value, 1)}%`)],
-    };
-}
-
-function shareColumn(table, {index}) {
-    const number = row => numberIn(row[index]) / numberIn(table.total[index]);
-    const most = largest(table.rows, number);
-    return {title: "share", class: "share", number, draw: row => html("td.share", {},
-        Number.isFinite(number(row)) && html("div", {},
-            html("span", {}, `${grouped(100 * number(row), 1)}%`), bar(number(row) / most)))};
-}
-
-function reportTable(name) {
-    const table = tableData(name);
-    const columns = table.fields.map((field, i) => nameColumn(field, row => row[i]));
-    const lifespans = data(`${name}-lifespans`);
-    if (lifespans) {
-        const commands = new Map(table.rows.map((row, i) => [row, lifespans[i][LIFESPAN.command]]));
-        columns.push({...nameColumn("command", row => commands.get(row)), draw: row =>
-            html("td.name.command", {title: commands.get(row)}, html("span", {}, commands.get(row)))});
-    }
-    let sortedBy;
-    for (const measure of measuresOf(table)) {
-        columns.push(valueColumn(table, measure));
-        sortedBy = measure.isSorted ? columns.at(-1) : sortedBy;
-        if (measure.isCost)
-            columns.push(shareColumn(table, measure));
-    }
-    const hasBalance = table.measures.some(measure => measure.balance);
-    const footer = ["total", ...hasBalance ? ["minimum", "mean", "maximum", "imbalance"] : []]
-        .map((summary, line) => html("tr", {}, columns.map((column, i) =>
-            html(`td.${column.class}`, {}, i === 0 ? summary : column.summaries?.[line]))));
-    const legend = table.legend.map(line => line.replace("+-", "±"));
-    return sortableTable({columns, rows: table.rows, sortedBy, footer, legend});
-}
-
-// The filter stays when the tab changes. makeTable(view) gives a sortableTable().
-function tablesSection(id, title, views, makeTable = view => reportTable(view.name)) {
-    const body = html("div");
-    let current, words = [];
-    const choice = tabs(views, body, view => {
-        current = view.table ??= makeTable(view);
-        current.filter(words);
-        return current.element;
+// The filter and the order stay when the tab changes. describe(view) gives what sortableTable() takes.
+function tablesSection(id, title, views, describe) {
+    const body = html("div"), filter = setting(`${id}.filter`);
+    let current;
+    const choice = tabs(setting(`${id}.tab`), views, view => {
+        current = sortableTable(setting(`${id}.sort`), describe(view));
+        current.filter(wordsIn(filter));
+        body.replaceChildren(current.element);
     });
-    return section(id, title, [views.length > 1 && choice, filterBox(typed => current.filter(words = typed))], body);
+    return section(id, title,
+        [views.length > 1 && choice, filterBox(filter, () => current.filter(wordsIn(filter)))], body);
 }

@@ -25,12 +25,15 @@ function heatMap(table, places, measure) {
     const unplaced = all - sumOf(places);
     const share = sum => all ? `${grouped(100 * sum / all, 1)}%` : "";
 
+    const describe = place => ({title: `CPU ${place[PLACE.cpu]} · ${place[PLACE.core]}`,
+        pairs: rowOf(place) ? valuePairs(table, rowOf(place)) : []});
+    const inOrder = [];
     const tile = place => {
+        inOrder.push(place);
         const value = valueOf(place), heat = value / most || 0;
         return html(heat > 0.65 ? "div.cpu.hot" : "div.cpu", {
             style: {"--heat": percent(heat)},
-            ...withTooltip(() => ({title: `CPU ${place[PLACE.cpu]} · ${place[PLACE.core]}`,
-                pairs: rowOf(place) ? valuePairs(table, rowOf(place)) : []})),
+            ...withTooltip(() => describe(place)),
         }, html("small", {}, place[PLACE.cpu]), Number.isNaN(value)
             ? html("span.absent", {}, rowOf(place) ? "–" : "none") : html("b", {}, brief(value, measure.unit)));
     };
@@ -43,8 +46,17 @@ function heatMap(table, places, measure) {
     const remarks = [
         hosts.length > MOST_HOSTS && `The busiest ${MOST_HOSTS} of ${grouped(hosts.length)} hosts.`,
         measure.isEvent && unplaced >= 0.0005 * all && `${share(unplaced)} was counted on no known CPU.`,
+        repeatWords(table, measure) && `Each figure is the ${repeatWords(table, measure)} repeats.`,
     ];
-    return html("div.map", {}, html("div.members", {}, boxes(shown, tellingLevels(shown))),
+    const map = html("div.members", withKeyedTooltip("The CPUs", shown.length, i => {
+        const current = map.querySelectorAll(".cpu")[i];
+        map.querySelector(".current")?.classList.remove("current");
+        current.classList.add("current");
+        current.scrollIntoView({block: "nearest"});
+        const {left, bottom} = current.getBoundingClientRect();
+        return {description: describe(inOrder[i]), x: left, y: bottom};
+    }), boxes(shown, tellingLevels(shown)));
+    return html("div.map", {}, map,
         html("div.below", {}, html("span.hint", {}, remarks.filter(Boolean).join(" ")),
             html("div.ramp", {}, "0", html("i"), brief(most, measure.unit))));
 }
@@ -55,5 +67,6 @@ function topologySection([{name}]) {
         measure.isEvent || measure.unit === "ratio" || measure.unit === "fraction")
         .filter(({index}) => table.rows.some(row => numberIn(row[index]) > 0));
     return measures.length > 0 && section("topology", "Topology",
-        tabs(measures, body, measure => heatMap(table, places, measure), measures.find(m => m.isCost)), body);
+        tabs(setting("topology.tab"), measures, measure => body.replaceChildren(heatMap(table, places, measure)),
+            measures.find(measure => measure.isCost)), body);
 }

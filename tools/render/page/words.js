@@ -1,12 +1,20 @@
 // Numbers as people read them.
 
+const UNKNOWN = "(unknown)";
+const UNKNOWN_REASONS = {
+    test: "programs without the shim that ended before their variables could be read",
+    symbol: "code without a symbol: stripped, built into the kernel, or generated at run time",
+    line: "code without lines: built without -g, built into the kernel, or generated at run time",
+    module: "addresses in no known binary",
+    other: "counts that were not split by CPU, or CPUs whose place in the machine is not known",
+};
 const SCALES = {
     time: [[1e9, " s"], [1e6, " ms"], [1e3, " µs"]],
     bytes: [[2 ** 30, " GiB"], [2 ** 20, " MiB"], [2 ** 10, " KiB"]],
     count: [[1e12, " T"], [1e9, " G"], [1e6, " M"], [1e3, " k"], [1, ""]],
 };
 const decimalFormats = [0, 1, 2].map(digits => new Intl.NumberFormat("en-US",
-    {minimumFractionDigits: digits, maximumFractionDigits: digits}));
+    {minimumFractionDigits: digits, maximumFractionDigits: digits, signDisplay: "negative"}));
 const briefFormat = new Intl.NumberFormat("en-US", {maximumSignificantDigits: 3});
 
 function grouped(number, decimals = 0) {
@@ -22,7 +30,7 @@ function scaleFor(unit, size) {
 }
 
 // Values that share a `size` share a unit, so that a column can be compared by eye, unless
-// that would show one as 0.
+// that would leave one a single digit, or five before the point.
 function exact(value, unit, size = value) {
     if (unit === "count")
         return grouped(value);
@@ -30,10 +38,15 @@ function exact(value, unit, size = value) {
         return `${grouped(100 * value, 2)}%`;
     if (unit === "ratio")
         return value !== 0 && Math.abs(value) < 0.005 ? value.toPrecision(2) : grouped(value, 2);
-    const decimals = unit === "time" ? 2 : 1;
-    const wouldVanish = value !== 0 && Math.abs(value) * 10 ** decimals < scaleFor(unit, size)[0];
-    const [factor, suffix] = scaleFor(unit, wouldVanish ? value : size);
-    return grouped(value / factor, decimals) + suffix;
+    const decimals = unit === "time" ? 2 : 1, scaled = Math.abs(value) / scaleFor(unit, size)[0];
+    const fits = scaled >= 0.1 && scaled < 10000;
+    const [factor, suffix] = scaleFor(unit, fits ? size : value);
+    return value === 0 ? "0" : grouped(value / factor, suffix === " µs" && Math.abs(value) >= 1000 ? 0 : decimals) + suffix;
+}
+
+// The `size` for a column. Seconds and GiB begin at ten of them, so that small rows keep some digits.
+function columnSize(most, unit) {
+    return unit === "time" && most < 1e9 ? most : most / 10;
 }
 
 // Three digits, for an axis or a tile.
@@ -55,11 +68,24 @@ function errorWords(cell) {
 }
 
 function signed(fraction) {
-    return `${fraction < 0 ? "−" : "+"}${grouped(Math.abs(100 * fraction), 1)}%`;
+    const digits = grouped(Math.abs(100 * fraction), 1);
+    return `${digits === "0.0" ? "" : fraction < 0 ? "−" : "+"}${digits}%`;
+}
+
+function signedAmount(amount, unit, size, words = exact) {
+    const digits = words(Math.abs(amount), unit, size);
+    return `${!/[1-9]/.test(digits) ? "" : amount < 0 ? "−" : "+"}${digits}`;
+}
+
+// "mean of 5": what a figure makes of the repeats. Empty without any.
+function repeatWords({repeats}, {overRepeats}) {
+    return repeats > 1 && overRepeats ? `${overRepeats} of ${grouped(repeats)}` : "";
 }
 
 function valuePairs(table, row) {
-    return measuresOf(table).map(({title, unit, index}) => [title, cellWords(row[index], unit)]);
+    return measuresOf(table).map(measure => [
+        [measure.title, repeatWords(table, measure)].filter(Boolean).join(", "),
+        cellWords(row[measure.index], measure.unit)]);
 }
 
 // The least of 1, 2, 5, 10, 20... that is no less than the number.

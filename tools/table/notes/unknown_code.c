@@ -86,3 +86,27 @@ void note_unknown_code(struct report *report, const struct sample_reader *reader
                             percent, (const char *)g_tree_node_key(node));
     }
 }
+
+GHashTable *unknown_code_reasons(const struct table *table)
+{
+    GHashTable *reasons = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) most = g_hash_table_new(NULL, NULL);
+    bool lacks_files = profile_unavailable(table->samples->profile)[0];
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, table->samples->lacking);
+    for (gpointer key, samples; g_hash_table_iter_next(&all, &key, &samples);) {
+        const struct code_place *place = key;
+        gpointer module = (gpointer)place->module;
+        g_autofree char *cause = cause_of(place, wanted_by(table->grouping));
+        if (!cause || place->in_kernel ||
+            GPOINTER_TO_SIZE(samples) < GPOINTER_TO_SIZE(g_hash_table_lookup(most, module)))
+            continue;
+        g_hash_table_insert(most, module, samples);
+        g_hash_table_insert(reasons, module,
+                            lacks_files
+                                ? g_strdup("in binaries that could not be read, as the gaps "
+                                           "above say, or that were stripped")
+                                : g_strconcat("in ", cause, NULL));
+    }
+    return reasons;
+}

@@ -5,3 +5,7 @@
 #include "table/sample_reader.h"
 
 void note_unknown_code(struct report *report, const struct sample_reader *reader);
+
+/* A new table from each module, which may be NULL, to the chief reason why some of its samples lack
+ * the symbol or the line that `table` is by. */
+GHashTable *unknown_code_reasons(const struct table *table);
