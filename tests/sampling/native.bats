@@ -189,8 +189,19 @@ END
     for how in "anonymous stay" "anonymous fork" "shared stay"; do
         echo "$how"
         # shellcheck disable=SC2086
+        sampled "$PROGRAMS/moved_code" $how
+        assert_equal "$(hot symbol,line)" "$expected"
+        # shellcheck disable=SC2086
         sampled_bare "PRETALLY_DIR=$how" "$PROGRAMS/moved_code" $how
         assert_equal "$(hot symbol,line "$how")" "$expected"
+    done
+}
+
+@test "moved code keeps its callers, and its names in a static program" {
+    cc -O1 -g -D_GNU_SOURCE -static -o static "$ROOT/tests/programs/moved_code.c" -ldl 2>/dev/null
+    for program in "$PROGRAMS/moved_code" ./static; do
+        pretally run -q --stacks --sample=cpu-clock:u -o "${program##*/}.out" -- "$program" anonymous stay
+        assert_contains "$(hot stack "${program##*/}.out")" ";main;count_down"
     done
 }
 

@@ -11,8 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A runtime's buffers are flushed after our last reading, and files' dates lag by a tick. */
-enum { FLUSH_AFTER_END_US = 2 * G_USEC_PER_SEC, FILE_CLOCK_LAG_US = 20000 };
+/* A runtime's buffers are flushed after our last reading. */
+enum { FLUSH_AFTER_END_US = 2 * G_USEC_PER_SEC };
 
 struct file_content {
     GMappedFile *file; /* NULL if there is none */
@@ -26,13 +26,21 @@ static const struct kept_file *kept_for(const struct program *program, const cha
     return kept_file_find(key);
 }
 
+int jit_file_open(int folder, const char *path)
+{
+    struct stat status;
+    return fstatat(folder, path, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status.st_mode)
+               ? openat(folder, path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)
+               : -1;
+}
+
 static struct file_content map_file(const char *path, const struct kept_file *kept)
 {
     struct file_content content = {0};
     struct stat status;
     int fd = kept ? kept_file_open(kept, path) : -1;
-    if (fd < 0 && lstat(path, &status) == 0 && S_ISREG(status.st_mode))
-        fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0 && !(kept && kept_file_is_private(kept)))
+        fd = jit_file_open(AT_FDCWD, path);
     if (fstat(fd, &status) != 0)
         return content;
     content.file = g_mapped_file_new_from_fd(fd, FALSE, NULL);

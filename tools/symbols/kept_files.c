@@ -77,14 +77,18 @@ static bool is_on_device(const char *folder, uint64_t device)
     return stat(folder, &status) == 0 && status.st_dev == device;
 }
 
-/* An open file stops an unmount, which these two could not have anyway. Where it is deleted, NFS
- * and FUSE leave a hidden file in its place. */
-static bool may_stay_open(int fd, uint64_t device)
+/* An open file stops an unmount, which these folders would hardly get anyway. Where it is deleted,
+ * NFS and FUSE leave a hidden file in its place. */
+bool file_may_stay_open(int fd)
 {
     enum { FUSE_MAGIC = 0x65735546 };
     struct statfs system;
-    return (is_on_device("/", device) || is_on_device(".", device)) && fstatfs(fd, &system) == 0 &&
-           system.f_type != NFS_SUPER_MAGIC && system.f_type != FUSE_MAGIC;
+    struct stat status;
+    return fstat(fd, &status) == 0 &&
+           (is_on_device("/", status.st_dev) || is_on_device(".", status.st_dev) ||
+            is_on_device(g_get_tmp_dir(), status.st_dev)) &&
+           fstatfs(fd, &system) == 0 && system.f_type != NFS_SUPER_MAGIC &&
+           system.f_type != FUSE_MAGIC;
 }
 
 static uint64_t limit_on(int resource)
@@ -129,7 +133,7 @@ static struct kept_file *keep(int fd, const char *path, bool is_private)
                                : total <= MOST_COPIES);
     if (file.is_copy)
         file.fd = copy_of(fd, &status);
-    else if (may_stay_open(fd, status.st_dev))
+    else if (file_may_stay_open(fd))
         file.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     if (file.fd < 0)
         return NULL;
@@ -143,7 +147,10 @@ void kept_file_add(const char *key, int fd, const char *path, bool is_private)
         kept.by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         kept.files = g_ptr_array_new();
     }
-    g_hash_table_insert(kept.by_key, g_strdup(key), keep(fd, path, is_private));
+    /* Our file at that path is not the program's. */
+    static struct kept_file out_of_reach = {.fd = -1, .is_private = true};
+    struct kept_file *file = keep(fd, path, is_private);
+    g_hash_table_insert(kept.by_key, g_strdup(key), !file && is_private ? &out_of_reach : file);
 }
 
 bool kept_file_was_added(const char *key)

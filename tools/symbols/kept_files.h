@@ -15,12 +15,16 @@ char *kept_key_of_binary(const char *path, const char *build_id, uint64_t mapped
 char *kept_key_of_jit_file(uint64_t id, uint64_t program, const char *path);
 
 /* Keeps the open file, if that is of use and within the limits. `path` is where the program had it,
- * and `is_private` says that it meant another folder by it than we do. */
+ * and `is_private` says that it meant another folder by it than we do. Then `fd` may be -1, for
+ * a file that it lacked. */
 void kept_file_add(const char *key, int fd, const char *path, bool is_private);
 /* Whether the key was added, even if nothing was kept. */
 bool kept_file_was_added(const char *key);
 /* Each takes a descriptor. */
 size_t kept_file_count(void);
+
+/* Whether no program would notice that we hold the file open. */
+bool file_may_stay_open(int fd);
 
 /* NULL if there is none. */
 const struct kept_file *kept_file_find(const char *key);

@@ -1,4 +1,4 @@
-/* The names of OCaml, Fortran and Java, which libiberty does not demangle. */
+/* The names of OCaml, Fortran and Java. */
 #pragma once
 
 /* A new string; NULL if the name follows none of their schemes. */

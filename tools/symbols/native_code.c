@@ -228,7 +228,8 @@ static struct choice choose_binary(struct native_code *code, const struct code_e
     g_autofree char *key = kept_key_of_binary(mapping->name, mapping->build_id, mapping->time_us);
     const struct kept_file *kept = kept_file_find(key);
     struct binary *binary = kept ? binary_from(code, FROM_KEPT_FILE, mapping, kept) : NULL;
-    if (binary && !binary->problem)
+    if (binary && !binary->problem &&
+        (!mapping->build_id || g_strcmp0(mapping->build_id, binary->build_id) == 0))
         return (struct choice){.binary = binary};
     binary = binary_from(code, FROM_PATH, mapping, NULL);
     const char *problem = problem_with(binary, mapping, date_us);

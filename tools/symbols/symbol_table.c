@@ -60,13 +60,17 @@ GArray *symbol_table_read(Dwfl_Module *module)
         GElf_Sym symbol;
         GElf_Addr address, bias;
         GElf_Word index;
-        GElf_Shdr section;
+        GElf_Shdr section = {0};
         Elf *elf;
         const char *name =
             dwfl_module_getsym_info(module, i, &symbol, &address, &index, &elf, &bias);
         /* arm64 marks code and data with "$x" and "$d". */
-        if (!name || !name[0] || name[0] == '$' || GELF_ST_TYPE(symbol.st_info) == STT_SECTION ||
-            !gelf_getshdr(elf_getscn(elf, index), &section) || !(section.sh_flags & SHF_EXECINSTR))
+        if (!name || !name[0] || name[0] == '$' || GELF_ST_TYPE(symbol.st_info) == STT_SECTION)
+            continue;
+        /* A binary needs no section headers, and none are loaded into memory. */
+        if (gelf_getshdr(elf_getscn(elf, index), &section)
+                ? !(section.sh_flags & SHF_EXECINSTR)
+                : GELF_ST_TYPE(symbol.st_info) != STT_FUNC)
             continue;
         /* In a stripped file, it would claim the nameless functions that follow it. */
         if (symbol.st_size == 0 && !has_whole_symbol_table(elf))

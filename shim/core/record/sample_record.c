@@ -79,13 +79,25 @@ void line_add_frames(struct text *text, struct line_owner owner, const struct ta
     line_end(text);
 }
 
-void line_add_mapping(struct text *text, struct line_owner owner, const struct mapping *mapping)
+struct span mapping_path(const struct mapping *mapping)
 {
     static const char deleted[] = " (deleted)";
     struct span path = mapping->path;
     if (path.length > strlen(deleted) &&
         span_is(span_from(path, path.length - strlen(deleted)), deleted))
         path.length -= strlen(deleted);
+    return path;
+}
+
+void mapping_add_build_id(struct text *text, const struct mapping *mapping)
+{
+    for (size_t i = 0; i < mapping->build_id.length; i++)
+        text_add_hex(text, (unsigned char)mapping->build_id.start[i], 2);
+}
+
+void line_add_mapping(struct text *text, struct line_owner owner, const struct mapping *mapping)
+{
+    struct span path = mapping_path(mapping);
     line_begin(text, LINE_MAPPING, owner);
     if (mapping->time_us)
         json_put_number(text, "time_us", mapping->time_us);
@@ -98,8 +110,7 @@ void line_add_mapping(struct text *text, struct line_owner owner, const struct m
     }
     if (mapping->build_id.length > 0) {
         text_add(text, ",\"build_id\":\"");
-        for (size_t i = 0; i < mapping->build_id.length; i++)
-            text_add_hex(text, (unsigned char)mapping->build_id.start[i], 2);
+        mapping_add_build_id(text, mapping);
         text_add_char(text, '"');
     } else {
         json_put_id(text, "inode", mapping->inode);

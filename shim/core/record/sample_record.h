@@ -63,6 +63,9 @@ struct mapping {
     struct span path, build_id;
 };
 
+/* Without the mark that the kernel gives a deleted file. */
+struct span mapping_path(const struct mapping *mapping);
+void mapping_add_build_id(struct text *text, const struct mapping *mapping);
 void line_add_mapping(struct text *text, struct line_owner owner, const struct mapping *mapping);
 /* From a line of /proc/PID/maps, which has no build id. Returns whether it is executable. */
 bool mapping_parse(struct mapping *mapping, struct span line);

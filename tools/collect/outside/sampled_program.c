@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "records/model.h"
+#include "symbols/code_event.h"
 
 /* The loader is done long before it has this many: the shim will not speak up any more. */
 enum { MOST_UNDECIDED_SAMPLES = 65536 };
@@ -14,6 +15,8 @@ struct held_sample {
 struct held_mapping {
     struct mapping mapping;
     char *texts;
+    bool has_its_file_kept;
+    bool is_from_start; /* mapped by the loader, before the shim began */
 };
 
 char *mapping_keep_texts(struct mapping *mapping)
@@ -48,6 +51,7 @@ struct sampled_program *sampled_program_new(uint32_t pid, uint64_t start_us,
         .launch_note = NO_LAUNCH_NOTE,
         .mappings = g_tree_new_full(compare_addresses, NULL, NULL, free_mapping),
         .samples = g_array_new(FALSE, FALSE, sizeof(struct held_sample)),
+        .files = program_files_new(pid, start_us),
         .output = output};
     return program;
 }
@@ -57,9 +61,11 @@ static void clear(gpointer data)
     struct sampled_program *program = data;
     sampled_program_write(program);
     g_clear_pointer(&program->stacks, program_stacks_free);
+    program_files_finish(program->files, program->state == PROGRAM_OWNED ? &program->owner : NULL);
     g_tree_unref(program->mappings);
     g_array_unref(program->samples);
     g_free(program->name);
+    g_free(program->executable);
 }
 
 void sampled_program_release(struct sampled_program *program)
@@ -69,7 +75,7 @@ void sampled_program_release(struct sampled_program *program)
 
 /* Each keeps its time, which tells the reader which of two that overlap holds. Only those that the
  * new one hides are dropped, so that a JIT that flips its pages' rights takes no memory for it. */
-static void hold(struct sampled_program *program, const struct mapping *mapping)
+static void hold(struct sampled_program *program, const struct mapping *mapping, bool is_from_start)
 {
     for (GTreeNode *node; (node = g_tree_lower_bound(program->mappings, &mapping->address));) {
         struct mapping old = *(const struct mapping *)g_tree_node_value(node);
@@ -90,9 +96,24 @@ static void hold(struct sampled_program *program, const struct mapping *mapping)
         g_tree_insert(program->mappings, &held->mapping.address, held);
     }
     struct held_mapping *held = g_new(struct held_mapping, 1);
-    held->mapping = *mapping;
+    *held = (struct held_mapping){*mapping, .is_from_start = is_from_start};
     held->texts = mapping_keep_texts(&held->mapping);
     g_tree_insert(program->mappings, &held->mapping.address, held);
+}
+
+static struct held_mapping *held_at(const struct sampled_program *program, uint64_t address)
+{
+    return (struct held_mapping *)sampled_program_find(program, address);
+}
+
+/* A program can move its code onto huge pages, at the same address. Its file still describes it.
+ * Only what cannot be unloaded is sure to be the same code. */
+static bool is_moved_code(const struct sampled_program *program, const struct mapping *mapping)
+{
+    const struct held_mapping *below = held_at(program, mapping->address);
+    return below && path_is_of_memory(mapping->path.start) &&
+           below == held_at(program, mapping->address + mapping->size - 1) &&
+           (below->is_from_start || g_strcmp0(below->texts, program->executable) == 0);
 }
 
 static void write_mappings(struct sampled_program *program)
@@ -105,26 +126,35 @@ static void write_mappings(struct sampled_program *program)
 }
 
 /* Most short programs get no sample, and then need no mappings either. But the child of a fork is
- * named from its parent's jitdump. */
+ * named from its parent's mappings, if that has generated code. */
 void sampled_program_map(struct sampled_program *program, const struct mapping *mapping)
 {
-    if (program->state == PROGRAM_LEFT_OUT)
+    if (program->state == PROGRAM_LEFT_OUT || is_moved_code(program, mapping))
         return;
-    bool is_needed = program->samples->len > 0 || g_str_has_suffix(mapping->path.start, ".dump");
+    bool is_needed =
+        program_files_see_mapping(program->files, mapping) || program->samples->len > 0;
     if (program->state == PROGRAM_OWNED && !program->is_mapped && is_needed)
         write_mappings(program);
     if (program->is_mapped)
         line_add_mapping(record_output_lines(program->output), program->owner, mapping);
-    hold(program, mapping);
+    if (program->awaits_executable && !path_is_of_memory(mapping->path.start)) {
+        program->awaits_executable = false;
+        g_free(program->executable);
+        program->executable = g_strdup(mapping->path.start);
+    }
+    hold(program, mapping,
+         program->state == PROGRAM_UNDECIDED && program->has_shim &&
+             !path_is_of_memory(mapping->path.start));
 }
 
 void sampled_program_inherit(struct sampled_program *program, const struct sampled_program *parent)
 {
+    program->executable = g_strdup(parent->executable);
     for (GTreeNode *node = g_tree_node_first(parent->mappings); node;
          node = g_tree_node_next(node)) {
-        const struct mapping *mapping = g_tree_node_value(node);
-        if (mapping->time_us <= program->start_us)
-            hold(program, mapping);
+        const struct held_mapping *held = g_tree_node_value(node);
+        if (held->mapping.time_us <= program->start_us)
+            hold(program, &held->mapping, held->is_from_start);
     }
 }
 
@@ -152,9 +182,14 @@ const struct mapping *sampled_program_find(const struct sampled_program *program
     return mapping && address - mapping->address < mapping->size ? mapping : NULL;
 }
 
-static const struct mapping *find_mapping(void *program, uint64_t address)
+static const struct mapping *use_mapping(void *context, uint64_t address)
 {
-    return sampled_program_find(program, address);
+    struct sampled_program *program = context;
+    struct held_mapping *held = held_at(program, address);
+    if (held && !held->has_its_file_kept)
+        held->has_its_file_kept =
+            program_files_see_use(program->files, program->running_pid, &held->mapping);
+    return held ? &held->mapping : NULL;
 }
 
 void sampled_program_add_sample(struct sampled_program *program, const struct ring_event *event,
@@ -165,8 +200,10 @@ void sampled_program_add_sample(struct sampled_program *program, const struct ri
     if (program->state == PROGRAM_LEFT_OUT)
         return;
     struct held_sample held = {event->sample, cpu};
+    program->running_pid = event->pid;
+    use_mapping(program, event->sample.address);
     if (with_stack && !program->stacks)
-        program->stacks = program_stacks_new(find_mapping, program);
+        program->stacks = program_stacks_new(use_mapping, program);
     if (with_stack)
         held.sample.stack = program_stacks_take(program->stacks, event->pid, &event->stack);
     g_array_append_val(program->samples, held);

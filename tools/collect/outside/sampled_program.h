@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collect/outside/launch_notes.h"
+#include "collect/outside/program_files.h"
 #include "collect/outside/program_stacks.h"
 
 struct sampled_program {
@@ -16,11 +17,15 @@ struct sampled_program {
     uint64_t start_us;
     uint64_t launch_note;          /* its offset, or NO_LAUNCH_NOTE */
     char *name;                    /* as the kernel cuts it */
+    char *executable;              /* its path, or NULL */
+    bool awaits_executable;        /* after an exec, the kernel maps it first */
     GTree *mappings;               /* of struct mapping, by address */
     bool has_shim;                 /* among its mappings */
     bool is_mapped;                /* its mappings are written, and so is each new one */
     GArray *samples;               /* not yet written */
     struct program_stacks *stacks; /* NULL until a sample has one */
+    struct program_files *files;
+    uint32_t running_pid; /* at the last sample: its own, or a fork's that works as a part of it */
     struct record_output *output;
 };
 

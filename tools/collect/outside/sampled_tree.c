@@ -122,12 +122,14 @@ static void take_exec(struct sampled_tree *tree, struct process *process,
     if (event->pid == tree->handoff.counted_outside) {
         if (!is_same_process)
             own(tree, process->program, (struct line_owner){tree->handoff.id, 0});
+        process->program->awaits_executable = true;
         return;
     }
     struct sampled_program *program =
         sampled_program_new(event->pid, event->time_ns / 1000, &tree->output);
     program->state = process->is_in_nested_run ? PROGRAM_LEFT_OUT : PROGRAM_UNDECIDED;
     program->name = g_strdup(event->name);
+    program->awaits_executable = true;
     program->launch_note = process->launch_note;
     process->launch_note = NO_LAUNCH_NOTE;
     program->parent_id = is_same_process ? before->parent_id : nearest_id(before);
