@@ -117,6 +117,18 @@ static json_t *add_processes(struct contents *contents, const struct report *ask
     return scopes;
 }
 
+/* Whether a program has set PRETALLY_TEST for a part of itself. */
+static bool has_regions(const struct dataset *dataset)
+{
+    for (guint i = 0; i < dataset->readings->len; i++) {
+        const struct reading *reading = dataset->readings->pdata[i];
+        if (reading->reason == REASON_TEST_CHANGE &&
+            variable_value(reading->variables, "PRETALLY_TEST"))
+            return true;
+    }
+    return false;
+}
+
 static gboolean write_html(FILE *output, const struct report *report, GError **error)
 {
     (void)error;
@@ -141,9 +153,10 @@ static gboolean write_html(FILE *output, const struct report *report, GError **e
     json_t *scopes = add_processes(&contents, report, strcmp(keys, "process") != 0);
     g_autofree char *headline = report_headline(total);
     page_add(output, "report",
-             json_pack("{s:s, s:o, s:o, s:o, s:o}", "headline", headline, "origin",
+             json_pack("{s:s, s:o, s:o, s:o, s:o, s:b}", "headline", headline, "origin",
                        page_origin(report->table->dataset), "notes", contents.notes, "sections",
-                       contents.sections, "scopes", scopes));
+                       contents.sections, "scopes", scopes, "hasRegions",
+                       has_regions(report->table->dataset)));
     page_end(output);
     return TRUE;
 }

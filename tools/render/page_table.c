@@ -335,7 +335,7 @@ static json_t *json_of_failure(const struct run *run, guint failed, guint repeat
     if (repeats > 1)
         g_string_append_printf(line, " in repeat %u", run->repeat);
     if (failed > 1)
-        g_string_append_printf(line, ", and %u of its %u repeats failed", failed, repeats);
+        g_string_append_printf(line, " (%u of %u repeats failed)", failed, repeats);
     g_autofree char *command = command_of(run);
     g_string_append_printf(line, ": %s", command);
     return page_text(line->str);

@@ -87,14 +87,15 @@ function changesSection(comparison, changes, isScoped) {
 }
 
 // The programs or the functions of a worse row, on both sides.
-function contentsTable(field, {measure, unit, list, count}) {
+function contentsTable(field, {measure, unit, list, count}, graphed) {
     const size = columnSize(largest(list, part => Math.max(part.base, part.new)), unit);
     const gain = part => part.new - part.base, most = largest(list, part => Math.abs(gain(part)));
     const amount = side => ({title: side, class: "number", number: part => part[side],
         draw: part => html("td.number", {}, exact(part[side], unit, size))});
     const change = {title: "change", class: "number", number: gain, draw: part =>
         html("td.number.sorted", {}, signedAmount(gain(part), unit, size), bar(Math.abs(gain(part)) / most))};
-    const columns = [nameColumn(field, part => part.name ?? (field === "exe" ? "(none)" : UNKNOWN)),
+    const columns = [nameColumn(field, part => part.name ?? (field === "exe" ? "(none)" : UNKNOWN),
+        {lead: ({name}, content) => field === "symbol" && graphed && name && callersLink(name, content, {"flames.change": graphed.keys[0]})}),
         ...field === "symbol" ? [nameColumn("module", part => part.module ?? UNKNOWN)] : [], amount("base"), amount("new"), change];
     const legend = [`${measure} in one repeat${field === "symbol" ? ", estimated from samples" : ""}`,
         "these changes have no verdict, and small ones may be noise",
@@ -103,6 +104,7 @@ function contentsTable(field, {measure, unit, list, count}) {
 }
 
 function contentsSection(id, title, field, changes) {
-    const views = changes.filter(change => change[id]).map(change => ({title: change.event, contents: change[id]}));
-    return views.length > 0 && tablesSection(id, title, views, view => contentsTable(field, view.contents));
+    const views = changes.filter(change => change[id]).map(change => ({title: change.event, change}));
+    return views.length > 0 && tablesSection(id, title, views, ({change}) =>
+        contentsTable(field, change[id], data("calls").parts.find(part => data("changes")[part.change] === change)));
 }

@@ -3,6 +3,7 @@
 const FRAME_PX = 20, NARROWEST_FRAME_PX = 4, FRAME_PADDING_PX = 10;
 // Each zoom into a run of narrow frames makes them at least four times as wide.
 const WIDEST_RUN = 0.25;
+const TRUNK = 0.9; // the width from which a frame tells nothing new
 
 // Keeps both ends, and more of the last, where a function's own name is.
 function shortened(name, room) {
@@ -92,12 +93,13 @@ function flameGraph(look, keptZoom) {
     const ruler = document.createElement("canvas").getContext("2d");
     let view, zoomed, boxes = [], current, drawnPx;
 
+    const isFound = frame => frame.isRun ? frame.children().some(isFound) : frame.parent && view.found.has(frame.name);
     function boxElement(box, letterPx, zoomedDepth) {
         const {frame, depth, left, width} = box;
         const room = Math.floor((width * drawnPx - FRAME_PADDING_PX) / letterPx);
         const figure = room > 12 ? look.figure(frame) : "";
         const kinds = [frame.isRun && ".run", depth < zoomedDepth && ".outer",
-            view.found && (view.found.has(frame.name) && frame.parent ? ".found" : ".unfound")];
+            view.found && (isFound(frame) ? ".found" : ".unfound")];
         return html(`div.frame${kinds.filter(Boolean).join("")}`, {
             style: {left: percent(left), width: percent(width), top: `${depth * FRAME_PX}px`,
                 "--fill": look.colour(frame)},
@@ -118,6 +120,15 @@ function flameGraph(look, keptZoom) {
         canvas.replaceChildren();
         fill(canvas, {style: {height: `${(boxes.at(-1).depth + 1) * FRAME_PX}px`}}, boxes.map(box => box.element));
         choose(boxes.find(box => box.frame === wanted) ?? zoomedBox);
+    }
+    // To the widest match, or else past the callers that all stacks share.
+    function scrollToInterest() {
+        const found = view.found ? boxes.filter(({frame}) => isFound(frame)) : [];
+        let box = found.reduce((widest, each) => each.width > widest.width ? each : widest, found[0] ?? boxes[0]);
+        while (found.length === 0 && box?.children[0]?.width > TRUNK)
+            box = box.children[0];
+        const top = (box?.depth ?? 0) * FRAME_PX;
+        element.scrollTop = top < element.clientHeight * 0.7 ? 0 : top - element.clientHeight / 4;
     }
     function choose(box) {
         current?.element.classList.remove("current");
@@ -147,8 +158,12 @@ function flameGraph(look, keptZoom) {
     function show(changes) {
         view = {...view, ...changes};
         zoomed = frameAt(view.root, keptZoom.get(), view.side);
+        redraw();
+    }
+    function redraw() {
         draw();
+        scrollToInterest();
     }
     new ResizeObserver(() => canvas.clientWidth !== drawnPx && requestAnimationFrame(() => draw())).observe(element);
-    return {element: html("div", {}, element, details), show, draw};
+    return {element: html("div", {}, element, details), show, redraw};
 }

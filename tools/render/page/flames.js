@@ -17,7 +17,9 @@ const moduleColours = once(() => {
     const table = tableData("symbol"), modules = new Map(), reasons = new Map(), costs = new Map();
     const [symbol, module] = ["symbol", "module"].map(field => table.fields.indexOf(field));
     const cost = measuresOf(table).find(measure => measure.isCost).index;
-    for (const row of module < 0 ? [] : table.rows) {
+    // A name in several modules is taken for that of the one in which it has the most samples.
+    const total = measuresOf(table).at(-1).index;
+    for (const row of module < 0 ? [] : [...table.rows].sort((a, b) => b[total] - a[total])) {
         const isKernel = row[symbol].startsWith("[kernel]");
         const name = isKernel ? "[kernel]" : row[symbol] === "(unknown)" ? row[module].replace(/^[^[].*/, "[$&]") : row[symbol];
         const owner = isKernel ? "kernel" : row[module];
@@ -99,9 +101,9 @@ function partPickers({fields, parts}, offered, isRanked, choose) {
 }
 
 // From a row of hot code to the graph, in which the function is marked. Null without a graph.
-function callersLink(name, content) {
+function callersLink(name, content, choices) {
     return data("calls") && name !== UNKNOWN && !name.startsWith("[kernel]") &&
-        sectionLink("flames", {"flames.search": name}, content);
+        sectionLink("flames", {...choices, "flames.search": name}, content);
 }
 
 // isInScope(part) may narrow it to some of the parts.
@@ -140,7 +142,7 @@ function flamesSection(isDifference, isInScope) {
     const hints = ["Click a frame to zoom, or use the arrow keys, Enter and Escape.",
         isDifference ? "Figures are for one repeat." : data("total").repeats > 1 && "Figures are sums over the repeats.",
         calls.foldedShare > 0 && `[folded] stands for callers with under ${shareWords(calls.foldedShare)} of all the samples each.`];
-    queueMicrotask(graph.draw);
+    queueMicrotask(graph.redraw);
     return section("flames", isDifference ? "Differential flame graph" : "Flame graph",
         [directions, sides, pickers, html("div.search", {}, foundLine,
             filterBox(keptSearch, () => graph.show({found: search()}), "Search"))], graph.element,

@@ -91,6 +91,7 @@ function lanePainter(table, lifespans, view) {
         return lifespansOf(process).slice(-MOST_DETAILS).map(i => {
             const {title, detail, pairs} = describe(i);
             return html("div.figures", {}, html("b", {}, title), scopeLinks(i), html("code.whole", {}, detail),
+                view.isScoped && html("span", {}, "Of the whole program:"),
                 pairs.slice(places.length).map(([name, value]) => html("span", {}, `${name} `, html("b", {}, value))));
         });
     }

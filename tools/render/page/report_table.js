@@ -85,6 +85,7 @@ function reportTable(table) {
 
 // Within a scope, only the views that it has.
 function reportTablesSection(id, title, views = [], scope) {
-    const shown = views.filter(({name}) => !scope || name === "process" || scope.views.includes(name));
+    const shown = views.filter(({name}) => !scope || name === "process" || scope.views.includes(name))
+        .map(view => ({...view, title: keyWords(view.title)}));
     return shown.length > 0 && tablesSection(id, title, shown, ({name}) => reportTable(scopedTable(name, scope)));
 }

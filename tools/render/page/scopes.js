@@ -5,6 +5,11 @@ function scopeKinds() {
     return data("report")?.scopes ?? [];
 }
 
+// A program's own marks are among the tests.
+function keyWords(key) {
+    return key === "test" && data("report")?.hasRegions ? "test or region" : key;
+}
+
 function scopeLink(key, name, ...children) {
     return link({in: `${key}:${name}`}, () => false, ...children);
 }
@@ -72,6 +77,6 @@ function scopedTable(name, scope) {
 
 function scopeBanner(key, name) {
     return html("div.scope", {id: "scope", tabindex: -1},
-        html("p", {}, html("span.hint", {}, `Only what is in the ${key}`), html("code", {}, name)),
+        html("p", {}, html("span.hint", {}, `Only what is in the ${keyWords(key)}`), html("code", {}, name)),
         link({}, () => false, "Show everything"));
 }

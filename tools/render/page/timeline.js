@@ -70,7 +70,7 @@ function timelineSection(scope) {
     const zoom = timeZoom(setting("timeline.zoom"), length, home, update);
     // A filter has folds of its own, so that it finds what is inside the others.
     const usualFolds = new Set();
-    const view = Object.assign(zoom.range, {isInScope, select, fold, folded: usualFolds,
+    const view = Object.assign(zoom.range, {isInScope, isScoped: Boolean(scope), select, fold, folded: usualFolds,
         selected: chosen.get() && processes.find(({first, last}) => first <= chosen.get() && chosen.get() <= last)});
     const {lane, details, textOf, legend} = lanePainter(tableData("process"), lifespans, view);
     const list = scrollingList(lane, {tabindex: 0, role: "tree", "aria-label": `Processes. ${TREE_KEYS}`,
