@@ -15,13 +15,15 @@ const char *cpu_split_plan(struct counter_target *target, size_t other_descripto
         count = topology_list_cpus(cpus, "/sys");
     if (count == 0)
         return "counts are not split by CPU, since /sys/devices/system/cpu/online cannot be read";
-    size_t needed = count * self.plan.count + other_descriptors;
+    struct counter_target split = *target;
+    split.cpus = cpus;
+    split.cpu_count = count;
+    size_t needed = counters_needed(&self.plan, &split) + other_descriptors;
     size_t budget = descriptors_budget();
     bool fits = needed <= budget && descriptors_begin(needed);
     descriptors_end();
     if (fits) {
-        target->cpus = cpus;
-        target->cpu_count = count;
+        *target = split;
         return NULL;
     }
     struct text why = text_over(message, sizeof message);

@@ -29,7 +29,9 @@ void stopped_counters_mark(const struct counter_set *set)
     struct counter *counter = set->counters;
     while (counter < end && (counter->error || counter->lost))
         counter++;
-    if (counter == end || !time_stands_still(counter))
+    /* Beside a clock, a counter's enabled time may be more than the kernel says. */
+    bool has_clock = set->clock && !set->clock->error && !set->clock->lost;
+    if (counter == end || !time_stands_still(has_clock ? set->clock : counter))
         return;
     for (; counter < end; counter++)
         counter->lost = counter->error == 0;

@@ -109,7 +109,7 @@ static bool go_on_without_ids(const struct sock_fprog *filter, struct sandbox_en
     if (!self_is_recorded() || !ALLOWS(filter, fstat) || !ALLOWS(filter, read) ||
         !ALLOWS(filter, write) || !ALLOWS(filter, getpid))
         return false;
-    for (size_t i = 0; i < self.counters.cpu_count * self.plan.count; i++)
+    for (size_t i = 0; i < counters_size(&self.counters); i++)
         owned_fd_do_without_ids(&self.counters.counters[i].fd);
     if (!ALLOWS(filter, rt_sigaction) || !ALLOWS(filter, rt_sigreturn) || !ALLOWS(filter, kill)) {
         process_give_back_signals();

@@ -41,6 +41,24 @@ NATIVE=PERF_COUNT_SW_PAGE_FAULTS
     assert_contains "$stderr" "did you mean 'LLC-load-misses'?"
 }
 
+@test "a name from perf's tables for AMD gets libpfm4's, or else the way to the list" {
+    [[ $(uname -m) == x86_64 ]] || skip "this libpfm4 has no x86 tables"
+    export LIBPFM_FORCE_PMU=amd64_fam19h_zen3
+    run -2 pretally env -e ex_ret_instr
+    assert_contains "$output" "did you mean 'RETIRED_INSTRUCTIONS', as libpfm4 names it?"
+    run -2 pretally env -e ls_dc_accesses
+    assert_equal "$(grep -c 'pretally list' <<<"$output")" 1
+    assert_lacks "$output" "did you mean"
+}
+
+@test "an event in two groups joins the leader of each" {
+    strace -qq -e trace=perf_event_open -o calls -E LD_PRELOAD="$SHIM" \
+        -E PRETALLY_EVENTS='{faults,cpu-clock}:u,{faults,minor-faults}:u' "$PROGRAMS/pages" 1000
+    assert_equal "$(grep -c -- '-1, -1, PERF_FLAG' calls) of $(wc -l <calls)" "2 of 4"
+    assert_equal "$(report_value '.total.events | [.["faults:u", "faults:u#2"].value / 100 | floor]')" \
+        "[10,10]"
+}
+
 @test "under bare LD_PRELOAD a mistyped event costs one warning, and the others count" {
     run -0 preloaded PRETALLY_EVENTS=page-falts,page-faults sh -c "$PROGRAMS/pages 500; true"
     assert_equal "$output" \

@@ -91,6 +91,15 @@ setup() {
     assert_contains "$(statuses weak-group)" "copy6=scaled, copy7=scaled"
 }
 
+@test "an event in two groups is counted in each, at the same times as its partner" {
+    assert_equal "$(report_value '.total.events | [.["instructions:u#2", "r8:u"]] |
+        [map(.status), (.[0].value / .[1].value * 1e4 | round),
+         (.[0].running_share / .[1].running_share * 1e4 | round)]' two-groups)" \
+        '[["scaled","scaled"],10000,10000]'
+    assert_near "$(event_total instructions:u two-groups)" 100000000 2000000
+    assert_equal "$(grep '^[0-9]' stat-groups | cut -d, -f3 | xargs)" "cycles instructions cycles r8"
+}
+
 @test "the results agree with perf stat in the same guest" {
     # perf's count of the loader varies by a few dozen from run to run.
     assert_agrees_with_perf 200
@@ -150,6 +159,17 @@ instructions:u=counted, INST_RETIRED:u=counted, cycles:k=not permitted"
     assert_equal "$(tail -qn1 doctor3 doctor2 doctor1 | xargs)" "status 1 status 0 status 0"
     assert_equal "$(grep -v '^ok' doctor1)" "status 0"
     grep -E '^ok +libpfm4 +knows this CPU as .*A57' doctor1
+}
+
+@test "doctor's self-test counts known loops, alone and multiplexed, for an ordinary user" {
+    assert_near "$(sed -n 's/^ok  *self-test  *a loop of 10000000 instructions:u reads //p' doctor2)" \
+        10000000 1000
+    grep -E '^ok +self-test +of 24 events at once, 24 were scaled, and the worst is off by [0-4]\.' doctor2
+    assert_lacks "$(<doctor3)" self-test
+}
+
+@test "doctor names an event that opens and counts nothing" {
+    grep -E '^limit +events +opened, but read 0 .*: r3$' doctor-crowd
 }
 
 @test "doctor names the NMI watchdog, too many events, and a setuid program" {

@@ -31,7 +31,9 @@ count pinned "$seven,instructions:uD" 20000000
 count all-pinned "$(echo "$seven" | sed 's|/u|/uD|g')" 20000000
 count large-group "{$seven}" 20000000
 count weak-group "{$seven}:W" 20000000
-pretally doctor -e "$seven" >doctor-crowd
+count two-groups "{instructions,cycles}:u,{instructions,r8}:u,$seven" 100000000
+pretally stat -x, -o stat-groups -e '{cycles,instructions},{cycles,r8}' instructions 1000
+pretally doctor -e "$seven,r3" >doctor-crowd
 
 # Newer kernels have it on, and doctor would name it.
 sysctl -qw kernel.nmi_watchdog=0 2>/dev/null || true

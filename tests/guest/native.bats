@@ -40,6 +40,11 @@ setup() {
     assert_crowd_is_scaled $CROWD $LONG_LOOP $((LONG_LOOP / 2))
 }
 
+@test "doctor's self-test passes" {
+    run -0 pretally doctor -e instructions:u
+    grep -E '^ok +self-test +a loop of' <<<"$output"
+}
+
 @test "the results agree with perf stat" {
     assert_agrees_with_perf 20000
 }

@@ -13,6 +13,7 @@ crowd=$(seq -s, 12 | sed 's|[0-9][0-9]*|instructions/name=copy&/u|g')
 taskset 1 pretally run -q -o few --split cpu -e instructions:u,INST_RETIRED:u instructions 20000000 cpu1
 taskset 1 pretally run -q -o crowd --split cpu -e "$crowd" instructions 150000000 cpu1
 taskset 1 pretally run -q -o threads --split thread -e "$crowd" instructions 100000000 threads
+taskset 1 pretally run -q -o relay --split cpu -e "$crowd" instructions 40000000 relay
 pretally doctor >doctor
 pretally env -e L1D_CACHE_REFILL 2>refusal || test $? = 2
 END
@@ -50,6 +51,15 @@ assert_all_near() {
     for row in 0 1 2 3; do
         assert_all_near ".rows[$row]" 100000000 5000000 --by thread threads
     done
+}
+
+# A kernel from before April 2025 loses their enabled time; enabled_time_test.c has its readings.
+@test "with multiplexing, threads that end on different CPUs add up to within 2%" {
+    assert_all_near .total 280000000 5600000 relay
+}
+
+@test "doctor's self-test passes with a thread on each CPU" {
+    grep -E '^ok +self-test +of 24 events at once, 24 were scaled' doctor
 }
 
 @test "doctor and a refusal both say that libpfm4 does not know the CPU" {

@@ -1,6 +1,7 @@
-/* instructions COUNT [threads|fork|exec|cpu1|signal]: retires that many instructions in a loop, and
- * again in each of three threads, in a child, or after an exec; or twice more on CPU 1; or it then
- * dies of SIGTERM. COUNT's length alone changes other work. */
+/* instructions COUNT [threads|fork|exec|cpu1|relay|signal]: retires that many instructions in a
+ * loop, and again in each of three threads, in a child, or after an exec; or twice more on CPU 1;
+ * or in three threads on CPU 0 and then three on CPU 1; or it then dies of SIGTERM. COUNT's length
+ * alone changes other work. */
 #include "pages.h"
 
 #include <pthread.h>
@@ -42,14 +43,12 @@ static void spin_in_threads(unsigned long count)
     }
 }
 
-static void spin_on_cpu_1(unsigned long count)
+static void move_to(size_t cpu)
 {
     cpu_set_t only;
     CPU_ZERO(&only);
-    CPU_SET(1, &only);
+    CPU_SET(cpu, &only);
     require(sched_setaffinity(0, sizeof only, &only) == 0, "sched_setaffinity");
-    count *= 2;
-    spin(&count);
 }
 
 int main(int argc, char **argv)
@@ -69,7 +68,14 @@ int main(int argc, char **argv)
     } else if (strcmp(again, "exec") == 0) {
         require(execlp(argv[0], argv[0], argv[1], NULL) == 0, "exec");
     } else if (strcmp(again, "cpu1") == 0) {
-        spin_on_cpu_1(count);
+        move_to(1);
+        count *= 2;
+        spin(&count);
+    } else if (strcmp(again, "relay") == 0) {
+        for (size_t cpu = 0; cpu < 2; cpu++) {
+            move_to(cpu);
+            spin_in_threads(count);
+        }
     } else if (strcmp(again, "signal") == 0) {
         raise(SIGTERM);
     }

@@ -18,7 +18,8 @@ spoil_modules() {
 @test "make names what is missing or too old, with its packages, and compiles nothing" {
     spoil_modules
     run -2 make -s -j4 -C "$ROOT" O="$PWD/build"
-    assert_contains "$output" "cannot be built without GLib 2.68 or later, yajl."
+    assert_contains "$output" "cannot be built without GLib 2.68 or later (this system has 2.56.4), yajl."
+    assert_contains "$output" "\`make shim\` builds the library alone"
     assert_contains "$output" $'apt-get install libglib2.0-dev libyajl-dev\n'
     assert_contains "$output" $'dnf install glib2-devel yajl-devel\n'
     assert_silent find . -name '*.o'

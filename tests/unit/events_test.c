@@ -1,3 +1,4 @@
+#include "core/events/event_abbreviation.h"
 #include "made_up_sysfs.h"
 #include "unit.h"
 
@@ -66,7 +67,7 @@ TEST(modifiers_add_up)
     assert_int_equal(code_of("cycles:u:k")->flags, BOTH_LEVELS);
     assert_int_equal(code_of("cycles:DppS")->flags, EVENT_PINNED | EVENT_PRECISE);
     assert_int_equal(code_of("cycles:HWe")->flags,
-                     EVENT_NO_GUEST | EVENT_WEAK_GROUP | EVENT_EXCLUSIVE);
+                     EVENT_NO_GUEST | EVENT_GUESTS_CHOSEN | EVENT_WEAK_GROUP | EVENT_EXCLUSIVE);
     assert_int_equal(code_of("{cpu/event=1/k}:u")->flags, BOTH_LEVELS);
 }
 
@@ -118,6 +119,40 @@ TEST(groups_pass_their_modifiers_on)
     assert_true(plan->codes[3].group && plan->codes[3].group != plan->codes[0].group);
 }
 
+TEST(each_group_has_its_own_counter_of_an_event)
+{
+    const struct event_plan *plan = plan_with("{cs,r1},{cs,r2,cs},cs,{r3,cs}", NULL);
+    assert_string_equal(describe_plan(plan), "cs 1:3 r1 4:1 cs#2 1:3 r2 4:2 r3 4:3 cs#3 1:3");
+    for (size_t i = 0; i < plan->count; i++)
+        assert_int_equal(plan->codes[i].group, i / 2 + 1);
+}
+
+TEST(a_vendors_short_words_stand_for_libpfm4s_long_ones)
+{
+    static const struct {
+        const char *name, *full;
+        bool matches;
+    } cases[] = {{"ex_ret_instr", "RETIRED_INSTRUCTIONS", true},
+                 {"ex_ret_ops", "RETIRED_OPS", true},
+                 {"ex_ret_ops", "RETIRED_SSE_AVX_OPS", false},
+                 {"ex_ret_brn_misp", "RETIRED_INSTRUCTIONS", false},
+                 {"ex_instr", "INSTRUCTIONS", false}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_int_equal(event_name_abbreviates(span_of(cases[i].name), span_of(cases[i].full)),
+                         cases[i].matches);
+}
+
+TEST(nothing_far_fetched_is_suggested)
+{
+    static const char *const names[] = {"ex_ret_instr", "ls_dc_accesses", "tma_retiring", "energy",
+                                        "xyzzy"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const struct resolved *resolved = resolve_in("sys", names[i], NULL);
+        assert_contains(resolved->why, "`pretally list");
+        assert_null(strstr(resolved->why, "did you mean"));
+    }
+}
+
 TEST(libpfm4_has_masks_and_modifiers_and_takes_perfs_too)
 {
 #if !defined(__x86_64__)
@@ -135,7 +170,10 @@ TEST(libpfm4_has_masks_and_modifiers_and_takes_perfs_too)
     assert_int_equal(code_of("UOPS_ISSUED:ANY:kD")->flags, KERNEL_ONLY | EVENT_PINNED);
     assert_refused("BR_INST_RETIRED:NEAR_CAL", "did you mean 'BR_INST_RETIRED:NEAR_CALL'?");
     assert_refused("BR_INST_RETIRD:NEAR_CALL", "did you mean 'BR_INST_RETIRED:NEAR_CALL'?");
-    assert_refused("CYCLE_ACTIVITY", "it needs a mask; did you mean 'CYCLE_ACTIVITY:");
+    assert_refused("CYCLE_ACTIVITY", "it needs a mask, as in 'CYCLE_ACTIVITY:");
+    assert_refused("inst_retired.any", "did you mean 'INST_RETIRED:ANY_P'?");
+    assert_refused("l2_rqsts.unheard_of", "`pretally list l2_rqsts` shows its masks");
+    assert_refused("ex_ret_instr", "`pretally list native` shows this CPU's own events");
 }
 
 TEST(presets_nest_and_can_be_extended)
@@ -185,6 +223,7 @@ TEST(a_mistake_is_named_with_its_remedy)
 TEST(what_only_this_machine_lacks_is_no_mistake)
 {
     assert_int_equal(code_of("cpu_atom/event=1/")->problem, EVENT_NO_SUCH_PMU);
+    assert_int_equal(code_of("topdown")->problem, EVENT_NOT_IMPLEMENTED);
     assert_int_equal(code_of("arm_spe_0//")->problem, EVENT_NO_SUCH_PMU);
     const struct resolved *resolved = resolve_in("empty", "sched:sched_switch", NULL);
     assert_true(resolved->good);
@@ -228,6 +267,9 @@ RUN_TESTS(cmocka_unit_test(perfs_names_and_aliases_need_no_lookup),
           cmocka_unit_test(tracepoints_take_wildcards_and_modifiers),
           cmocka_unit_test(breakpoints_have_a_length_and_an_access),
           cmocka_unit_test(groups_pass_their_modifiers_on),
+          cmocka_unit_test(each_group_has_its_own_counter_of_an_event),
+          cmocka_unit_test(a_vendors_short_words_stand_for_libpfm4s_long_ones),
+          cmocka_unit_test(nothing_far_fetched_is_suggested),
           cmocka_unit_test(libpfm4_has_masks_and_modifiers_and_takes_perfs_too),
           cmocka_unit_test(presets_nest_and_can_be_extended),
           cmocka_unit_test(a_mistake_is_named_with_its_remedy),

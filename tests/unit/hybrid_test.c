@@ -1,9 +1,8 @@
 /* CPUs with several types of core, as their sysfs trees describe them. */
 #include "core/events/event_hybrid.h"
-#include "core/record/record_lines.h"
 #include "made_up_sysfs.h"
+#include "reported_set.h"
 #include "stat/stat_plan.h"
-#include "table/report.h"
 #include "unit.h"
 
 #define EVENT_FIELD "format/event=config:0-15\n"
@@ -53,7 +52,8 @@ TEST(big_little_uses_the_pmus_own_codes_which_older_kernels_take)
 TEST(an_alias_has_its_own_code_on_each_core_type)
 {
     assert_string_equal(plan_in("intel", "topdown-retiring"),
-                        "topdown-retiring 10:c2@cpu_atom topdown-retiring 4:8000@cpu_core");
+                        "slots 4:400@cpu_core! topdown-retiring 10:c2@cpu_atom "
+                        "topdown-retiring 4:8000@cpu_core");
     assert_string_equal(plan_in("intel", "slots,tsc"), "slots 4:400@cpu_core! tsc 12:0");
 }
 
@@ -106,30 +106,14 @@ TEST(an_arm_event_that_no_core_implements_is_not_opened)
     }
 }
 
-/* From the kernel's readings of the event's parts, through the shim's lines, to the report. */
 static struct cell reported(const char *event, struct raw_count first, struct raw_count second)
 {
     struct counter counters[] = {{.count = first}, {.count = second}};
     struct counter_set set = {
         .plan = &resolve_in("intel", event, NULL)->plan, .counters = counters, .cpu_count = 1};
-    struct line_owner owner = {1, 0};
-    TEXT_ON_STACK(lines, 4096);
-    line_add_start(
-        &lines, &(struct start_line){.owner = owner, .program = "\"exe\":\"a\"", .variables = "{}"},
-        &set);
-    line_add_reading(&lines, &(struct reading_line){.owner = owner, .time_us = 1}, &set);
-    g_autoptr(Dataset) dataset = dataset_of(lines.data, 0);
-    struct grouping grouping;
-    assert_true(grouping_parse(&grouping, "total", NULL));
-    g_autoptr(Table) table = table_build(dataset, &grouping, NULL);
+    const struct table *table = report_on_set(&set, "total")->table;
     assert_int_equal(table->events->len, 1);
     return table->total.sums.cells[0];
-}
-
-static void assert_cell(struct cell cell, enum count_status status, uint64_t value)
-{
-    assert_int_equal(cell.status, status);
-    assert_int_equal(cell.value, value);
 }
 
 TEST(time_on_the_other_cores_is_no_multiplexing)
@@ -139,7 +123,7 @@ TEST(time_on_the_other_cores_is_no_multiplexing)
     assert_cell(reported("cycles", briefly, mostly), STATUS_COUNTED, 5100);
     assert_cell(reported("cycles", never, always), STATUS_COUNTED, 7000);
     assert_cell(reported("cpu_atom/cycles/", briefly, never), STATUS_COUNTED, 100);
-    assert_cell(reported("cpu_atom/cycles/", never, never), STATUS_COUNTED, 0);
+    assert_cell(reported("cpu_atom/cycles/", never, never), STATUS_NOT_COUNTED, 0);
 }
 
 TEST(real_multiplexing_is_still_scaled)

@@ -1,3 +1,4 @@
+#include "table/built_in_metrics.h"
 #include "table/expression.h"
 #include "table/metrics.h"
 #include "table/report.h"
@@ -61,6 +62,9 @@ TEST(the_deepest_formula_fits_the_stack)
     assert_float_equal(value_of(text->str), 66, 0);
 }
 
+/* Of the first process and the second. */
+static const char *cpu_models[] = {"", ""};
+
 /* `counts` is like "cycles=10 cs=-", in which "-" was not supported. */
 static void add_process(GString *lines, int id, const char *counts)
 {
@@ -78,10 +82,10 @@ static void add_process(GString *lines, int id, const char *counts)
     }
     g_string_append_printf(lines,
                            "{'type':'start','id':'%d','program':0,'version':1,'pid':%d,'exe':'a',"
-                           "'date_us':0,'time_us':0,'events':[%s]}\n"
+                           "'cpu_model':'%s','date_us':0,'time_us':0,'events':[%s]}\n"
                            "{'type':'reading','id':'%d','program':0,'reason':'exit','time_us':2,"
                            "'counts':[%s]}\n",
-                           id, id, events->str, id, values->str);
+                           id, id, cpu_models[id - 1], events->str, id, values->str);
 }
 
 /* Over one or two processes. NAN where it is absent. */
@@ -135,7 +139,50 @@ TEST(a_users_metric_replaces_a_built_in_one)
                        10, 0);
 }
 
-RUN_TESTS(cmocka_unit_test(arithmetic_has_its_usual_order),
+TEST(every_built_in_formula_parses_and_has_a_title)
+{
+    size_t count = 0;
+    for (const struct built_in_metric *metric = built_in_metrics(); metric->name; metric++) {
+        assert_non_null(metric->title);
+        assert_non_null(metric->formulas);
+        char **lists[] = {metric->formulas, metric->x86_formulas};
+        for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+            for (char **formula = lists[i]; formula && *formula; formula++, count++) {
+                struct expression expression;
+                assert_true(expression_parse(&expression, *formula, NULL));
+                expression_clear(&expression);
+            }
+        }
+    }
+    assert_true(count > 15);
+}
+
+TEST(the_four_top_down_shares_add_up)
+{
+    static const char counts[] = "slots=1000 topdown-retiring=400 topdown-bad-spec=100 "
+                                 "topdown-fe-bound=200 topdown-be-bound=300";
+    assert_float_equal(metric_of("topdown_retiring", NULL, counts, NULL), 0.4, 1e-6);
+    assert_float_equal(metric_of("topdown_bad_speculation", NULL, counts, NULL), 0.1, 1e-6);
+    assert_float_equal(metric_of("topdown_frontend_bound", NULL, counts, NULL), 0.2, 1e-6);
+    assert_float_equal(metric_of("topdown_backend_bound", NULL, counts, NULL), 0.3, 1e-6);
+}
+
+TEST(on_x86_the_loads_of_the_itlb_lack_its_misses)
+{
+    static const char counts[] = "iTLB-loads=100 iTLB-load-misses=300";
+    cpu_models[0] = "GenuineIntel-6-55-4";
+    assert_true(metric_of("itlb_miss_rate", NULL, counts, NULL) == 0.75);
+    cpu_models[1] = "arm64 MIDR 0x410fd0c0";
+    assert_true(isnan(metric_of("itlb_miss_rate", NULL, counts, counts)));
+    cpu_models[0] = cpu_models[1];
+    assert_true(metric_of("itlb_miss_rate", NULL, "iTLB-loads=100 iTLB-load-misses=25", NULL) ==
+                0.25);
+}
+
+RUN_TESTS(cmocka_unit_test(every_built_in_formula_parses_and_has_a_title),
+          cmocka_unit_test(the_four_top_down_shares_add_up),
+          cmocka_unit_test(on_x86_the_loads_of_the_itlb_lack_its_misses),
+          cmocka_unit_test(arithmetic_has_its_usual_order),
           cmocka_unit_test(a_mistake_says_what_was_expected_and_where),
           cmocka_unit_test(the_deepest_formula_fits_the_stack),
           cmocka_unit_test(a_metric_is_taken_from_the_sums_whatever_their_spelling),

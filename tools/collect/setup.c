@@ -116,7 +116,8 @@ struct setup *setup_for_run(const struct setup_flags *flags)
                                     "/sys"};
     if (!events_resolve(&setup->plan, settings_get(&setup->settings, SETTING_EVENTS), &sources,
                         &why))
-        fail("%s\n`pretally list` shows the events", why.data);
+        fail("%s%s", why.data,
+             strstr(why.data, "`pretally list") ? "" : "\n`pretally list` shows the events");
     machine_identify(&setup->machine);
     setup->handoff.machine = setup->machine.fingerprint;
     if (setup->plan.looked_up)

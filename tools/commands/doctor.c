@@ -8,7 +8,8 @@ static const struct usage_spec usage = {
     "pretally doctor [OPTION]... [PROGRAM]",
     "Names each obstacle to counting here, with its current value and its remedy. It takes the\n"
     "settings as `run` does, and examines PROGRAM without running it. A limit only narrows what\n"
-    "can be counted. A problem, which gives status 1, loses something that you asked for.",
+    "can be counted. A problem, which gives status 1, loses something that you asked for.\n"
+    "Where there is a PMU, it counts loops of known length on it, as a self-test.",
     "  pretally doctor\n"
     "  pretally doctor -e instructions,LLC-load-misses -o /scratch/counts ./benchmark\n",
     (const struct option_spec *const[]){setup_options, NULL},

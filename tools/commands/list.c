@@ -83,7 +83,7 @@ struct verdict {
 
 static struct verdict try_preset(const char *name, const char *presets)
 {
-    g_autoptr(GArray) probes = probe_list(name, presets);
+    g_autoptr(GArray) probes = probe_list(name, presets, NULL);
     guint open = 0;
     for (guint i = 0; i < probes->len; i++)
         open += g_array_index(probes, struct probe, i).error == 0;

@@ -60,6 +60,10 @@ static void check_probes(GArray *findings, const GArray *probes, enum severity i
         const struct probe *probe = &g_array_index(probes, struct probe, i);
         g_autofree char *names = name_alike(probes, probe);
         take_turns |= probe->takes_turns;
+        if (probe->one_core_type && !probe->error)
+            findings_add(findings, FINDING_LIMIT, "events",
+                         "keep the program on those cores, with taskset",
+                         "%s covers only one type of core", probe->name);
         if (names && !probe->error)
             findings_add(findings, FINDING_OK, "events", NULL, "counted: %s", names);
         else if (names && probe->problem != EVENT_MISTYPED)
@@ -110,7 +114,7 @@ static GArray *resolve_and_probe(GArray *findings, struct setup *setup, enum set
     if (!events_resolve(&setup->plan, settings_get(settings, setting), &sources, &why))
         findings_add(findings, FINDING_PROBLEM, setting_definitions[setting].key,
                      "`pretally list` shows the events", "%s", why.data);
-    return probe_plan(&setup->plan);
+    return probe_plan(&setup->plan, NULL);
 }
 
 void diagnose_events(GArray *findings, struct setup *setup)
@@ -120,6 +124,7 @@ void diagnose_events(GArray *findings, struct setup *setup)
     /* The default list is whatever of it the machine has. */
     check_probes(findings, probes,
                  settings->values[SETTING_EVENTS] ? FINDING_PROBLEM : FINDING_LIMIT);
+    diagnose_silent_events(findings, &setup->plan);
     check_metrics(findings, settings_get(settings, SETTING_METRICS), probes);
     if (g_strv_contains((const char *[]){"on", "off", NULL},
                         settings_get(settings, SETTING_SAMPLE)))

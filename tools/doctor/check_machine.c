@@ -113,7 +113,7 @@ static bool check_pmu(GArray *findings, bool may_count)
     else if (may_count && probe.takes_turns)
         findings_add(findings, FINDING_LIMIT, "PMU", "stop any system-wide profiler",
                      "%s has no free register, even for one event", names);
-    else if (may_count && probe.value == 0)
+    else if (may_count && probe.count.value == 0)
         findings_add(findings, FINDING_PROBLEM, "PMU", remedy,
                      "%s opens events, but counts 0 instructions: do not trust its counts", names);
     else
@@ -152,7 +152,11 @@ static void check_libpfm(GArray *findings)
 void diagnose_machine(GArray *findings)
 {
     check_kernel(findings);
-    if (check_pmu(findings, check_permission(findings)))
+    bool may_count = check_permission(findings);
+    if (check_pmu(findings, may_count)) {
+        if (may_count)
+            diagnose_counts(findings);
         check_watchdog(findings);
+    }
     check_libpfm(findings);
 }

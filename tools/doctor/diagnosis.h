@@ -23,6 +23,10 @@ void findings_add(GArray *findings, enum severity severity, const char *subject,
 
 /* The kernel, permissions, the PMU and libpfm4. */
 void diagnose_machine(GArray *findings);
+/* The self-test, for a machine whose PMU opens events. */
+void diagnose_counts(GArray *findings);
+/* Hardware events that open and count nothing, as those do that a hypervisor filters. */
+void diagnose_silent_events(GArray *findings, const struct event_plan *plan);
 void diagnose_library(GArray *findings, const struct setup *setup);
 /* `mistake` is from setup_load(), or NULL. */
 void diagnose_config(GArray *findings, const struct setup *setup, const GError *mistake);

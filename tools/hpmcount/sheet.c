@@ -17,8 +17,8 @@ static const struct {
     {"instructions", "Instructions completed"},
     {"branches", "Branches completed"},
     {"branch-misses", "Branches mispredicted"},
-    {"cache-references", "Last-level cache accesses"},
-    {"cache-misses", "Last-level cache misses"},
+    {"cache-references", "Cache accesses"},
+    {"cache-misses", "Cache misses"},
 };
 
 static void write_entry(FILE *output, const char *label, const char *format, ...)
@@ -136,7 +136,8 @@ void sheet_write(FILE *output, char *const *command, const struct outcome *outco
     const char *separator = "\n";
     for (guint i = 0; i < report->notes->len; i++) {
         const struct note *note = &g_array_index(report->notes, struct note, i);
-        if (!note->is_gap && strcmp(note->kind, "scaled") != 0)
+        if (!note->is_gap &&
+            !g_strv_contains((const char *[]){"scaled", "core_type", NULL}, note->kind))
             continue;
         g_autofree char *text = printable(note->text);
         fprintf(output, "%s Warning: %s\n", separator, text);

@@ -30,33 +30,37 @@ bool probe_is_fatal(void)
     return fatal;
 }
 
-/* Takes all the parts that one event has on a hybrid CPU. */
 static struct probe take_event(const struct counter_set *set, size_t *index)
 {
-    const struct event_code *codes = set->plan->codes, *code = &codes[*index];
-    struct counter sum = set->counters[(*index)++];
-    for (; *index < set->plan->count && codes[*index].name == code->name; ++*index)
-        counter_add_part(&sum, &set->counters[*index]);
-    bool falls_short = sum.count.running_ns < sum.count.enabled_ns;
-    return (struct probe){g_intern_string(code->name),
-                          sum.error ? counters_explain(code, sum.error)
+    struct event_total event = counters_next_event(set, index);
+    struct counter sum = event.sum;
+    return (struct probe){g_intern_string(event.code->name),
+                          sum.error ? counters_explain(event.code, sum.error)
                                     : (struct count_absence){STATUS_COUNTED, NULL},
-                          code->problem,
+                          event.code->problem,
                           sum.error,
                           sum.user_only,
-                          falls_short && !(code->flags & EVENT_ONE_CORE_TYPE),
-                          sum.count.value};
+                          sum.count.running_ns < sum.count.enabled_ns && !event.one_core_type,
+                          event.one_core_type,
+                          sum.count};
 }
 
-GArray *probe_plan(const struct event_plan *plan)
+GArray *probe_plan(const struct event_plan *plan, const struct probe_work *work)
 {
-    struct counter storage[G_N_ELEMENTS(plan->codes)];
+    struct counter_target target = {.scope = SCOPE_PROCESS};
+    if (work && work->cpu_count > 0) {
+        target.cpus = work->cpus;
+        target.cpu_count = work->cpu_count;
+    }
+    g_autofree struct counter *storage = g_new(struct counter, counters_needed(plan, &target));
     struct counter_set set;
     if (probe_is_fatal())
         counters_decline(&set, storage, plan, -EPERM);
     else
-        counters_open(&set, storage, plan, &(struct counter_target){.scope = SCOPE_PROCESS});
+        counters_open(&set, storage, plan, &target);
     counters_enable(&set);
+    if (work)
+        work->run(work->context);
     counters_read(&set);
     GArray *probes = g_array_new(FALSE, FALSE, sizeof(struct probe));
     for (size_t i = 0; i < plan->count;) {
@@ -67,18 +71,18 @@ GArray *probe_plan(const struct event_plan *plan)
     return probes;
 }
 
-GArray *probe_list(const char *list, const char *presets)
+GArray *probe_list(const char *list, const char *presets, const struct probe_work *work)
 {
     static char memory[SETTINGS_ARENA_SIZE];
     struct arena arena = {memory, memory + sizeof memory};
     struct event_plan plan;
     TEXT_ON_STACK(unheard, 1);
     events_resolve(&plan, list, &(struct event_sources){&arena, presets, "/sys"}, &unheard);
-    return probe_plan(&plan);
+    return probe_plan(&plan, work);
 }
 
 struct probe probe_event(const char *name)
 {
-    g_autoptr(GArray) probes = probe_list(name, NULL);
+    g_autoptr(GArray) probes = probe_list(name, NULL, NULL);
     return g_array_index(probes, struct probe, 0);
 }

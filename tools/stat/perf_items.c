@@ -29,7 +29,7 @@ static void add_item(GArray *items, const struct table *table, struct perf_item 
 static const struct measure *find_measure(const struct report *report, const struct perf_item *item)
 {
     g_autofree char *user_only = g_strconcat(item->name, ":u", NULL);
-    const char *const names[] = {item->title, item->name, user_only};
+    const char *const names[] = {item->is_copy ? NULL : item->title, item->name, user_only};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         for (guint j = 0; j < report->measures->len; j++) {
             const struct measure *measure = &g_array_index(report->measures, struct measure, j);

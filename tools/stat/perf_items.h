@@ -13,6 +13,7 @@ struct perf_item {
     bool is_time;   /* of the whole command, so that it goes with the first row alone */
     bool is_shared; /* by many CPUs, and counted on one of them: the others have no line */
     bool is_hidden;
+    bool is_copy; /* its title is that of an earlier item, with another counter */
 
     /* Set by perf_items_resolve(). */
     const struct measure *measure; /* NULL if no record has it */

@@ -3,6 +3,7 @@
 #include "core/counters/counters.h"
 #include "core/events/event_generic.h"
 #include "core/events/event_sysfs.h"
+#include "core/events/event_topdown.h"
 #include "core/events/events.h"
 #include "machine/pmus.h"
 #include "stat/stat_plan.h"
@@ -33,6 +34,7 @@ struct item_maker {
     const char *presets;
     bool names_pmus;
     bool is_user_only;
+    GHashTable *counters; /* how many each name has had so far */
 };
 
 static char *perfs_own_events(const struct stat_flags *flags)
@@ -106,8 +108,22 @@ static const char *user_only_title(const char *name)
     return g_intern_string(title);
 }
 
+/* An event that comes again in a group has a counter of its own there. NULL for the leader that
+ * top-down events are given, once it has its line. */
+static const char *take_counter(const struct item_maker *maker, const struct event_code *code,
+                                bool is_in_braces)
+{
+    const char *name = g_intern_string(code->name);
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(maker->counters, name)) + 1;
+    if (number > 1 && !is_in_braces)
+        return code->group && event_topdown_is_leader(code) ? NULL : name;
+    g_hash_table_insert(maker->counters, (gpointer)name, GUINT_TO_POINTER(number));
+    g_autofree char *copy = g_strdup_printf("%s" EVENT_COPY_MARK "%u", name, number);
+    return number > 1 ? g_intern_string(copy) : name;
+}
+
 static void add_item(const struct item_maker *maker, const struct event_code *code,
-                     const char *spelling)
+                     const char *spelling, const char *counter)
 {
     const struct pmu *pmu = code->problem == EVENT_FINE ? pmus_find(maker->pmus, code) : NULL;
     struct perf_item item = {g_intern_string(code->name), .is_shared = pmu && pmu->cpumask};
@@ -121,6 +137,10 @@ static void add_item(const struct item_maker *maker, const struct event_code *co
         item.title = g_intern_string(title);
     } else if (maker->names_pmus && !names_its_pmu)
         item.pmu = g_intern_string(pmu_name_of(code, pmu));
+    item.is_copy = counter != item.name;
+    if (item.is_copy)
+        item.title = perf_item_title(&item);
+    item.name = counter;
     g_array_append_val(maker->items, item);
 }
 
@@ -135,9 +155,13 @@ static void add_items(const struct item_maker *maker, const char *word)
     stat_plan_adjust(plan, maker->flags);
     for (size_t i = 0; i < plan->count; i++) {
         const struct event_code *code = &plan->codes[i];
+        if (i > 0 && code->name == code[-1].name)
+            continue;
+        const char *counter = take_counter(maker, code, strchr(word, '{'));
         /* A name= term hides the others from the code's name. */
-        if (i == 0 || code->name != code[-1].name)
-            add_item(maker, code, plan->count == 1 && strchr(word, '/') ? word : code->name);
+        const char *spelling = plan->count == 1 && strchr(word, '/') ? word : code->name;
+        if (counter)
+            add_item(maker, code, spelling, counter);
     }
 }
 
@@ -145,9 +169,11 @@ static GArray *items_of(const char *list, const struct stat_flags *flags, const 
                         bool names_pmus)
 {
     g_autoptr(GHashTable) pmus = pmus_read("/sys");
+    g_autoptr(GHashTable) counters = g_hash_table_new(NULL, NULL);
     struct item_maker maker = {flags,      g_array_new(FALSE, FALSE, sizeof(struct perf_item)),
                                pmus,       settings_get(&setup->settings, SETTING_PRESETS),
-                               names_pmus, may_count_only_user_space()};
+                               names_pmus, may_count_only_user_space(),
+                               counters};
     for (struct span rest = span_of(list); rest.length > 0;) {
         struct span word = events_take_item(&rest);
         g_autofree char *name = g_strndup(word.start, word.length);

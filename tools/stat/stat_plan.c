@@ -56,8 +56,18 @@ void stat_plan_keep_core_type(struct event_plan *plan, const char *core_pmu)
     }
 }
 
+/* As perf 6.12 does, for each hardware event whose name does not choose, and does not say :k. */
+static void leave_out_guests(struct event_plan *plan)
+{
+    for (struct event_code *code = plan->codes; code < plan->codes + plan->count; code++)
+        if (event_takes_register(code) &&
+            !(code->flags & (EVENT_GUESTS_CHOSEN | EVENT_NO_HOST | EVENT_NO_USER)))
+            code->flags |= EVENT_NO_GUEST;
+}
+
 void stat_plan_adjust(struct event_plan *plan, const struct stat_flags *flags)
 {
+    leave_out_guests(plan);
     if (flags->cpu_type)
         stat_plan_keep_core_type(plan, stat_plan_core_pmu(flags->cpu_type, "/sys"));
     if (!flags->all_user && !flags->all_kernel)

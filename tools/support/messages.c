@@ -56,8 +56,7 @@ char *suggestion(const char *typed, const char *const *words)
     for (; *words; words++)
         spelling_offer(&spelling, span_of(*words));
     TEXT_ON_STACK(message, 256);
-    if (2 * spelling.distance < MAX(strlen(typed), strlen(spelling.nearest)))
-        spelling_suggest(&spelling, &message);
+    spelling_suggest(&spelling, &message);
     return g_strdup(message.data);
 }
 

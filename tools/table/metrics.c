@@ -3,37 +3,10 @@
 #include "core/config/settings.h"
 #include "records/runs.h"
 #include "support/messages.h"
+#include "table/built_in_metrics.h"
 #include "table/expression.h"
 
 #include <math.h>
-
-/* Where a name has several, the first that has a value is used. */
-static const struct built_in {
-    const char *name, *title;
-    enum unit unit;
-    const char *formulas[3];
-} built_ins[] = {
-    {"cpu_utilization", "CPUs used", UNIT_RATIO, {"task-clock / wall_ns", "cpu-clock / wall_ns"}},
-    {"instructions_per_cycle",
-     "IPC",
-     UNIT_RATIO,
-     {"instructions / cycles", "INST_RETIRED / CPU_CYCLES"}},
-    {"cache_miss_rate", "cache miss", UNIT_FRACTION, {"cache-misses / cache-references"}},
-    {"branch_miss_rate", "branch miss", UNIT_FRACTION, {"branch-misses / branches"}},
-    {"l1d_miss_rate", "L1d miss", UNIT_FRACTION, {"L1-dcache-load-misses / L1-dcache-loads"}},
-    {"l1i_miss_rate", "L1i miss", UNIT_FRACTION, {"L1-icache-load-misses / L1-icache-loads"}},
-    {"llc_miss_rate", "LLC miss", UNIT_FRACTION, {"LLC-load-misses / LLC-loads"}},
-    {"dtlb_miss_rate", "dTLB miss", UNIT_FRACTION, {"dTLB-load-misses / dTLB-loads"}},
-    {"itlb_miss_rate", "iTLB miss", UNIT_FRACTION, {"iTLB-load-misses / iTLB-loads"}},
-    {"cache_misses_per_1k_instructions",
-     "cache MPKI",
-     UNIT_RATIO,
-     {"1000 * cache-misses / instructions"}},
-    {"branch_misses_per_1k_instructions",
-     "branch MPKI",
-     UNIT_RATIO,
-     {"1000 * branch-misses / instructions"}},
-};
 
 /* A formula whose names have all been found. */
 struct binding {
@@ -45,6 +18,7 @@ struct metric {
     char *name;
     char *unknown_input;
     GArray *bindings;
+    bool is_built_in;
 };
 
 static void clear_binding(gpointer data)
@@ -138,7 +112,17 @@ gboolean metrics_check(const char *definitions, GError **error)
     return TRUE;
 }
 
-static double evaluate(const struct binding *binding, const struct sums *sums)
+/* Less than 1 only for an event that some types of core lack, since that is never scaled. */
+static double share_covered(const struct cell *cell)
+{
+    return cell->status == STATUS_COUNTED && cell->running_ns < cell->enabled_ns
+               ? (double)cell->running_ns / (double)cell->enabled_ns
+               : 1;
+}
+
+/* A user's formula may mean to set one type of core against another. */
+static double evaluate(const struct metric *metric, const struct binding *binding,
+                       const struct sums *sums)
 {
     guint count = binding->expression.names->len;
     double values[count + 1];
@@ -149,20 +133,21 @@ static double evaluate(const struct binding *binding, const struct sums *sums)
             continue;
         const struct cell *cell = &sums->cells[binding->inputs[i].index];
         first = first ? first : cell;
-        if (cell->missing != first->missing || cell->last_missing != first->last_missing)
+        if (cell->missing != first->missing || cell->last_missing != first->last_missing ||
+            (metric->is_built_in && fabs(share_covered(cell) / share_covered(first) - 1) > 0.01))
             return NAN;
     }
     return expression_evaluate(&binding->expression, values);
 }
 
-/* NAN if an input is absent, or if the inputs do not cover the same programs. */
+/* NAN if an input is absent, or if the inputs do not cover the same programs and cores. */
 static double metric_value(const struct metric *metric, const struct sums *sums)
 {
     double value = NAN;
     if (sums->lacks_unplaced)
         return value;
     for (guint i = 0; isnan(value) && i < metric->bindings->len; i++)
-        value = evaluate(&g_array_index(metric->bindings, struct binding, i), sums);
+        value = evaluate(metric, &g_array_index(metric->bindings, struct binding, i), sums);
     return value;
 }
 
@@ -176,10 +161,11 @@ GPtrArray *metrics_add(GArray *measures, const struct table *table, const char *
         define_all(formulas, run_at(table->dataset, i)->metrics);
     define_all(formulas, definitions);
 
-    for (const struct built_in *known = built_ins; known < built_ins + G_N_ELEMENTS(built_ins);
-         known++) {
+    for (const struct built_in_metric *known = built_in_metrics(); known->name; known++) {
         struct metric *metric = add_metric(metrics, known->name);
-        for (const char *const *formula = known->formulas; *formula; formula++)
+        metric->is_built_in = true;
+        for (char *const *formula = built_in_formulas(known, table->dataset); formula && *formula;
+             formula++)
             bind(metric, *formula, measures);
         struct measure measure = {OF_METRIC, known->name, known->title, known->unit,
                                   0,         metric,      metric_value};

@@ -82,23 +82,31 @@ static struct amount raw_amount(const struct tally *tally, struct stretch stretc
     struct count from =
         stretch.before ? find_count(stretch.before, event->name) : (struct count){0};
     struct count end = stretch.after ? find_count(stretch.after, event->name) : unknown_count;
+    bool is_of_cpu = stretch.after && stretch.after->cpu >= 0;
+    if (event->one_core_type && is_of_cpu && !is_known(end) && is_known(tally->last))
+        return (struct amount){.status = STATUS_NOT_COUNTED};
     if (!is_known(from) || !is_known(end) || !is_known(tally->last))
         return (struct amount){.status = STATUS_LOST};
-    bool ever_ran = tally->last.running_ns > 0 || event->one_core_type;
-    return (struct amount){ever_ran ? STATUS_COUNTED : STATUS_NOT_COUNTED,
-                           growth(from.value, end.value), growth(from.enabled_ns, end.enabled_ns),
-                           growth(from.running_ns, end.running_ns)};
+    struct amount amount = {STATUS_COUNTED, growth(from.value, end.value),
+                            growth(from.enabled_ns, end.enabled_ns),
+                            growth(from.running_ns, end.running_ns)};
+    bool only_on_other_cores =
+        event->one_core_type && !is_of_cpu && amount.enabled_ns > 0 && amount.running_ns == 0;
+    if (tally->last.running_ns == 0 || only_on_other_cores)
+        amount.status = STATUS_NOT_COUNTED;
+    return amount;
 }
 
 static void scale(struct amount *amount, struct tally *tally, bool multiplexed)
 {
     if (amount->status != STATUS_COUNTED)
         return;
-    if (!multiplexed || amount->enabled_ns < amount->running_ns)
+    if ((!multiplexed && !tally->event->one_core_type) || amount->enabled_ns < amount->running_ns)
         amount->enabled_ns = amount->running_ns;
     if (multiplexed && amount->enabled_ns > 0)
         amount->status = STATUS_SCALED;
-    tally->estimated += amount->value * factor_of(amount->enabled_ns, amount->running_ns);
+    tally->estimated +=
+        amount->value * (multiplexed ? factor_of(amount->enabled_ns, amount->running_ns) : 1);
     amount->value = growth(tally->given, whole_number(tally->estimated * tally->correction));
     tally->given += amount->value;
 }
@@ -198,8 +206,9 @@ static void visit_remainder(struct slicer *slicer, struct slice slice, struct st
         *amount = (struct amount){.status = raw_amount(tally, whole).status};
         if (amount->status != STATUS_COUNTED)
             continue;
-        uint64_t so_far = whole_number(find_count(whole.after, tally->event->name).value *
-                                       factor_of(tally->last.enabled_ns, tally->last.running_ns));
+        long double factor =
+            tally->multiplexed ? factor_of(tally->last.enabled_ns, tally->last.running_ns) : 1;
+        uint64_t so_far = whole_number(find_count(whole.after, tally->event->name).value * factor);
         amount->value =
             growth(tally->remainder_given, MIN(growth(tally->given, so_far), tally->remainder));
         amount->status = tally->multiplexed && amount->value ? STATUS_SCALED : STATUS_COUNTED;

@@ -50,8 +50,19 @@ void spelling_offer_choices(struct spelling *spelling, const char *choices)
         spelling_offer(spelling, span_take(&rest, '|'));
 }
 
+static bool is_alike(const struct spelling *spelling)
+{
+    return spelling->nearest[0] && (2 * spelling->distance < spelling->typed.length ||
+                                    2 * spelling->distance < span_of(spelling->nearest).length);
+}
+
+bool spelling_is_a_slip(const struct spelling *spelling)
+{
+    return is_alike(spelling) && spelling->distance <= 2;
+}
+
 void spelling_suggest(const struct spelling *spelling, struct text *message)
 {
-    if (spelling->nearest[0])
+    if (is_alike(spelling))
         text_add_all(message, "; did you mean '", spelling->nearest, "'?");
 }

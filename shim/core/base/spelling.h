@@ -15,5 +15,7 @@ struct spelling {
 void spelling_offer(struct spelling *spelling, struct span word);
 /* Offers each word of a list like "none|cpu|thread". */
 void spelling_offer_choices(struct spelling *spelling, const char *choices);
-/* Adds "; did you mean 'word'?". */
+/* Whether only a few letters differ. Among thousands of names, one is always half alike. */
+bool spelling_is_a_slip(const struct spelling *spelling);
+/* Adds "; did you mean 'word'?", unless half of it differs. */
 void spelling_suggest(const struct spelling *spelling, struct text *message);

@@ -1,6 +1,7 @@
 #include "core/counters/count_absence.h"
 
 #include "core/counters/counters.h"
+#include "core/events/event_topdown.h"
 
 #include <errno.h>
 
@@ -49,6 +50,8 @@ struct count_absence counters_explain(const struct event_code *code, int error)
     case -EINVAL:
         if (code->flags & EVENT_UNCORE)
             return ABSENT(NOT_SUPPORTED, "its PMU counts a whole socket, and not a process");
+        if (code->group && event_topdown_is_member(code))
+            return ABSENT(NOT_SUPPORTED, "its group must start with slots");
         if (code->group)
             return ABSENT(NOT_SUPPORTED, "the kernel refuses it, or its group is too large");
         return ABSENT(NOT_SUPPORTED, "the kernel refuses this event");

@@ -1,6 +1,7 @@
 #include "core/counters/counters.h"
 
 #include "core/base/sys.h"
+#include "core/counters/enabled_time.h"
 #include "core/events/event_generic.h"
 
 #include <string.h>
@@ -91,15 +92,19 @@ static int find_leader(const struct event_plan *plan, const struct counter *row,
     return -1;
 }
 
-static void open_counter(struct counter *row, const struct event_plan *plan, size_t index,
-                         const struct counter_target *target, int cpu)
+static void open_counter(struct counter *counter, const struct event_plan *plan,
+                         const struct event_code *code, const struct counter_target *target,
+                         int cpu, int leader)
 {
-    struct counter *counter = &row[index];
-    const struct event_code *code = &plan->codes[index];
-    int leader = find_leader(plan, row, index);
     int fd = code->problem != EVENT_FINE
                  ? -ENOENT
                  : open_with_fallbacks(counter, plan, code, target, cpu, leader);
+    /* Some PMUs cannot leave guests out. */
+    if (fd == -EINVAL && code->flags & EVENT_NO_GUEST && !(code->flags & EVENT_GUESTS_CHOSEN)) {
+        struct event_code with_guests = *code;
+        with_guests.flags &= (uint16_t)~EVENT_NO_GUEST;
+        fd = open_with_fallbacks(counter, plan, &with_guests, target, cpu, leader);
+    }
     if (fd == -EINVAL && leader >= 0 && code->flags & EVENT_WEAK_GROUP)
         fd = open_with_fallbacks(counter, plan, code, target, cpu, -1);
     if (fd >= 0)
@@ -120,41 +125,64 @@ static void open_counter(struct counter *row, const struct event_plan *plan, siz
 
 size_t counters_needed(const struct event_plan *plan, const struct counter_target *target)
 {
-    return plan->count * (target->cpus ? target->cpu_count : 1);
+    return plan->count * (target->cpus ? target->cpu_count : 1) +
+           enabled_time_needs_clock(plan, target);
+}
+
+/* Without a PMU there is nothing to time, and no system call is spent on it. */
+static void open_clock(struct counter_set *set, const struct counter_target *target)
+{
+    const struct event_code clock = {.type = PERF_TYPE_SOFTWARE,
+                                     .config = {PERF_COUNT_SW_DUMMY},
+                                     .flags = EVENT_LEVELS_CHOSEN | EVENT_NO_KERNEL};
+    const struct event_plan *plan = set->plan;
+    bool has_hardware = false;
+    for (size_t i = 0; i < plan->count; i++)
+        has_hardware |= event_takes_register(&plan->codes[i]) && !counters_total(set, i).error;
+    set->clock = &set->counters[set->cpu_count * plan->count];
+    *set->clock = (struct counter){.fd.number = -1, .error = -ENOENT};
+    if (has_hardware)
+        open_counter(set->clock, plan, &clock, target, -1, -1);
 }
 
 void counters_open(struct counter_set *set, struct counter *storage, const struct event_plan *plan,
                    const struct counter_target *target)
 {
-    *set = (struct counter_set){plan, storage, target->cpus, target->cpus ? target->cpu_count : 1};
-    for (size_t row = 0; row < set->cpu_count; row++)
+    *set = (struct counter_set){plan, storage, target->cpus, target->cpus ? target->cpu_count : 1,
+                                .is_system_wide = target->pid < 0};
+    for (size_t place = 0; place < set->cpu_count; place++) {
+        struct counter *row = storage + place * plan->count;
         for (size_t i = 0; i < plan->count; i++)
-            open_counter(storage + row * plan->count, plan, i, target,
-                         target->cpus ? target->cpus[row] : -1);
+            open_counter(&row[i], plan, &plan->codes[i], target,
+                         target->cpus ? target->cpus[place] : -1, find_leader(plan, row, i));
+    }
+    if (enabled_time_needs_clock(plan, target))
+        open_clock(set, target);
 }
 
 void counters_decline(struct counter_set *set, struct counter *storage,
                       const struct event_plan *plan, int error)
 {
-    *set = (struct counter_set){plan, storage, NULL, 1};
+    *set = (struct counter_set){plan, storage, .cpu_count = 1};
     for (size_t i = 0; i < plan->count; i++)
         storage[i] = (struct counter){.fd.number = -1, .error = error};
 }
 
-static size_t size_of(const struct counter_set *set)
+size_t counters_size(const struct counter_set *set)
 {
-    return set->plan ? set->cpu_count * set->plan->count : 0;
+    return set->plan ? set->cpu_count * set->plan->count + (set->clock != NULL) : 0;
 }
 
 void counters_enable(const struct counter_set *set)
 {
-    for (size_t i = 0; i < size_of(set); i++)
+    for (size_t i = 0; i < counters_size(set); i++)
         if (set->counters[i].fd.number >= 0)
             sys_call(SYS_ioctl, set->counters[i].fd.number, PERF_EVENT_IOC_ENABLE, 0);
 }
 
 static void read_counter(struct counter *counter)
 {
+    uint64_t enabled_ns = counter->count.enabled_ns;
     /* Reading a number that the host has reused could block, or eat the host's data. */
     long length = owned_fd_intact(&counter->fd) ? sys_call(SYS_read, counter->fd.number,
                                                            &counter->count, sizeof counter->count)
@@ -164,23 +192,29 @@ static void read_counter(struct counter *counter)
         counter->count = (struct raw_count){0};
     else if (length != sizeof counter->count)
         counter->lost = true;
+    /* What an earlier reading has restored stays. */
+    else if (counter->count.enabled_ns < enabled_ns)
+        counter->count.enabled_ns = enabled_ns;
 }
 
 void counters_read(const struct counter_set *set)
 {
-    for (size_t i = size_of(set); i-- > 0;)
+    for (size_t i = counters_size(set); i-- > 0;)
         if (set->counters[i].error == 0 && !set->counters[i].lost)
             read_counter(&set->counters[i]);
+    if (set->plan)
+        enabled_time_restore(set);
 }
 
 void counters_close(struct counter_set *set)
 {
-    for (size_t i = size_of(set); i-- > 0;)
+    for (size_t i = counters_size(set); i-- > 0;)
         owned_fd_close(&set->counters[i].fd);
     set->plan = NULL;
 }
 
-void counter_add_part(struct counter *sum, const struct counter *part)
+/* What the same event counted on another CPU or core type, over the same time. */
+static void add_part(struct counter *sum, const struct counter *part)
 {
     if (part->error)
         return;
@@ -199,6 +233,22 @@ struct counter counters_total(const struct counter_set *set, size_t code)
 {
     struct counter total = set->counters[code];
     for (size_t row = 1; row < set->cpu_count; row++)
-        counter_add_part(&total, &set->counters[row * set->plan->count + code]);
+        add_part(&total, &set->counters[row * set->plan->count + code]);
     return total;
+}
+
+struct event_total counters_next_event(const struct counter_set *set, size_t *index)
+{
+    const struct event_code *codes = set->plan->codes;
+    struct event_total event = {&codes[*index], counters_total(set, *index), false};
+    bool any_refused = event.sum.error;
+    for (++*index; *index < set->plan->count && codes[*index].name == event.code->name; ++*index) {
+        struct counter part = counters_total(set, *index);
+        any_refused |= part.error != 0;
+        add_part(&event.sum, &part);
+    }
+    /* A CPU refuses the other types' codes, and loses nothing by that. */
+    event.one_core_type = event.code->flags & EVENT_ONE_CORE_TYPE ||
+                          (any_refused && !event.sum.error && !set->is_system_wide);
+    return event;
 }

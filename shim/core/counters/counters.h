@@ -44,11 +44,14 @@ struct counter_set {
     const struct event_plan *plan;
     struct counter *counters;
     const int *cpus;
-    size_t cpu_count; /* 1 when `cpus` is NULL */
+    size_t cpu_count;      /* 1 when `cpus` is NULL */
+    struct counter *clock; /* follows the others, or is NULL; see enabled_time.h */
+    bool is_system_wide;
 };
 
-/* How many counters the target takes. */
+/* How many counters the target takes, and how many a set has. Both include a clock. */
 size_t counters_needed(const struct event_plan *plan, const struct counter_target *target);
+size_t counters_size(const struct counter_set *set);
 
 /* Opens them disabled, into `storage`. One that fails keeps its error, and the rest go on. */
 void counters_open(struct counter_set *set, struct counter *storage, const struct event_plan *plan,
@@ -64,10 +67,18 @@ void counters_enable(const struct counter_set *set);
 void counters_read(const struct counter_set *set);
 void counters_close(struct counter_set *set);
 
-/* Adds what the same event counted on another CPU or core type, over the same time. */
-void counter_add_part(struct counter *sum, const struct counter *part);
 /* One code over all CPUs, as one counter. Its error is 0 if it opened anywhere. */
 struct counter counters_total(const struct counter_set *set, size_t code);
+
+/* One event over all CPUs and types of core. */
+struct event_total {
+    const struct event_code *code; /* its first */
+    struct counter sum;
+    bool one_core_type; /* it has no code for the others, or the kernel refused it there */
+};
+
+/* Takes the event whose first code is at `*index`, and moves that on to the next event's. */
+struct event_total counters_next_event(const struct counter_set *set, size_t *index);
 
 /* For an event that does more than count. `leader` is -1 for none. The second returns a descriptor
  * or a negative errno. */

@@ -2,6 +2,7 @@
 
 #include "core/base/spelling.h"
 #include "core/config/settings.h"
+#include "core/events/event_abbreviation.h"
 #include "core/events/event_generic.h"
 #include "core/events/event_native.h"
 #include "core/events/event_tracepoint.h"
@@ -45,6 +46,37 @@ static void offer_native(const struct native_event *event, void *spelling)
     spelling_offer(spelling, span_of(name.data));
 }
 
+struct expansion {
+    struct span name;
+    struct text found;
+    bool is_ambiguous;
+};
+
+static void try_expansion(const struct native_event *event, void *context)
+{
+    struct expansion *expansion = context;
+    TEXT_ON_STACK(full, SPELLING_LONGEST_WORD + 1);
+    text_add_all(&full, event->name, event->mask ? ":" : NULL, event->mask);
+    if (!event_name_abbreviates(expansion->name, span_of(full.data)))
+        return;
+    expansion->is_ambiguous |= expansion->found.length > 0;
+    text_add(&expansion->found, full.data);
+}
+
+static void advise_on_vendor_name(struct span name, struct text *why)
+{
+    TEXT_ON_STACK(found, SPELLING_LONGEST_WORD + 1);
+    struct expansion expansion = {name, found, false};
+    event_native_each(try_expansion, &expansion);
+    if (expansion.found.length > 0 && !expansion.is_ambiguous)
+        text_add_all(why, "; did you mean '", found.data, "', as libpfm4 names it?");
+    else if (event_native_cpu())
+        text_add(why, "; `pretally list native` shows this CPU's own events, which libpfm4 may "
+                      "name otherwise than perf");
+    else
+        text_add(why, "; `pretally list` shows the events");
+}
+
 void event_advise_nearest(struct event_lookup *lookup, struct span name, struct text *why)
 {
     struct spelling spelling = {.typed = name};
@@ -59,5 +91,10 @@ void event_advise_nearest(struct event_lookup *lookup, struct span name, struct 
     event_alias_each(lookup->sources->sysfs, offer_alias, &spelling);
     if (span_has(name, ':') || span_has(name, '_'))
         event_tracepoint_each(lookup->sources->sysfs, span_of("*:*"), offer_names, &spelling);
-    spelling_suggest(&spelling, why);
+    if (spelling_is_a_slip(&spelling))
+        spelling_suggest(&spelling, why);
+    else if (span_has(name, '_'))
+        advise_on_vendor_name(name, why);
+    else
+        text_add(why, "; `pretally list` shows the events");
 }

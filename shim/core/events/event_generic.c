@@ -177,7 +177,8 @@ bool event_modifiers_parse(struct span letters, uint16_t *flags)
     unsigned all = add_levels(*flags, letters);
     if (span_has(letters, 'G') != span_has(letters, 'H'))
         all |= span_has(letters, 'G') ? EVENT_NO_HOST : EVENT_NO_GUEST;
-    all |= (span_has(letters, 'I') ? EVENT_NO_IDLE : 0) |
+    all |= (span_has(letters, 'G') || span_has(letters, 'H') ? EVENT_GUESTS_CHOSEN : 0) |
+           (span_has(letters, 'I') ? EVENT_NO_IDLE : 0) |
            (span_has(letters, 'D') ? EVENT_PINNED : 0) |
            (span_has(letters, 'W') ? EVENT_WEAK_GROUP : 0) |
            (span_has(letters, 'e') ? EVENT_EXCLUSIVE : 0) |

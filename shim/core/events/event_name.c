@@ -3,23 +3,30 @@
 #include "core/events/event_advice.h"
 #include "core/events/event_generic.h"
 #include "core/events/event_native.h"
+#include "core/events/event_topdown.h"
 #include "core/events/event_tracepoint.h"
 
 #include <string.h>
 
 struct alias_search {
+    const char *sysfs;
     struct span alias;
     struct text *pmu;
+    bool is_core;
 };
 
-/* Of several PMUs, the CPU's own is meant, and "cpu" and "armv8" sort before "uncore". */
+/* Of several PMUs, the CPU's own is meant; failing that, the first by name. */
 static void match_alias(const char *pmu, const char *alias, void *context)
 {
     struct alias_search *search = context;
-    if (span_is(search->alias, alias) &&
-        (search->pmu->length == 0 || strcmp(pmu, search->pmu->data) < 0)) {
+    if (!span_is(search->alias, alias))
+        return;
+    bool is_core = event_pmu_is_core(search->sysfs, span_of(pmu));
+    if (search->pmu->length == 0 || is_core > search->is_core ||
+        (is_core == search->is_core && strcmp(pmu, search->pmu->data) < 0)) {
         text_truncate(search->pmu, 0);
         text_add(search->pmu, pmu);
+        search->is_core = is_core;
     }
 }
 
@@ -28,8 +35,9 @@ static bool encode_alias(struct event_lookup *lookup, struct span alias,
 {
     TEXT_ON_STACK(pmu, 64);
     TEXT_ON_STACK(unheard, 1);
+    struct alias_search search = {lookup->sources->sysfs, alias, &pmu, false};
     if (!span_has(alias, ':'))
-        event_alias_each(lookup->sources->sysfs, match_alias, &(struct alias_search){alias, &pmu});
+        event_alias_each(search.sysfs, match_alias, &search);
     if (pmu.length == 0 || event_pmu_encode(lookup->sources->sysfs, span_of(pmu.data), alias,
                                             &meaning->code, &unheard) != EVENT_FINE)
         return false;
@@ -76,6 +84,9 @@ static enum event_problem look_up(struct event_lookup *lookup, struct span bare,
     enum event_problem as_tracepoint = encode_tracepoint(lookup->sources->sysfs, bare, code);
     if (as_tracepoint == EVENT_FINE || encode_alias(lookup, bare, meaning))
         return EVENT_FINE;
+    /* A config with the topdown preset may serve other machines too. */
+    if (event_topdown_is_name(bare))
+        return encode_alias_in_any_case(lookup, bare, meaning) ? EVENT_FINE : EVENT_NOT_IMPLEMENTED;
     TEXT_ON_STACK(native_why, 256);
     enum event_problem problem = event_native_encode(code->name, code, &native_why);
     if (problem == EVENT_FINE || encode_alias_in_any_case(lookup, bare, meaning))

@@ -88,12 +88,20 @@ static void explain(const char *name, int result, struct text *why)
     const char *event = after_pmu ? after_pmu + 2 : name;
     TEXT_ON_STACK(bare, EVENT_LONGEST_NAME + 1);
     text_add_bytes(&bare, name, (size_t)(event - name) + strcspn(event, ":."));
-    struct spelling spelling = {.typed = span_of(event)};
+    TEXT_ON_STACK(with_colons, EVENT_LONGEST_NAME + 1);
+    for (const char *letter = event; *letter; letter++)
+        text_add_char(&with_colons, *letter == '.' ? ':' : *letter);
+    struct spelling spelling = {.typed = span_of(with_colons.data)};
     visit_event(NULL, pfm.find_event(bare.data), offer_mask, &spelling);
-    text_add(why, result == PFM_ERR_ATTR    ? "unknown mask or modifier"
-                  : result == PFM_ERR_UMASK ? "it needs a mask"
-                                            : pfm.describe_error(result));
-    spelling_suggest(&spelling, why);
+    if (result == PFM_ERR_UMASK) {
+        text_add_all(why, "it needs a mask, as in '", spelling.nearest, "'");
+        return;
+    }
+    text_add(why, result == PFM_ERR_ATTR ? "unknown mask or modifier" : pfm.describe_error(result));
+    if (spelling_is_a_slip(&spelling))
+        spelling_suggest(&spelling, why);
+    else
+        text_add_all(why, "; `pretally list ", bare.data, "` shows its masks");
 }
 
 static int encode(const char *name, struct event_code *code)
@@ -110,13 +118,13 @@ static int encode(const char *name, struct event_code *code)
     /* libpfm4 leaves guests out unasked, which some PMUs refuse. */
     bool host_only = attr.exclude_guest && strstr(name, ":mh");
     bool has_levels = attr.exclude_user || attr.exclude_kernel;
-    code->flags = (has_levels ? EVENT_LEVELS_CHOSEN | EVENT_NO_HYPERVISOR : 0) |
-                  (attr.exclude_user ? EVENT_NO_USER : 0) |
-                  (attr.exclude_kernel ? EVENT_NO_KERNEL : 0) |
-                  (attr.exclude_host ? EVENT_NO_HOST : 0) | (host_only ? EVENT_NO_GUEST : 0) |
-                  (attr.pinned ? EVENT_PINNED : 0) | (attr.exclusive ? EVENT_EXCLUSIVE : 0) |
-                  (attr.precise_ip ? EVENT_PRECISE : 0) |
-                  (attr.type == PERF_TYPE_TRACEPOINT ? EVENT_KERNEL_ONLY : 0);
+    code->flags =
+        (has_levels ? EVENT_LEVELS_CHOSEN | EVENT_NO_HYPERVISOR : 0) |
+        (attr.exclude_user ? EVENT_NO_USER : 0) | (attr.exclude_kernel ? EVENT_NO_KERNEL : 0) |
+        (attr.exclude_host ? EVENT_NO_HOST : 0) |
+        (host_only ? EVENT_NO_GUEST | EVENT_GUESTS_CHOSEN : 0) | (attr.pinned ? EVENT_PINNED : 0) |
+        (attr.exclusive ? EVENT_EXCLUSIVE : 0) | (attr.precise_ip ? EVENT_PRECISE : 0) |
+        (attr.type == PERF_TYPE_TRACEPOINT ? EVENT_KERNEL_ONLY : 0);
     return result;
 }
 

@@ -1,7 +1,15 @@
-
 #include "core/events/event_plan.h"
 
 #include "core/base/sys.h"
+
+#include <linux/perf_event.h>
+
+bool event_takes_register(const struct event_code *code)
+{
+    return code->problem == EVENT_FINE && !(code->flags & EVENT_UNCORE) &&
+           code->type != PERF_TYPE_SOFTWARE && code->type != PERF_TYPE_TRACEPOINT &&
+           code->type != PERF_TYPE_BREAKPOINT;
+}
 
 /* A code is its hex numbers, its PMU and its name, between spaces. "|" ends it: a name that holds
  * one is mistyped, and loses nothing that matters by being cut there. */

@@ -18,8 +18,9 @@ enum event_flag {
     EVENT_KERNEL_ONLY = 1 << 9,    /* counting user space alone would read a false 0 */
     EVENT_ONE_CORE_TYPE = 1 << 10, /* time on a hybrid CPU's other cores is not multiplexing */
     EVENT_EXCLUSIVE = 1 << 11,
-    EVENT_WEAK_GROUP = 1 << 12, /* counted alone where its group has no room for it */
-    EVENT_UNCORE = 1 << 13,     /* its PMU serves many CPUs, and cannot tell processes apart */
+    EVENT_WEAK_GROUP = 1 << 12,    /* counted alone where its group has no room for it */
+    EVENT_UNCORE = 1 << 13,        /* its PMU serves many CPUs, and cannot tell processes apart */
+    EVENT_GUESTS_CHOSEN = 1 << 14, /* the name says :G or :H */
 };
 
 /* Why a name has no code. */
@@ -51,6 +52,9 @@ struct event_plan {
     bool looked_up; /* in sysfs or libpfm4: worth handing to other processes */
     struct event_code codes[EVENTS_LIMIT * CORE_PMU_LIMIT];
 };
+
+/* Whether it is counted by hardware, and may have to take turns with others. */
+bool event_takes_register(const struct event_code *code);
 
 /* A plan as text, for PRETALLY_RUN. */
 const char *event_plan_encode(const struct event_plan *plan, struct arena *arena);

@@ -56,6 +56,14 @@ void event_find_core_pmus(struct core_pmus *found, const char *sysfs)
         folder_each(devices.data, consider_core_pmu, &(struct core_search){found, devices.data});
 }
 
+bool event_pmu_is_core(const char *sysfs, struct span pmu)
+{
+    TEXT_ON_STACK(folder, SYSFS_PATH_SIZE);
+    text_add_all(&folder, sysfs, PMU_FOLDER);
+    text_add_span(&folder, pmu);
+    return span_is(pmu, "cpu") || has_file(folder.data, "/cpus");
+}
+
 static void offer_name(const char *name, void *spelling)
 {
     spelling_offer(spelling, span_of(name));
@@ -207,7 +215,7 @@ enum event_problem event_pmu_encode(const char *sysfs, struct span pmu, struct s
     if (sysfs_read_number(folder.data, "/type", &type) != 0)
         return explain_missing_pmu(sysfs, pmu, why);
     code->type = (uint32_t)type;
-    bool is_core = span_is(pmu, "cpu") || has_file(folder.data, "/cpus");
+    bool is_core = event_pmu_is_core(sysfs, pmu);
     if (!is_core && has_file(folder.data, "/cpumask"))
         code->flags |= EVENT_UNCORE;
     if (type == PERF_TYPE_TRACEPOINT)

@@ -21,6 +21,8 @@ struct core_pmus {
 /* The PMUs that serve only some of the CPUs, by name. */
 void event_find_core_pmus(struct core_pmus *found, const char *sysfs);
 
+bool event_pmu_is_core(const char *sysfs, struct span pmu);
+
 /* "pmu/term=1,alias/". `why` explains EVENT_MISTYPED. */
 enum event_problem event_pmu_encode(const char *sysfs, struct span pmu, struct span terms,
                                     struct event_code *code, struct text *why);

@@ -3,6 +3,7 @@
 #include "core/config/settings.h"
 #include "core/events/event_generic.h"
 #include "core/events/event_hybrid.h"
+#include "core/events/event_topdown.h"
 #include "core/events/event_tracepoint.h"
 
 #include <string.h>
@@ -81,18 +82,77 @@ static bool find_preset(const char *table, struct span name, struct span *list)
     return found;
 }
 
-static bool already_planned(const struct event_plan *plan, const char *name)
+/* In that group, or with 0, anywhere. */
+static bool already_planned(const struct event_plan *plan, const char *name, uint8_t group)
 {
-    for (size_t i = 0; i < plan->count; i++)
-        if (strcmp(plan->codes[i].name, name) == 0)
+    for (const struct event_code *code = plan->codes; code < plan->codes + plan->count; code++)
+        if (strcmp(code->name, name) == 0 && (!group || code->group == group))
             return true;
     return false;
+}
+
+/* A group needs a counter of its own for an event that is counted outside it as well. That one is
+ * named "cycles#2", since counts of one name are added up. NULL if the group has one by now. */
+static const char *name_copy(const struct resolver *resolver, const char *name, uint8_t group)
+{
+    struct arena *arena = resolver->lookup.sources->arena;
+    for (uint64_t number = 2;; number++) {
+        struct text copy = arena_text(arena);
+        text_add_all(&copy, name, EVENT_COPY_MARK);
+        text_add_decimal(&copy, number);
+        if (already_planned(resolver->plan, copy.data, group))
+            return NULL;
+        if (!already_planned(resolver->plan, copy.data, 0))
+            return arena_keep(arena, &copy);
+    }
 }
 
 static bool ends_with(struct span name, struct span ending)
 {
     return name.length >= ending.length &&
            memcmp(name.start + name.length - ending.length, ending.start, ending.length) == 0;
+}
+
+static bool has_room(struct resolver *resolver, struct span item)
+{
+    if (resolver->event_count == EVENTS_LIMIT)
+        fail(resolver, "more than 64 events, from", item, " on; count them in several runs");
+    return resolver->event_count < EVENTS_LIMIT;
+}
+
+/* Groups are numbered from 1. One without members leaves its number to the next. */
+static uint8_t new_group(const struct event_plan *plan)
+{
+    uint8_t last = 0;
+    for (const struct event_code *code = plan->codes; code < plan->codes + plan->count; code++)
+        last = code->group > last ? code->group : last;
+    return last + 1;
+}
+
+static void add_event(struct resolver *resolver, struct span item, struct scope scope);
+
+/* Returns the group for one of Intel's top-down events, after adding its leader if need be. */
+static uint8_t lead_with_slots(struct resolver *resolver, const struct event_meaning *meaning,
+                               struct scope scope)
+{
+    struct event_plan *plan = resolver->plan;
+    const uint16_t levels = EVENT_NO_USER | EVENT_NO_KERNEL;
+    for (struct event_code *code = plan->codes; code < plan->codes + plan->count; code++) {
+        if (scope.group && code->group == scope.group)
+            return scope.group;
+        if (scope.group || !event_topdown_is_leader(code) ||
+            (code->flags & levels) != (meaning->code.flags & levels))
+            continue;
+        if (!code->group)
+            code->group = new_group(plan);
+        return code->group;
+    }
+    if (!scope.group)
+        scope.group = new_group(plan);
+    uint16_t left_out = meaning->code.flags & levels;
+    scope.modifiers = span_of(left_out == EVENT_NO_KERNEL ? ":u" : left_out ? ":k" : "");
+    add_event(resolver, span_of(TOPDOWN_LEADER), scope);
+    return scope.group;
 }
 
 static void add_event(struct resolver *resolver, struct span item, struct scope scope)
@@ -106,23 +166,28 @@ static void add_event(struct resolver *resolver, struct span item, struct scope 
         fail(resolver, "event", item, ": the name is longer than 255 bytes; is a comma missing?");
         return;
     }
-    if (already_planned(resolver->plan, name.data))
+    if (already_planned(resolver->plan, name.data, scope.group))
         return;
-    if (resolver->event_count == EVENTS_LIMIT) {
-        fail(resolver, "more than 64 events, from", item, " on; count them in several runs");
+    bool is_copy = already_planned(resolver->plan, name.data, 0);
+    if (!has_room(resolver, item))
         return;
-    }
     TEXT_ON_STACK(detail, 320);
     text_add(&detail, ": ");
     struct event_meaning meaning =
         event_name_encode(&resolver->lookup, arena_keep(arena, &name), &detail);
-    meaning.code.group = scope.group;
     if (meaning.code.problem == EVENT_MISTYPED || meaning.code.problem == EVENT_NO_LIBPFM)
         fail(resolver, "event", item, detail.data);
-    if (meaning.code.name != name.data && already_planned(resolver->plan, meaning.code.name)) {
+    if (meaning.code.name != name.data && already_planned(resolver->plan, meaning.code.name, 0)) {
         fail(resolver, "event", item, ": another event has that name; choose a different one");
         return;
     }
+    if (is_copy && !(meaning.code.name = name_copy(resolver, name.data, scope.group)))
+        return;
+    meaning.code.group = event_topdown_needs_leader(resolver->lookup.sources->sysfs, &meaning)
+                             ? lead_with_slots(resolver, &meaning, scope)
+                             : scope.group;
+    if (!has_room(resolver, item))
+        return;
     resolver->event_count++;
     event_plan_add(resolver->plan, &meaning, &resolver->lookup);
 }
@@ -164,7 +229,7 @@ static void add_group(struct resolver *resolver, struct span item, struct scope 
         fail(resolver, "group", item, ": write it as {event,event}, with no group inside");
         return;
     }
-    inner.group = (uint8_t)(resolver->event_count + 1);
+    inner.group = new_group(resolver->plan);
     add_list(resolver, (struct span){members.start, members.length - 1}, inner);
 }
 

@@ -187,35 +187,22 @@ static void begin_event(struct text *text, const struct event_code *code,
     }
 }
 
-/* On a hybrid CPU an event counts if any of its parts does. */
-static struct counter best_part(const struct counter_set *set, size_t *index)
-{
-    const struct event_code *codes = set->plan->codes;
-    const char *name = codes[*index].name;
-    struct counter best = counters_total(set, (*index)++);
-    for (; *index < set->plan->count && codes[*index].name == name; ++*index)
-        if (best.error)
-            best = counters_total(set, *index);
-    return best;
-}
-
 static void add_events(struct text *text, const struct counter_set *set)
 {
     bool first_thread_only = false;
     json_add_key(text, "events");
     text_add_char(text, '[');
     for (size_t i = 0; i < set->plan->count;) {
-        const struct event_code *code = &set->plan->codes[i];
-        struct counter counter = best_part(set, &i);
-        begin_event(text, code, &counter);
-        if (counter.error) {
-            struct count_absence absence = counters_explain(code, counter.error);
+        struct event_total event = counters_next_event(set, &i);
+        begin_event(text, event.code, &event.sum);
+        if (event.sum.error) {
+            struct count_absence absence = counters_explain(event.code, event.sum.error);
             json_put_string(text, "status", record_status_names[absence.status]);
             json_put_string(text, "why", absence.reason);
         }
-        json_put_flag(text, "one_core_type", code->flags & EVENT_ONE_CORE_TYPE);
+        json_put_flag(text, "one_core_type", event.one_core_type);
         text_add_char(text, '}');
-        first_thread_only |= counter.first_thread_only;
+        first_thread_only |= event.sum.first_thread_only;
     }
     text_add_char(text, ']');
     json_put_flag(text, "first_thread_only", first_thread_only);

@@ -41,14 +41,17 @@ static int open_code(const struct sample_source *source, const struct event_code
     attr.wakeup_watermark = source->wakes ? (uint32_t)(size / 4) : 0;
     if (code->flags & EVENT_PRECISE)
         attr.precise_ip = 2;
+    const struct perf_event_attr wanted = attr;
     if (attr.exclude_kernel && event_is_kernel_only(code))
         return COUNTER_KERNEL_ONLY;
     for (;;) {
         int fd = counters_open_event(&attr, source->target.pid, cpu, -1);
-        if (fd == -EINVAL && attr.read_format) {
-            attr.read_format = 0;
-        } else if (fd == -EOPNOTSUPP && attr.precise_ip) {
+        /* AMD's driver has the other two: for an event that IBS lacks, and for user space alone. */
+        if (attr.precise_ip && (fd == -EOPNOTSUPP || fd == -ENOENT || fd == -EINVAL)) {
             attr.precise_ip--;
+        } else if (fd == -EINVAL && attr.read_format) {
+            attr.read_format = 0;
+            attr.precise_ip = wanted.precise_ip;
         } else if (fd == -EACCES && !attr.exclude_kernel && !(code->flags & EVENT_LEVELS_CHOSEN) &&
                    !event_is_kernel_only(code)) {
             attr.exclude_kernel = attr.exclude_hv = 1;

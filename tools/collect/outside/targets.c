@@ -179,7 +179,10 @@ void targets_switch(GArray *targets, const char *event, bool on)
     for (guint i = 0; i < targets->len; i++) {
         const struct target *target = &g_array_index(targets, struct target, i);
         const struct event_plan *plan = target->set.plan;
-        for (size_t step = 0, count = counter_count(target); step < count; step++) {
+        /* An event that is switched by itself has a time that the clock knows nothing of. */
+        if (event && target->set.clock)
+            target->set.clock->lost = true;
+        for (size_t step = 0, count = counters_size(&target->set); step < count; step++) {
             size_t at = on ? step : count - 1 - step;
             int fd = target->set.counters[at].fd.number;
             if (fd >= 0 && (!event || strcmp(event, plan->codes[at % plan->count].name) == 0))
