@@ -117,6 +117,7 @@ static void init_row(struct table *table, struct row *row)
 
 void table_find_key(const struct table *table, const struct slice *slice, struct key_value *values)
 {
+    bool is_settled[GROUPING_MOST_KEYS * KEY_MOST_FIELDS] = {0};
     memset(values, 0, table->field_count * sizeof *values);
     for (size_t k = 0; k < table->grouping->count; k++) {
         const struct key_use *use = &table->grouping->keys[k];
@@ -124,9 +125,9 @@ void table_find_key(const struct table *table, const struct slice *slice, struct
         use->key->find(use, slice, found);
         for (size_t f = 0; f < KEY_MOST_FIELDS; f++) {
             int slot = table->field_slots[k][f];
-            /* Where keys share a field, the one that is named for it has the say. */
-            if (slot >= 0 && found[f].kind != VALUE_NULL &&
-                (f == 0 || values[slot].kind == VALUE_NULL)) {
+            /* Where keys share a field, the one that is named for it has the say, or the last. */
+            if (slot >= 0 && found[f].kind != VALUE_NULL && (f == 0 || !is_settled[slot])) {
+                is_settled[slot] = f == 0;
                 values[slot].kind = found[f].kind;
                 values[slot].number = found[f].number;
             }
