@@ -158,3 +158,33 @@ MANY=$(printf 'f%d=0.5 ' {1..100})
     assert_equal "$(compared '[.passed, (.changes[0] | .key.line, .verdict)]' --by line)" \
         '[true,"a.c:12288","new"]'
 }
+
+callers() {
+    compared '.changes[] | select(.verdict == "worse").causes[0] | [.symbol] + .callers' -e cpu_ns
+}
+
+@test "a cause names the callers through which it gained, and not its largest ones" {
+    sides '_start;main;parse;copy=300 _start;main;print;line;copy=10' \
+        '_start;main;parse;copy=300 _start;main;print;line;copy=130'
+    assert_equal "$(callers)" '["copy","line","print","main"]'
+    run -1 pretally compare -e cpu_ns base new
+    assert_contains "$output" "called by line < print < main"
+    run -1 pretally compare -e cpu_ns --format markdown base new
+    assert_contains "$output" '>   - called by line \< print \< main'
+}
+
+@test "the callers end where the gain divides, and a recursive one is named once" {
+    sides 'main;idle=50' 'main;idle=50 main;a;walk;walk;copy=50 main;b;walk;copy=50 main;c;walk;copy=50'
+    assert_equal "$(callers)" '["copy","walk"]'
+}
+
+@test "work that only moved to another caller does not make that caller the cause" {
+    sides 'main;old;copy=200' 'main;renamed;copy=200 main;added;copy=100'
+    assert_equal "$(callers)" '["copy"]'
+}
+
+@test "without stacks a cause has no callers, and a note says how to get them" {
+    sides a=50 'a=50 b=50'
+    assert_equal "$(callers)" '["b"]'
+    assert_contains "$(compared '.notes[].text' -e cpu_ns)" "record both sides with --stacks"
+}

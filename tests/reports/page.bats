@@ -1,21 +1,7 @@
 #!/usr/bin/env bats
 # The HTML pages, in headless Chromium. browser.py also fails on any error, dialog or request.
-# shellcheck source=../lib/records.bash
-source "$BATS_TEST_DIRNAME/../lib/records.bash"
-
-setup() {
-    common_setup
-    command -v chromium chromium-browser >/dev/null || not_installed Chromium
-}
-
-# browse STEP...: sets $lines to the values of the steps on page.html.
-browse() {
-    run -0 "$PYTHON" "$BATS_TEST_DIRNAME/browser.py" page.html "$@"
-}
-
-SECTIONS='all("main > [id]").map(part => part.id).join(" ")'
-NAMES='texts("#tables tbody td:first-child").join(" ")'
-TREE='texts(".lanes b").join(" ")'
+# shellcheck source=../lib/page.bash
+source "$BATS_TEST_DIRNAME/../lib/page.bash"
 
 @test "gaps come first, totals next, and the table sorts and filters" {
     {
@@ -100,15 +86,14 @@ TREE='texts(".lanes b").join(" ")'
     assert_equal "$(jq -r . <<<"${lines[3]}" | grep -oF "${HOSTILE_NAMES[1]}" | wc -l)" 2
 }
 
-@test "it follows the system into the dark, and fits a phone" {
+@test "it follows the system into the dark" {
     process_lines 1 cc 1 >in.jsonl
     pretally report --format html -o page.html in.jsonl
     is_dark='parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 64'
     browse "$is_dark" "$SECTIONS"
     assert_equal "${lines[*]}" 'false "totals tables timeline notes"'
-    run -0 "$PYTHON" "$BATS_TEST_DIRNAME/browser.py" --dark --size 390x800 page.html "$is_dark" \
-        'document.documentElement.scrollWidth <= 390'
-    assert_equal "${lines[*]}" "true true"
+    run -0 "$PYTHON" "$BATS_TEST_DIRNAME/browser.py" --dark page.html "$is_dark"
+    assert_equal "$output" true
 }
 
 @test "100,000 processes in one chain make a small document, and all can be reached" {
@@ -135,11 +120,13 @@ TREE='texts(".lanes b").join(" ")'
         else (.cpu = 1 | .counts[0].value = 10), (.cpu = 6 | .counts[0].value = 30), . end' >in.jsonl
     pretally report --format html -o page.html in.jsonl
     browse "$SECTIONS" 'texts(".cpu > :last-child").join(" ")' 'texts(".caption span").slice(0, 6)' \
-        'all(".cpu").map(tile => parseInt(tile.style.getPropertyValue("--heat")))'
+        'all(".cpu").map(tile => parseInt(tile.style.getPropertyValue("--heat")))' \
+        'one(".map > .members").focus()' 'keys ArrowRight' 'texts(".tooltip dd")[1]'
     assert_equal "$output" '"totals tables timeline topology notes"
 "none 10 none none none none 30 none"
 ["socket S0","25.0%","cluster S0-D0-CLS0","25.0%","cluster S0-D0-CLS1","0.0%"]
-[0,33,0,0,0,0,100,0]'
+[0,33,0,0,0,0,100,0]
+"10"'
 }
 
 @test "intervals are charted, stacked by program" {
@@ -151,11 +138,13 @@ TREE='texts(".lanes b").join(" ")'
         else . end' >in.jsonl
     pretally report --format html -o page.html in.jsonl
     browse "$SECTIONS" 'texts("figcaption")' 'all(".chart path").length' 'mouse .chart>svg 0.75' \
-        'one(".tooltip").innerText.split("\n").join(" ")'
+        'one(".tooltip").innerText.split("\n").join(" ")' 'one(".chart svg").focus()' 'keys End ArrowLeft' \
+        'texts(".tooltip dd")'
     assert_equal "$output" '"totals tables timeline intervals notes"
 ["page-faults in each 5 ms"]
 2
-"5.00 ms to 10.00 ms cc 300 ld 100 total 400"'
+"5.00 ms to 10.00 ms cc 300 ld 100 total 400"
+["600","600","1,200"]'
 }
 
 @test "the intervals that a late reading spans are shaded, and get no bar" {

@@ -347,7 +347,8 @@ static const char *inquire(struct inquiry *inquiry, struct comparison *compariso
     judge_functions(inquiry);
     if (all->have_stacks[IN_BASE] && all->have_stacks[IN_NEW])
         weigh_stacks(inquiry);
-    else if (inquiry->found->len > 0)
+    else if (inquiry->found->len > 0 &&
+             !g_array_index(inquiry->found, struct cause, inquiry->found->len - 1).callers)
         add_note_once(
             comparison,
             g_strdup("to see the callers of the causes, record both sides with --stacks"));

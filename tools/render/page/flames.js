@@ -102,8 +102,8 @@ function partPickers({fields, parts}, offered, isRanked, choose) {
 
 // From a row of hot code to the graph, in which the function is marked. Null without a graph.
 function callersLink(name, content, choices) {
-    return data("calls") && name !== UNKNOWN && !name.startsWith("[kernel]") &&
-        sectionLink("flames", {...choices, "flames.search": name}, content);
+    return data("calls") && name !== UNKNOWN &&
+        sectionLink("flames", {...choices, "flames.search": name.replace("[kernel] from ", "")}, content);
 }
 
 // isInScope(part) may narrow it to some of the parts.

@@ -81,8 +81,9 @@ function comparisonPage(comparison) {
     const {headline, means, method, passed, notes, verdicts, fields} = comparison;
     const side = name => facts(html("b", {}, name.toUpperCase()),
         listed(comparison[name].commands, "commands"), originWords(comparison[name]));
-    const name = askedScope()?.[1], ofRow = data("changes").filter(change => rowName(change) === name);
-    const isScoped = ofRow.length > 0;
+    // Commands that are compared as wholes have one row, without a name.
+    const name = askedScope()?.[1] ?? "", ofRow = data("changes").filter(change => rowName(change) === name);
+    const isScoped = ofRow.length > 0 && name !== "";
     return {
         title: isScoped ? name : headline,
         heading: [html(passed ? "h1" : "h1.bad", {}, headline), side("base"), side("new"),
@@ -95,9 +96,9 @@ function comparisonPage(comparison) {
                 : html("dl.tiles", {id: "totals"}, verdicts.filter(verdict => verdict.count > 0)
                     .map(verdict => tile(verdict.name, grouped(verdict.count), "in all", toneOf(verdict)))),
             changesSection(comparison, isScoped ? ofRow : data("changes"), isScoped),
-            isScoped && contentsSection("programs", "Programs", "exe", ofRow),
+            contentsSection("programs", "Programs", "exe", ofRow),
             flamesSection(true, isScoped && (part => ofRow.includes(data("changes")[part.change]))),
-            isScoped && contentsSection("functions", "Hot code", "symbol", ofRow),
+            contentsSection("functions", "Hot code", "symbol", ofRow),
             notesSection(notes, false, "Notes"),
         ],
     };
