@@ -69,7 +69,7 @@ function lanePainter(table, lifespans, view) {
         const fold = html("span.fold", {onclick: () => descendants > 0 && view.fold(process, !isFolded)});
         const detail = isFolded ? `+${grouped(descendants)}`
             : lifespans[process.last][LIFESPAN.command].replace(/^\S+ ?/, "");
-        const place = newPlace(process).map(pair => `${pair.join(" ")} · `).join("");
+        const place = newPlace(process).map(pair => pair.join(" ")).join(" · ");
         const style = {"--depth": Math.min(process.depth, DEEPEST_INDENT)};
         return html(view.isInScope(process) ? "div.lane" : "div.lane.around", {
             id: `process-${process.index}`, role: "treeitem", "aria-level": process.depth + 1,
@@ -77,7 +77,7 @@ function lanePainter(table, lifespans, view) {
             "aria-expanded": descendants > 0 && String(!isFolded),
             onclick: () => view.select(process),
         }, html("div.label", {style, ...withTooltip(() => describe(process.last))}, fold,
-            html("b", {}, clipped(table.rows[process.last][exe])), place && html("span.place", {}, place), clipped(detail)),
+            html("b", {}, clipped(table.rows[process.last][exe])), place && html("span.place", {}, place, detail && " · "), clipped(detail)),
         html("div.track", {}, lifespansOf(process).map(lifespanBar)));
     }
     function scopeLinks(i) {

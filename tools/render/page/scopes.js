@@ -72,7 +72,8 @@ function scopedTable(name, scope) {
         return tableData(name);
     const table = data(`${scope.key}-in-${name}`), [total, count, rows] = data(`${scope.key}-in-${name}-groups`)[scope.index];
     const cut = count > rows.length ? [`The first ${rows.length} of ${grouped(count)} rows; the total is of all`] : [];
-    return {...table, total, rows, legend: [...cut, ...table.legend]};
+    const measures = table.measures.map(measure => ({...measure, isSorted: measure.isCost}));
+    return {...table, measures, total, rows, legend: [...cut, ...table.legend]};
 }
 
 function scopeBanner(key, name) {

@@ -3,8 +3,8 @@
 const UNKNOWN = "(unknown)";
 const UNKNOWN_REASONS = {
     test: "programs without the shim that ended before their variables could be read",
-    symbol: "code without a symbol: stripped, built into the kernel, or generated at run time",
-    line: "code without lines: built without -g, built into the kernel, or generated at run time",
+    symbol: "code without a symbol: stripped, in the vdso, or generated at run time",
+    line: "code without lines: built without -g, in the vdso, or generated at run time",
     module: "addresses in no known binary",
     other: "counts that were not split by CPU, or CPUs whose place in the machine is not known",
 };
