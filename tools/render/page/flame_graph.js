@@ -3,6 +3,7 @@
 const FRAME_PX = 20, NARROWEST_FRAME_PX = 4, FRAME_PADDING_PX = 10;
 // Each zoom into a run of narrow frames makes them at least four times as wide.
 const WIDEST_RUN = 0.25;
+const MOST_BOXES = 6000; // deeper ones wait for a zoom
 const TRUNK = 0.9; // the width from which a frame tells nothing new
 
 // Keeps both ends, and more of the last, where a function's own name is.
@@ -61,8 +62,8 @@ function visibleChildren(frame, side, narrowest, widestRun) {
     return visible;
 }
 
-// A box is {frame, depth, left, width, parent, children}, with places from 0 to 1. Those of one
-// depth come from left to right.
+// Returns {boxes, isCut}. A box is {frame, depth, left, width, parent, children}, with places
+// from 0 to 1. Those of one depth come from left to right.
 function layOutFrames(zoomed, side, widthPx) {
     const boxes = [], whole = zoomed.amounts[side];
     const add = (frame, parent, left, width) => {
@@ -76,20 +77,23 @@ function layOutFrames(zoomed, side, widthPx) {
         let left = box.left;
         if (box.frame.isRun && box.frame !== zoomed)
             continue;
+        if (boxes.length >= MOST_BOXES + path.length && box.depth > boxes[i - 1].depth)
+            return {boxes, isCut: true};
         for (const child of visibleChildren(box.frame, side, whole * NARROWEST_FRAME_PX / widthPx, whole * WIDEST_RUN)) {
             add(child, box, left, child.amounts[side] / whole);
             left += boxes.at(-1).width;
         }
     }
-    return boxes;
+    return {boxes, isCut: false};
 }
 
 // `look` has colour(frame), figure(frame), pairs(frame) and detail(frame); the setting keeps the zoom.
 // Returns the element, and show({root, side, found}), where `side` is the amount that widths stand for.
 function flameGraph(look, keptZoom) {
     const canvas = html("div.frames"), details = html("p.figures", {"aria-live": "polite"});
+    const deeper = html("p.hint", {}, "Zoom into a frame to see those that are deeper still.");
     const element = html("div.flames", {tabindex: 0, role: "application", "aria-label":
-        "Flame graph. The arrow keys move, Enter zooms in, and Escape zooms out.", onkeydown: press}, canvas);
+        "Flame graph. The arrow keys move, Enter zooms in, and Escape zooms out.", onkeydown: press}, canvas, deeper);
     const ruler = document.createElement("canvas").getContext("2d");
     let view, zoomed, boxes = [], current, drawnPx;
 
@@ -114,7 +118,9 @@ function flameGraph(look, keptZoom) {
         if (!drawnPx)
             return;
         ruler.font = getComputedStyle(canvas).font;
-        boxes = layOutFrames(zoomed, view.side, drawnPx);
+        const layout = layOutFrames(zoomed, view.side, drawnPx);
+        boxes = layout.boxes;
+        deeper.hidden = !layout.isCut;
         const zoomedBox = boxes.find(box => box.frame === zoomed), letterPx = ruler.measureText("m").width;
         boxes.forEach(box => box.element = boxElement(box, letterPx, zoomedBox.depth));
         canvas.replaceChildren();
