@@ -24,7 +24,9 @@ samples_of() {
         'one(".flames").focus()' 'keys Escape ArrowDown ArrowDown ArrowDown ArrowRight ArrowRight Enter' \
         '[level(3), level(6), all(".found").length, all("img").length]' \
         'click("#flames .tabs button", "bottom-up")' 'named("copy").click()' '[level(1), level(2), figure("samples")]' \
-        'click("#symbols a", "parse")' 'texts(".found span")' 'texts("#symbols tbody tr:first-child td")[3]'
+        'click("#symbols a", "parse")' 'texts(".found span")' \
+        'click("#symbols a", "copy")' '[texts("#flames [aria-selected=true]")[0], level(1).split(" ")[0], texts(".found span")]' \
+        'texts("#symbols tbody tr:first-child td")[3]'
     local walk copy
     walk=$(jq -n "$(samples_of walk total_samples in.jsonl) * 1000 / $(samples_of main total_samples in.jsonl) | round / 10")
     copy=$(samples_of copy samples in.jsonl)
@@ -36,6 +38,7 @@ samples_of() {
 ["walk","<img src=x onerror=alert(1)>",3,0]
 ["copy","parse print","'"$copy"'"]
 ["parse"]
+["bottom-up","copy",["copy"]]
 "'"$copy"'.00 ms"'
 }
 

@@ -92,6 +92,7 @@ function layOutFrames(zoomed, side, widthPx) {
 function flameGraph(look, keptZoom) {
     const canvas = html("div.frames"), details = html("p.figures", {"aria-live": "polite"});
     const deeper = html("p.hint", {}, "Zoom into a frame to see those that are deeper still.");
+    const unseen = html("p.figures", {}, "No match is wide enough to show here. Zoom in or out, or turn the graph over.");
     const element = html("div.flames", {tabindex: 0, role: "application", "aria-label":
         "Flame graph. The arrow keys move, Enter zooms in, and Escape zooms out.", onkeydown: press}, canvas, deeper);
     const ruler = document.createElement("canvas").getContext("2d");
@@ -121,6 +122,7 @@ function flameGraph(look, keptZoom) {
         const layout = layOutFrames(zoomed, view.side, drawnPx);
         boxes = layout.boxes;
         deeper.hidden = !layout.isCut;
+        unseen.hidden = !view.found?.size || boxes.some(({frame}) => isFound(frame));
         const zoomedBox = boxes.find(box => box.frame === zoomed), letterPx = ruler.measureText("m").width;
         boxes.forEach(box => box.element = boxElement(box, letterPx, zoomedBox.depth));
         canvas.replaceChildren();
@@ -171,5 +173,5 @@ function flameGraph(look, keptZoom) {
         scrollToInterest();
     }
     new ResizeObserver(() => canvas.clientWidth !== drawnPx && requestAnimationFrame(() => draw())).observe(element);
-    return {element: html("div", {}, element, details), show, redraw};
+    return {element: html("div", {}, element, unseen, details), show, redraw};
 }

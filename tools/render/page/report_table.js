@@ -44,7 +44,8 @@ function fieldColumn(table, field, i, programOf) {
     const scope = scopeOfField(table, field);
     const leads = {
         pid: (row, content) => programOf && sectionLink("timeline", {"timeline.process": programOf(row)}, content),
-        symbol: (row, content) => callersLink(row[i], content),
+        symbol: (row, content) => callersLink(row[i], content,
+            {"flames.view": numberIn(row[measuresOf(table).find(({isCost}) => isCost).index]) > 0 ? "bottom-up" : "top-down"}),
     };
     return nameColumn(field, row => row[i], {
         lead: scope ? (row, content) => scopeLink(scope.key, scope.nameOf(row), content) : leads[field],

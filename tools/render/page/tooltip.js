@@ -29,15 +29,21 @@ function withTooltip(describe) {
 // Properties for an element with `count` things in it, which the arrow keys go through.
 // visit(i) gives {description, x, y}.
 function withKeyedTooltip(label, count, visit) {
-    let at = 0;
+    let at = 0, isRead = false;
     const show = () => {
+        isRead = true;
         const {description, x, y} = visit(at);
         showTooltip(description, x, y);
     };
     return {
         tabindex: 0, role: "application", "aria-label": `${label}. The arrow keys read it.`,
         onfocus: event => event.currentTarget.matches(":focus-visible") && requestAnimationFrame(show),
-        onblur: hideTooltip,
+        // A tap elsewhere takes the focus, and has shown a tooltip of its own by then.
+        onblur: () => {
+            if (isRead)
+                hideTooltip();
+            isRead = false;
+        },
         onkeydown: onKeys({ArrowLeft: () => at--, ArrowRight: () => at++, Home: () => at = 0,
             End: () => at = count}, () => show(at = clamp(at, 0, count - 1))),
     };
