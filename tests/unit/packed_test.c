@@ -54,8 +54,13 @@ TEST(sums_come_back_whole)
                                  {0, .status = STATUS_COUNTED}};
     struct cell room[G_N_ELEMENTS(cells)];
     struct sums sums = sums_empty(room, G_N_ELEMENTS(cells));
-    sums = (struct sums){UINT32_MAX, 1,          5000000000,           0,
-                         77,         sums.usage, (struct cell *)cells, .lacks_unplaced = true};
+    sums = (struct sums){.processes = UINT32_MAX,
+                         .incomplete = 1,
+                         .wall_us = 5000000000,
+                         .weight = 77,
+                         .usage = sums.usage,
+                         .cells = (struct cell *)cells,
+                         .lacks_unplaced = true};
     sums.usage.fields[USAGE_USER_US] = 0;
     sums.usage.fields[USAGE_PEAK_RSS_BYTES] = 1 << 30;
     struct pool *pool = pool_new(NULL);
