@@ -18,10 +18,10 @@ spoil_modules() {
 @test "make names what is missing or too old, with its packages, and compiles nothing" {
     spoil_modules
     run -2 make -s -j4 -C "$ROOT" O="$PWD/build"
-    assert_contains "$output" "cannot be built without GLib 2.68 or later (this system has 2.56.4), yajl."
-    assert_contains "$output" "\`make shim\` builds the library alone"
-    assert_contains "$output" $'apt-get install libglib2.0-dev libyajl-dev\n'
-    assert_contains "$output" $'dnf install glib2-devel yajl-devel\n'
+    assert_contains "$output" "cannot be built without yajl."
+    assert_contains "$output" $'apt-get install libyajl-dev\n'
+    assert_contains "$output" $'dnf install yajl-devel\n'
+    assert_contains "$output" "too old to build pretally, which needs GLib 2.68 or later."
     assert_silent find . -name '*.o'
 }
 
@@ -34,7 +34,10 @@ spoil_modules() {
 
 @test "headers and static libraries are looked for as the compiler would" {
     run -1 env CPPFLAGS=-nostdinc "$CHECK" shim
-    assert_contains "$output" "without the headers of glibc, libpfm4."
+    assert_contains "$output" "without the headers of glibc 2.34 or later, the headers of Linux"
+    mkdir -p old/linux && touch old/unistd.h old/linux/perf_event.h
+    run -1 env CPPFLAGS=-Iold "$CHECK" shim
+    assert_contains "$output" "too old to build pretally, which needs the headers of glibc 2.34"
     mkdir libraries && ar rc libraries/libiberty.a
     run -1 env LDFLAGS=-Llibraries "$CHECK" tools
     assert_contains "$output" "without libiberty."
@@ -45,7 +48,7 @@ spoil_modules() {
     ln -s "$(command -v bash)" "$(command -v dirname)" "$(command -v cat)" bin
     run -1 env PATH="$PWD/bin" "$ROOT/scripts/quickstart"
     assert_contains "$output" "dnf install $("$CHECK" list fedora)"
-    assert_contains "$(tr -d '\\\n' <"$ROOT/docs/dependencies.md" | tr -s ' ')" "$("$CHECK" list fedora)"
+    assert_contains "$(tr -d '\\\n' <"$ROOT/docs/installing.md" | tr -s ' ')" "$("$CHECK" list fedora)"
 }
 
 @test "the check knows every package that quickstart installs" {
