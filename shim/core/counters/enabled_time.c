@@ -1,5 +1,7 @@
 #include "core/counters/enabled_time.h"
 
+#include <linux/perf_event.h>
+
 /* Any PMU has room for this many events. */
 enum { ALWAYS_FIT = 2 };
 

@@ -4,7 +4,7 @@
  * beside the others as a clock. */
 #pragma once
 
-#include "core/counters/counters.h"
+#include "core/counters/counter_set.h"
 
 /* Whether a set can lose enough to be worth a clock's descriptor. */
 bool enabled_time_needs_clock(const struct event_plan *plan, const struct counter_target *target);

@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/sys.h"
+#include "core/events/event_sysfs.h"
 
 #include <linux/perf_event.h>
 
@@ -21,11 +22,11 @@ bool event_topdown_is_name(struct span name)
 }
 
 /* On a hybrid CPU, a bare name may so far have only an E core's code, which is an ordinary one. */
-bool event_topdown_needs_leader(const char *sysfs, const struct event_meaning *meaning)
+bool event_topdown_needs_leader(const char *sysfs, struct span alias, const struct event_code *code)
 {
-    bool is_member = meaning->alias.length > 0 ? event_topdown_is_name(meaning->alias) &&
-                                                     !span_is(meaning->alias, TOPDOWN_LEADER)
-                                               : event_topdown_is_member(&meaning->code);
+    bool is_member = alias.length > 0
+                         ? event_topdown_is_name(alias) && !span_is(alias, TOPDOWN_LEADER)
+                         : event_topdown_is_member(code);
     TEXT_ON_STACK(unread, 2);
     return is_member &&
            (file_read_at(&unread, sysfs, PMU_FOLDER "cpu/events/" TOPDOWN_LEADER) == 0 ||

@@ -183,7 +183,8 @@ static void add_event(struct resolver *resolver, struct span item, struct scope 
     }
     if (is_copy && !(meaning.code.name = name_copy(resolver, name.data, scope.group)))
         return;
-    meaning.code.group = event_topdown_needs_leader(resolver->lookup.sources->sysfs, &meaning)
+    const char *sysfs = resolver->lookup.sources->sysfs;
+    meaning.code.group = event_topdown_needs_leader(sysfs, meaning.alias, &meaning.code)
                              ? lead_with_slots(resolver, &meaning, scope)
                              : scope.group;
     if (!has_room(resolver, item))
