@@ -21,6 +21,23 @@ process_lines() {
             counts: [{event: "page-faults", value: $faults, enabled_ns: 5, running_ns: 5}]}'
 }
 
+# timed_lines NUMBER PARENT COMMAND BEGIN END CPU [JQ FILTER FOR THE START]: the times are in ms.
+timed_lines() {
+    process_lines "$1" "${3%% *}" 1 ".parent = \"$2\" | .args = (\"$3\" | split(\" \"))
+        | .date_us = 1700000000000000 + $4 * 1000 | ${7:-.}" |
+        jq -c "if .type == \"reading\" then .time_us = ($5 - $4) * 1000
+            | .counts[0] += {enabled_ns: ($6 * 1000000), running_ns: ($6 * 1000000)} else . end"
+}
+
+# make starts two jobs at 50 ms. When the longer one has ended, it waits for a sleep.
+two_job_lines() {
+    timed_lines 1 0 "make -j2" 0 750 1
+    timed_lines 2 1 "cc -c a.c" 50 450 1
+    timed_lines 3 2 "cc1 a.c" 60 450 390
+    timed_lines 4 1 "gen tables" 50 250 200
+    timed_lines 5 1 "sleep 0.3" 450 750 0.1
+}
+
 # In the order of HOSTILE_NAMES, when sorted by cost.
 hostile_lines() {
     local i

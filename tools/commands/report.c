@@ -9,9 +9,10 @@ enum { KEYS, KEY_ALIAS, SAMPLES, FORMAT, SORT, TOP, STRICT, OUTPUT, CONFIG };
 
 static const struct option_spec report_options[] = {
     {"by", 0, "KEY,...",
-     "total, exe (the default), process, thread, test, label, host,\n"
-     "rank, repeat, interval, cpu, core, cluster, cache[=L2], die,\n"
-     "socket, node, symbol, line[=outer], module, stack, waiting",
+     "total, exe (the default), process, thread, command, input,\n"
+     "test, label, host, rank, repeat, interval, cpu, core, cluster,\n"
+     "cache[=L2], die, socket, node, symbol, line[=outer], module,\n"
+     "stack, waiting",
      KEYS},
     {"samples", 0, NULL, "show each row's samples beside its counts", SAMPLES},
     {"format", 0, "FORMAT",
@@ -42,10 +43,11 @@ static const struct usage_spec usage = {
     "pretally report [OPTION]... [PATH]...",
     "Groups records into a table. A PATH is a folder, a process's file or a merged file, or -\n"
     "for standard input; the default is the folder of the settings.\n"
-    "Records, and the formats html, trace and perf, show commands' arguments, which can hold\n"
-    "secrets. PRETALLY_ARGS=off keeps them out of the records.",
+    "Records, rows by process or command, and the formats html, trace and perf show commands'\n"
+    "arguments, which can hold secrets. PRETALLY_ARGS=off keeps them out of the records.",
     "  pretally report pretally.out\n"
     "  pretally report --by test,exe --sort instructions --top 20 pretally.out\n"
+    "  pretally report --by input --sort weighted_wall_ns pretally.out\n"
     "  pretally report --format html -o report.html pretally.out\n"
     "  pretally report --by total --format json build.jsonl | jq .rows[0].events\n",
     (const struct option_spec *const[]){report_options, NULL},
@@ -137,6 +139,7 @@ static int report(char **argv)
         g_strjoin(",", flags.keys ? flags.keys : usual_keys, format->own_key, NULL);
     grouping_parse(&grouping, keys, &error);
     fail_on(error);
+    grouping.has_weighted_wall = true;
     grouping.needs |= flags.samples ? NEEDS_SAMPLES : 0;
 
     /* A mistake in settings that were not asked for is no reason to withhold a report. */

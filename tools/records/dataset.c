@@ -195,6 +195,14 @@ gboolean dataset_require_processes(const struct dataset *dataset, const char *co
                   paths[0], paths[1] ? " or the other paths" : "", held->str);
 }
 
+bool dataset_has_arguments(const struct dataset *dataset)
+{
+    for (guint i = 0; i < dataset->programs->len; i++)
+        if (((const struct program *)dataset->programs->pdata[i])->arguments)
+            return true;
+    return false;
+}
+
 size_t dataset_count_incomplete(const struct dataset *dataset)
 {
     size_t count = 0;

@@ -51,6 +51,8 @@ gboolean dataset_reload(struct dataset *dataset, const char *const *paths, unsig
 gboolean dataset_require_processes(const struct dataset *dataset, const char *const *paths,
                                    GError **error);
 
+/* False after `args = off`, and without NEEDS_ARGUMENTS. */
+bool dataset_has_arguments(const struct dataset *dataset);
 size_t dataset_count_incomplete(const struct dataset *dataset);
 const struct process *dataset_find_process(const struct dataset *dataset, uint64_t id);
 

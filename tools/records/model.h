@@ -52,6 +52,8 @@ struct spawn {
 struct traits {
     const char *origin, *path, *cpu_model, *label, *test_variables, *split, *problem;
     const char *wrapper; /* a program that ran just before it in its process, and left no record */
+    const char *source_file, *output_file; /* of a build tool whose arguments hide them */
+    uint64_t more_source_files;
     uint64_t epoch_us;
     uint32_t repeat, interval_ms;
 };

@@ -92,6 +92,8 @@ static struct program *add_unrecorded(const struct process_tree *tree,
     program->exe = exe;
     struct traits traits = *starter->traits;
     traits.origin = traits.path = traits.problem = traits.wrapper = NULL;
+    traits.source_file = traits.output_file = NULL;
+    traits.more_source_files = 0;
     program->traits = pool_intern(tree->pool, &traits, sizeof traits);
     program->cwd = NULL;
     program->spawned_us = 0;
@@ -402,6 +404,24 @@ const struct process *processes_find(const GArray *processes, uint64_t id)
         return NULL;
     return bsearch(&id, processes->data, processes->len, sizeof(struct process),
                    compare_id_with_process);
+}
+
+uint64_t program_launch_us(const struct program *program)
+{
+    return program->number == 0 && program->spawned_us ? program->spawned_us : program->time_us;
+}
+
+const struct program *program_launcher(const struct program *program)
+{
+    const struct process *process = program->process;
+    for (uint32_t i = 1; i < process->program_count; i++)
+        if (process->programs[i] == program)
+            return process->programs[i - 1];
+    const struct process *parent = process->parent;
+    uint32_t count = parent ? parent->program_count : 0;
+    while (count > 1 && parent->programs[count - 1]->time_us > program_launch_us(program))
+        count--;
+    return count ? parent->programs[count - 1] : NULL;
 }
 
 void process_tree_build(const struct process_tree *tree, GPtrArray *spawns)

@@ -17,3 +17,8 @@ void process_tree_build(const struct process_tree *tree, GPtrArray *spawns);
 
 /* NULL if it is not among them. */
 const struct process *processes_find(const GArray *processes, uint64_t id);
+
+/* The program that started it, in its own process or its parent's; NULL if none is recorded. */
+const struct program *program_launcher(const struct program *program);
+/* When it did so, on the monotonic clock. */
+uint64_t program_launch_us(const struct program *program);

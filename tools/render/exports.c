@@ -19,7 +19,7 @@ static const char *unique_name(GHashTable *taken, const struct table *table, con
 {
     g_autoptr(GString) name = g_string_new(NULL);
     for (size_t i = 0; i < table->field_count; i++) {
-        if (table->fields[i].shown == FIELD_JSON_ONLY)
+        if (table->fields[i].shown == FIELD_JSON_ONLY || table->fields[i].shown == FIELD_IF_KNOWN)
             continue;
         g_autofree char *words = words_for_key(&table->fields[i], &row->key[i]);
         g_string_append_printf(name, "%s%s", name->len ? " / " : "", words);
@@ -79,7 +79,7 @@ static void add_lit_test(json_t *tests, const struct report *report, const struc
     for (guint i = 0; i < report->measures->len; i++) {
         const struct measure *measure = &g_array_index(report->measures, struct measure, i);
         double value = measure_value(measure, &row->sums);
-        if (!isfinite(value) || measure->kind == OF_PROCESSES)
+        if (!isfinite(value) || measure->kind == OF_PROCESSES || measure->kind == OF_WEIGHTED_WALL)
             continue;
         json_object_set_new(metrics, measure->name, json_of_value(value, measure->unit));
         if (measure->kind == OF_USAGE && measure->index == USAGE_USER_US)

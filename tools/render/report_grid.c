@@ -129,6 +129,14 @@ static bool stands_in(const struct report *report, const struct measure *measure
     }
 }
 
+static bool has_steps(const struct grouping *grouping)
+{
+    for (size_t i = 0; i < grouping->count; i++)
+        if (grouping->keys[i].key->shows_weighted_wall)
+            return true;
+    return false;
+}
+
 static bool is_wanted(const struct report *report, const struct measure *measure)
 {
     if (measure->kind == OF_PROCESSES)
@@ -136,6 +144,8 @@ static bool is_wanted(const struct report *report, const struct measure *measure
                !grouping_has(report->table->grouping, "thread");
     if (measure == report->sorted_by)
         return true;
+    if (measure->kind == OF_WEIGHTED_WALL)
+        return has_steps(report->table->grouping);
     if (measure->kind == OF_SAMPLES)
         return measure->index != TOTAL_WEIGHT &&
                !(measure->index == OWN_SAMPLES && report->table->is_simulated);
@@ -200,6 +210,9 @@ static void add_measure(struct report_grid *shown, const struct measure *measure
         measure->kind == OF_EVENT ? &table->total.sums.cells[measure->index] : NULL;
     add_legend(shown, total && total->missing, "> marks a sum that lacks some programs' counts");
     add_legend(shown, total && total->status == STATUS_SCALED, "~ marks a scaled estimate");
+    add_legend(shown, measure->kind == OF_WEIGHTED_WALL,
+               "weighted wall shares each moment among the programs then at work: it is high for "
+               "what the job waited for");
     add_legend(shown, stands_in(report, measure),
                "columns with a space in their name come from resource usage, not from counters");
 }

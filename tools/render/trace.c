@@ -2,17 +2,12 @@
  * each process would make a build unreadable, and slices on one track must not overlap. */
 #include "render/format.h"
 #include "render/json.h"
+#include "render/trace_lanes.h"
 #include "render/words.h"
-#include "table/timeline.h"
 
 #include <math.h>
 
 enum { LONGEST_COMMAND = 4096 };
-
-struct track {
-    int host, lane; /* from 1 */
-    uint64_t begin_us, end_us;
-};
 
 /* The rate of an event on a host changes by `step` at this time. */
 struct rate_change {
@@ -28,6 +23,7 @@ struct tracer {
     GArray *rate_changes;
     const struct key_use *test_key;
     size_t events_written;
+    GArray *borders; /* of all tracks, one after another */
     /* While a lifespan's slices go by. */
     const struct lifespan *lifespan;
     const char *test;
@@ -76,64 +72,12 @@ static void find_hosts(struct tracer *tracer)
     }
 }
 
-static int compare_beginnings(gconstpointer a, gconstpointer b)
+static void name_lanes(struct tracer *tracer, guint process_count)
 {
-    const struct track *left = *(struct track *const *)a, *right = *(struct track *const *)b;
-    return left->host != right->host ? COMPARE(left->host, right->host)
-                                     : COMPARE(left->begin_us, right->begin_us);
-}
-
-static int compare_ends(gconstpointer a, gconstpointer b)
-{
-    const struct track *left = a, *right = b;
-    return left->end_us != right->end_us ? COMPARE(left->end_us, right->end_us)
-                                         : COMPARE(left->lane, right->lane);
-}
-
-static int compare_lanes(gconstpointer left, gconstpointer right)
-{
-    return COMPARE(((const struct track *)left)->lane, ((const struct track *)right)->lane);
-}
-
-static struct track *first_of(GTree *tracks)
-{
-    GTreeNode *node = g_tree_node_first(tracks);
-    return node ? g_tree_node_key(node) : NULL;
-}
-
-static void empty(GTree *tracks)
-{
-    for (struct track *track; (track = first_of(tracks));)
-        g_tree_remove(tracks, track);
-}
-
-/* Each process takes the first lane of its host that is free. */
-static void choose_lanes(struct tracer *tracer, guint count)
-{
-    g_autoptr(GPtrArray) tracks = g_ptr_array_new();
-    for (guint i = 0; i < count; i++)
-        g_ptr_array_add(tracks, &tracer->tracks[i]);
-    g_ptr_array_sort(tracks, compare_beginnings);
-    g_autoptr(GTree) running = g_tree_new(compare_ends);
-    g_autoptr(GTree) ended = g_tree_new(compare_lanes);
-    for (guint i = 0; i < count; i++) {
-        struct track *track = tracks->pdata[i], *other;
-        if (i > 0 && track->host != ((struct track *)tracks->pdata[i - 1])->host) {
-            empty(running);
-            empty(ended);
-        }
-        while ((other = first_of(running)) && other->end_us < track->begin_us) {
-            g_tree_remove(running, other);
-            g_tree_insert(ended, other, NULL);
-        }
-        other = first_of(ended);
-        track->lane = other ? other->lane : g_tree_nnodes(running) + 1;
-        g_tree_insert(running, track, NULL);
-        if (other)
-            g_tree_remove(ended, other);
-        else
-            write_name(tracer, "thread_name", track, "lane");
-    }
+    for (const struct track *track = tracer->tracks; track < tracer->tracks + process_count;
+         track++)
+        if (track->opens_lane)
+            write_name(tracer, "thread_name", track, track->is_waiting ? "waiting" : "lane");
 }
 
 static void write_slice(struct tracer *tracer, const char *category, const char *name,
@@ -150,30 +94,76 @@ static void write_program(struct tracer *tracer, const struct lifespan *lifespan
     const GArray *measures = tracer->timeline->report->measures;
     g_autofree char *command = words_for_command(program, LONGEST_COMMAND);
     g_autofree char *ending = words_for_ending(program);
-    json_t *arguments =
-        json_pack("{s:s, s:i, s:s}", "command", command, "pid", program->pid, "ending", ending);
+    json_t *arguments = json_pack("{s:s*, s:s, s:i, s:s}", "exe", program->exe, "command", command,
+                                  "pid", program->pid, "ending", ending);
     for (guint i = 0; i < measures->len; i++) {
         const struct measure *measure = &g_array_index(measures, struct measure, i);
         double value = measure_value(measure, &lifespan->row->sums);
         if (measure->kind != OF_PROCESSES && isfinite(value))
             json_object_set_new(arguments, measure->name, json_of_value(value, measure->unit));
     }
-    write_slice(tracer, "program", program->exe ? program->exe : "(unknown)", lifespan->begin_us,
-                lifespan->end_us, arguments);
+    const char *detail =
+        lifespan->row->key[table_find_field(tracer->timeline->report->table, "detail")].text;
+    g_autofree char *name = g_strjoin(" ", program->exe ? program->exe : "(unknown)", detail, NULL);
+    write_slice(tracer, "program", name, lifespan->begin_us, lifespan->end_us, arguments);
 }
 
-/* An arrow from the parent, which must still be there to hold its end. */
+/* An arrow from the parent, which must still be there to hold its end. A child inside its parent
+ * needs none. */
 static void write_parentage(struct tracer *tracer, const struct process *process)
 {
     const struct track *own = track_of(tracer, process);
     const struct track *parent = process->parent ? track_of(tracer, process->parent) : NULL;
-    if (!parent || own->begin_us < parent->begin_us || own->begin_us > parent->end_us)
+    if (!parent || own->begin_us < parent->begin_us || own->begin_us > parent->end_us ||
+        (own->host == parent->host && own->lane == parent->lane))
         return;
     json_int_t id = own - tracer->tracks + 1;
     write_event(tracer, "s", "starts", parent, own->begin_us,
                 json_pack("{s:s, s:I}", "cat", "child", "id", id));
     write_event(tracer, "f", "starts", own, own->begin_us,
                 json_pack("{s:s, s:I, s:s}", "cat", "child", "id", id, "bp", "e"));
+}
+
+static const char *test_of(const struct tracer *tracer, const struct slice *slice)
+{
+    struct key_value test[KEY_MOST_FIELDS] = {0};
+    tracer->test_key->key->find(tracer->test_key, slice, test);
+    return test[0].kind == VALUE_TEXT ? test[0].text : NULL;
+}
+
+static void add_border(struct tracer *tracer, uint64_t time_us)
+{
+    g_array_append_val(tracer->borders, time_us);
+    track_of(tracer, tracer->lifespan->program->process)->border_count++;
+}
+
+static void add_test_border(const struct slice *slice, void *context)
+{
+    struct tracer *tracer = context;
+    const char *test = test_of(tracer, slice);
+    if (test != tracer->test)
+        add_border(tracer, lifespan_time_us(tracer->lifespan, slice->begin_us));
+    tracer->test = test;
+}
+
+static void find_borders(struct tracer *tracer)
+{
+    const struct timeline *timeline = tracer->timeline;
+    for (size_t i = 0; i < timeline->count; i++) {
+        tracer->lifespan = &timeline->lifespans[i];
+        add_border(tracer, tracer->lifespan->begin_us);
+        slices_each(tracer->lifespan->program, SPLIT_NONE, add_test_border, tracer);
+        add_border(tracer, tracer->lifespan->end_us);
+        tracer->test = NULL;
+    }
+    const uint64_t *next = (const uint64_t *)tracer->borders->data;
+    for (size_t i = 0; i < timeline->count; i++) {
+        struct track *track = track_of(tracer, timeline->lifespans[i].program->process);
+        if (track->borders)
+            continue;
+        track->borders = next;
+        next += track->border_count;
+    }
 }
 
 static void change_test(struct tracer *tracer, const char *test, uint64_t time_us)
@@ -192,9 +182,7 @@ static void take_slice(const struct slice *slice, void *context)
     const struct program *program = slice->program;
     uint64_t begin_us = lifespan_time_us(tracer->lifespan, slice->begin_us);
     uint64_t end_us = lifespan_time_us(tracer->lifespan, slice->end_us);
-    struct key_value test[KEY_MOST_FIELDS] = {0};
-    tracer->test_key->key->find(tracer->test_key, slice, test);
-    change_test(tracer, test[0].kind == VALUE_TEXT ? test[0].text : NULL, begin_us);
+    change_test(tracer, test_of(tracer, slice), begin_us);
     for (size_t i = 0; program->traits->interval_ms && end_us > begin_us && program->events[i].name;
          i++) {
         if (!status_has_value(slice->amounts[i].status))
@@ -235,7 +223,9 @@ static void write_rates(struct tracer *tracer)
 static void write_events(struct tracer *tracer, guint process_count)
 {
     find_hosts(tracer);
-    choose_lanes(tracer, process_count);
+    find_borders(tracer);
+    trace_lanes_choose(tracer->tracks, tracer->timeline);
+    name_lanes(tracer, process_count);
     for (size_t i = 0; i < tracer->timeline->count; i++) {
         const struct lifespan *lifespan = tracer->lifespan = &tracer->timeline->lifespans[i];
         write_program(tracer, lifespan);
@@ -256,7 +246,9 @@ static gboolean write_trace(FILE *output, const struct report *report, GError **
     g_autoptr(Timeline) timeline = timeline_build(report);
     g_autofree struct track *tracks = g_new0(struct track, dataset->processes->len);
     g_autoptr(GArray) rate_changes = g_array_new(FALSE, FALSE, sizeof(struct rate_change));
-    struct tracer tracer = {output, timeline, tracks, rate_changes, .test_key = by_test.keys};
+    g_autoptr(GArray) borders = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    struct tracer tracer = {
+        output, timeline, tracks, rate_changes, .test_key = by_test.keys, .borders = borders};
     fputs("{\"displayTimeUnit\": \"ms\", \"traceEvents\": [", output);
     write_events(&tracer, dataset->processes->len);
     fputs("]}\n", output);

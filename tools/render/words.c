@@ -1,5 +1,7 @@
 #include "render/words.h"
 
+#include "records/command_line.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -71,19 +73,13 @@ char *words_for_key(const struct key_field *field, const struct key_value *value
 
 char *words_for_command(const struct program *program, size_t longest)
 {
-    GString *command = g_string_new(NULL);
-    for (const char *const *word = program->arguments; word && *word; word++) {
-        bool is_plain = (*word)[0] && !strpbrk(*word, " \t\n\"'\\$&|;<>()*?#~`");
-        g_autofree char *quoted = is_plain ? NULL : g_shell_quote(*word);
-        g_string_append_printf(command, "%s%s", command->len ? " " : "", is_plain ? *word : quoted);
-    }
-    if (command->len == 0 && (program->traits->path || program->exe))
-        g_string_append(command, program->traits->path ? program->traits->path : program->exe);
-    if (command->len > longest) {
-        const char *cut = g_utf8_find_prev_char(command->str, command->str + longest + 1);
-        g_string_append(g_string_truncate(command, (gsize)(cut - command->str)), "...");
-    }
-    return g_string_free(command, FALSE);
+    g_autofree char *whole = command_line_whole(program);
+    size_t length = strlen(whole);
+    if (length <= longest)
+        return g_steal_pointer(&whole);
+    const char *gap = g_utf8_find_prev_char(whole, whole + longest / 2 + 1);
+    const char *tail = g_utf8_find_next_char(whole + length - longest / 2 - 1, NULL);
+    return g_strdup_printf("%.*s...%s", (int)(gap - whole), whole, tail);
 }
 
 char *words_for_ending(const struct program *program)
@@ -102,6 +98,9 @@ char *words_for_ending(const struct program *program)
 
 bool field_is_shown(const struct table *table, size_t field)
 {
+    for (guint i = 0; table->fields[field].shown == FIELD_IF_KNOWN && i < table->rows->len; i++)
+        if (((const struct row *)table->rows->pdata[i])->key[field].kind != VALUE_NULL)
+            return true;
     const struct key_value *first = NULL;
     for (guint i = 0; table->fields[field].shown == FIELD_IF_VARIED && i < table->rows->len; i++) {
         const struct key_value *value = &((const struct row *)table->rows->pdata[i])->key[field];

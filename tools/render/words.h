@@ -14,7 +14,8 @@ char *words_among(double value, enum unit unit, double largest);
 const char *words_for_marks(const struct cell *cell);
 /* Not yet made safe for any output: it is the user's own text. */
 char *words_for_key(const struct key_field *field, const struct key_value *value);
-/* The arguments as a shell would take them, cut at about `longest` bytes; else the path or name. */
+/* The arguments as a shell would take them, less their middle if over `longest` bytes; else the
+ * path or name. */
 char *words_for_command(const struct program *program, size_t longest);
 /* "status 0", "signal 9", "exec of cc", "no record" or "killed or still running". */
 char *words_for_ending(const struct program *program);

@@ -61,7 +61,7 @@ static void choose_shape(struct writer *writer)
         add_lead(writer, "interval", writer->interval_field);
     for (int i = 0; i < (int)table->field_count; i++)
         if (i != writer->interval_field && i != writer->tid_field && i != writer->cpus_field &&
-            field_is_shown(table, (size_t)i))
+            table->fields[i].shown != FIELD_IF_KNOWN && field_is_shown(table, (size_t)i))
             add_lead(writer, table->fields[i].name, i);
 }
 

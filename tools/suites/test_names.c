@@ -1,5 +1,6 @@
 #include "suites/test_names.h"
 
+#include "records/process_tree.h"
 #include "suites/test_files.h"
 
 /* A topmost recorded program, and all that it started. */
@@ -28,24 +29,6 @@ struct test_names {
     GHashTable *lost; /* by reading: the variables that a running test had before it lost them */
 };
 
-static uint64_t launch_time(const struct program *program)
-{
-    return program->number == 0 && program->spawned_us ? program->spawned_us : program->time_us;
-}
-
-static const struct program *launcher_of(const struct program *program)
-{
-    const struct process *process = program->process;
-    for (uint32_t i = 1; i < process->program_count; i++)
-        if (process->programs[i] == program)
-            return process->programs[i - 1];
-    const struct process *parent = process->parent;
-    uint32_t count = parent ? parent->program_count : 0;
-    while (count > 1 && parent->programs[count - 1]->time_us > launch_time(program))
-        count--;
-    return count ? parent->programs[count - 1] : NULL;
-}
-
 static size_t readings_until(const struct program *program, uint64_t time_us)
 {
     size_t first = 0;
@@ -72,7 +55,7 @@ static const struct variable *variables_at_launch(const struct program *launcher
                                                   const struct program *program)
 {
     return program_is_fork(program) ? program->variables
-                                    : variables_at(launcher, launch_time(program));
+                                    : variables_at(launcher, program_launch_us(program));
 }
 
 static void note_lost_variables(struct test_names *names, const struct program *program)
@@ -165,9 +148,9 @@ static void add_standing(struct test_names *names, const struct program *program
         bool is_source = above->has_phases && launcher->process != program->process;
         standing->tree = above->tree;
         standing->source = is_source ? launcher : above->source;
-        standing->left_source_us = is_source ? launch_time(program) : above->left_source_us;
+        standing->left_source_us = is_source ? program_launch_us(program) : above->left_source_us;
         const struct variable *whole =
-            with_lost_variable(names, launcher, launch_time(program), before);
+            with_lost_variable(names, launcher, program_launch_us(program), before);
         standing->test =
             choose(names, test_during(names, launcher, whole), new_test(clues, before));
         if (!standing->marked && !variable_value(program->variables, "PRETALLY_TEST"))
@@ -192,7 +175,7 @@ static void add_standings(struct test_names *names, const struct program *progra
                           GPtrArray *waiting)
 {
     for (; program && !g_hash_table_contains(names->standings, program);
-         program = launcher_of(program))
+         program = program_launcher(program))
         g_ptr_array_add(waiting, (gpointer)program);
     while (waiting->len > 0) {
         const struct program *next = g_ptr_array_steal_index(waiting, waiting->len - 1);
@@ -292,7 +275,7 @@ const char *test_names_ended_before(struct test_names *names, const struct progr
     if (program->number > 0 || !standing->source)
         return NULL;
     const char *name = test_names_at(names, standing->source, standing->left_source_us);
-    bool is_late = name != test_names_at(names, standing->source, launch_time(program)) &&
+    bool is_late = name != test_names_at(names, standing->source, program_launch_us(program)) &&
                    name == test_names_find(names, program, program->time_us, program->variables);
     return is_late ? name : NULL;
 }

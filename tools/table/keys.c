@@ -13,6 +13,13 @@ struct key_value value_of_number(int64_t number)
     return number < 0 ? (struct key_value){0} : (struct key_value){VALUE_NUMBER, .number = number};
 }
 
+struct key_value value_of_id(const struct key_use *use, uint64_t id)
+{
+    TEXT_ON_STACK(hex, 17);
+    text_add_hex(&hex, id, 16);
+    return value_of_text(pool_intern_string(use->dataset->pool, hex.data));
+}
+
 static const struct key *find_key(const char *name, GError **error)
 {
     g_autofree const char **names = g_new0(const char *, REGISTRY_SIZE(key) + 1);
@@ -51,6 +58,7 @@ static gboolean add_key(struct grouping *grouping, char *word, GError **error)
         (struct key_use){key, grouping->count, .argument = g_strdup(parts[1])};
     grouping->count++;
     grouping->needs |= key->needs;
+    grouping->has_weighted_wall |= key->shows_weighted_wall;
     grouping->split = MAX(grouping->split, key->split);
     return TRUE;
 }

@@ -6,7 +6,7 @@
 #include "support/registry.h"
 #include "table/slices.h"
 
-enum { KEY_MOST_FIELDS = 4, GROUPING_MOST_KEYS = 8 };
+enum { KEY_MOST_FIELDS = 5, GROUPING_MOST_KEYS = 8 };
 
 struct key_value {
     /* Texts are interned in the dataset's pool. Seconds are stored as microseconds. */
@@ -18,7 +18,11 @@ struct key_value {
     };
 };
 
+struct key_use;
+
 struct key_value value_of_text(const char *interned);
+/* The id of a process, as records spell it. */
+struct key_value value_of_id(const struct key_use *use, uint64_t id);
 /* A negative number gives null. */
 struct key_value value_of_number(int64_t number);
 
@@ -27,6 +31,7 @@ struct key_field {
     const char *name;
     enum {
         FIELD_ALWAYS,
+        FIELD_IF_KNOWN,  /* it only describes its row; tables leave it out when it is null in all */
         FIELD_IF_VARIED, /* tables leave it out when all the rows agree */
         FIELD_JSON_ONLY,
     } shown;
@@ -52,8 +57,9 @@ struct key {
     unsigned needs; /* enum dataset_needs. With NEEDS_SAMPLES, counts have no value for the key. */
     enum split split;
     bool takes_argument;
-    bool is_ordered; /* rows are listed in its order, and not by cost */
-    bool is_one_off; /* its values do not recur from repeat to repeat */
+    bool is_ordered;          /* rows are listed in its order, and not by cost */
+    bool is_one_off;          /* its values do not recur from repeat to repeat */
+    bool shows_weighted_wall; /* its rows are steps that a job may have waited for */
     /* Optional. It refuses a bad argument before any command is run or record is read. */
     gboolean (*check_argument)(const char *argument, GError **error);
     /* Optional. It refuses records that lack what the key needs, and names the remedy. */
@@ -83,6 +89,7 @@ struct grouping {
     unsigned needs; /* with NEEDS_SAMPLES, the rows add up samples */
     enum split split;
     bool omits_callers;           /* even with stacks, its rows have only their own samples */
+    bool has_weighted_wall;       /* it takes time and memory, so a key or the caller must ask */
     struct slice_watcher watcher; /* optional */
 };
 

@@ -32,6 +32,9 @@ static const struct measure usage_measures[] = {
     {OF_USAGE, "peak_rss_bytes", "peak memory", UNIT_BYTES, .index = USAGE_PEAK_RSS_BYTES},
 };
 
+static const struct measure weighted_wall_measure = {OF_WEIGHTED_WALL, "weighted_wall_ns",
+                                                     "weighted wall", .unit = UNIT_NANOSECONDS};
+
 bool event_names_agree(const char *left, const char *right)
 {
     size_t left_length = strcspn(left, ":"), right_length = strcspn(right, ":");
@@ -74,7 +77,10 @@ GArray *measures_of(const struct table *table)
                                 event_is_clock(name) ? UNIT_NANOSECONDS : UNIT_COUNT, .index = i};
         g_array_append_val(measures, event);
     }
-    return g_array_append_vals(measures, usage_measures, G_N_ELEMENTS(usage_measures));
+    g_array_append_vals(measures, usage_measures, G_N_ELEMENTS(usage_measures));
+    if (table->grouping->has_weighted_wall)
+        g_array_append_val(measures, weighted_wall_measure);
+    return measures;
 }
 
 const struct measure *measures_find(const GArray *measures, const char *name)
@@ -131,9 +137,11 @@ double measure_value(const struct measure *measure, const struct sums *sums)
                    ? (double)sums->cells[measure->index].value
                    : NAN;
     case OF_WALL:
-        return sums->wall_us == 0 && (sums->incomplete || isnan(usage_value(sums, USAGE_USER_US)))
-                   ? NAN
-                   : (double)sums->wall_us * 1000;
+    case OF_WEIGHTED_WALL:
+        if (sums->wall_us == 0 && (sums->incomplete || isnan(usage_value(sums, USAGE_USER_US))))
+            return NAN;
+        return measure->kind == OF_WALL ? (double)sums->wall_us * 1000
+                                        : (double)sums->weighted_wall_ns;
     case OF_CPU_TIME:
         return (usage_value(sums, USAGE_USER_US) + usage_value(sums, USAGE_SYSTEM_US)) * 1000;
     case OF_USAGE:

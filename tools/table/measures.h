@@ -15,7 +15,16 @@ enum unit {
 enum { OWN_SAMPLES, OWN_WEIGHT, TOTAL_SAMPLES, TOTAL_WEIGHT };
 
 struct measure {
-    enum { OF_PROCESSES, OF_SAMPLES, OF_EVENT, OF_WALL, OF_CPU_TIME, OF_USAGE, OF_METRIC } kind;
+    enum {
+        OF_PROCESSES,
+        OF_SAMPLES,
+        OF_EVENT,
+        OF_WALL,
+        OF_WEIGHTED_WALL,
+        OF_CPU_TIME,
+        OF_USAGE,
+        OF_METRIC
+    } kind;
     const char *name;  /* in JSON */
     const char *title; /* above a column */
     enum unit unit;

@@ -105,6 +105,7 @@ static void add_repeat(struct sums *sums, const struct sums *repeat, size_t *kno
     sums->incomplete += repeat->incomplete;
     sums->lacks_unplaced |= repeat->lacks_unplaced;
     sums->wall_us += repeat->wall_us;
+    sums->weighted_wall_ns += repeat->weighted_wall_ns;
     sums->samples += repeat->samples;
     sums->weight += repeat->weight;
     sums->total_samples += repeat->total_samples;
@@ -130,6 +131,7 @@ static void average_row(const struct table *table, struct row *row)
         add_repeat(sums, &repeat, known, events);
     }
     sums->wall_us = mean(sums->wall_us, count);
+    sums->weighted_wall_ns = mean(sums->weighted_wall_ns, count);
     for (size_t i = 0; i < USAGE_PEAK_RSS_BYTES; i++)
         sums->usage.fields[i] = mean(sums->usage.fields[i], count);
     for (size_t i = 0; i < events; i++) {

@@ -33,9 +33,10 @@ struct slice {
     const struct variable *variables;
     int cpu, tid; /* -1 where it is not known */
     const char *thread;
-    const struct amount *amounts;   /* one for each of the program's events */
-    const struct usage *usage;      /* NULL for a part */
-    bool is_unplaced;               /* its work is known only as a part of a longer slice's */
+    const struct amount *amounts; /* one for each of the program's events */
+    const struct usage *usage;    /* NULL for a part */
+    bool is_unplaced;             /* its work is known only as a part of a longer slice's */
+    bool has_pieces; /* shorter slices follow, which have its time but not its counts */
     const struct code_place *place; /* where samples fell; NULL for counts */
     const struct frame *stack;      /* theirs; NULL in a program without stacks */
 };

@@ -8,6 +8,7 @@ enum {
     PROCESSES,
     INCOMPLETE,
     WALL_US,
+    WEIGHTED_WALL_NS,
     SAMPLES,
     WEIGHT,
     TOTAL_SAMPLES,
@@ -42,6 +43,7 @@ const struct packed *sums_pack(struct pool *pool, const struct sums *sums, size_
     numbers[PROCESSES] = sums->processes;
     numbers[INCOMPLETE] = sums->incomplete;
     numbers[WALL_US] = sums->wall_us;
+    numbers[WEIGHTED_WALL_NS] = sums->weighted_wall_ns;
     numbers[SAMPLES] = sums->samples;
     numbers[WEIGHT] = sums->weight;
     numbers[TOTAL_SAMPLES] = sums->total_samples;
@@ -73,6 +75,7 @@ struct sums sums_unpack(const struct packed *packed, struct cell *cells, size_t 
     struct sums sums = {(uint32_t)numbers[PROCESSES],
                         (uint32_t)numbers[INCOMPLETE],
                         numbers[WALL_US],
+                        numbers[WEIGHTED_WALL_NS],
                         numbers[SAMPLES],
                         numbers[WEIGHT],
                         numbers[TOTAL_SAMPLES],

@@ -15,7 +15,8 @@ struct cell {
 
 struct sums {
     uint32_t processes, incomplete;
-    uint64_t wall_us; /* during which at least one of the processes was alive */
+    uint64_t wall_us;          /* during which at least one of the processes was alive */
+    uint64_t weighted_wall_ns; /* see table/workload.h */
     uint64_t samples, weight;
     uint64_t total_samples, total_weight; /* with the row anywhere on the stack */
     struct usage usage;                   /* the peak is the highest of any one program */

@@ -2,6 +2,7 @@
 
 #include "table/repeats.h"
 #include "table/sample_reader.h"
+#include "table/wall_shares.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -24,8 +25,10 @@ struct builder {
     GHashTable *rows;
     GHashTable *event_places; /* for each list of events, where the table's events are in it */
     GArray *lifetimes, *total_lifetimes;
-    const struct key_use *cutter; /* NULL if every slice has one row */
-    const int *places;            /* of the current program */
+    const struct key_use *cutter;    /* NULL if every slice has one row */
+    struct wall_shares *wall_shares; /* NULL unless they are wanted */
+    const struct slice *uncut;       /* the current one */
+    const int *places;               /* of the current program */
     uint32_t program_stamp, process_stamp, stack_stamp;
 };
 
@@ -206,6 +209,11 @@ static void add_to_row(const struct slice *slice, void *context)
     struct builder *builder = context;
     struct row *row = row_for(builder, slice);
     add_slice(builder, row, slice, builder->lifetimes);
+    if (builder->wall_shares) {
+        uint64_t share_ns = wall_shares_take_ns(builder->wall_shares, builder->uncut, slice);
+        row->sums.weighted_wall_ns += share_ns;
+        builder->table->total.sums.weighted_wall_ns += share_ns;
+    }
     const struct slice_watcher *watcher = &builder->grouping->watcher;
     if (watcher->see)
         watcher->see(watcher->context, builder->table, row, slice);
@@ -216,6 +224,7 @@ static void take_slice(const struct slice *slice, void *context)
     struct builder *builder = context;
     if (repeats_leave_out(builder->table, slice->program->traits->repeat))
         return;
+    builder->uncut = slice;
     if (builder->cutter)
         builder->cutter->key->cut(builder->cutter, slice, add_to_row, builder);
     else
@@ -334,6 +343,9 @@ static void take_programs(struct builder *builder)
     if (grouping->needs & NEEDS_SAMPLES)
         table->samples = sample_reader_new(table->dataset, grouping_has(grouping, "line"));
     table->has_totals = wants_totals(grouping) && samples_have_stacks(table->dataset);
+    if (has_counts && grouping->has_weighted_wall)
+        builder->wall_shares =
+            wall_shares_new(table->dataset, table->repeat_count > 1 || table->drops_cut_repeat);
     init_row(table, &table->total);
     g_autoptr(GPtrArray) programs = programs_by_repeat(table);
     const struct process *process = NULL;
@@ -347,11 +359,14 @@ static void take_programs(struct builder *builder)
         process = program->process;
         table->is_simulated |= program_is_simulated(program);
         builder->places = places_in(builder, program->events);
+        if (builder->wall_shares)
+            wall_shares_enter(builder->wall_shares, program, grouping->split);
         if (has_counts)
             slices_each(program, grouping->split, take_slice, builder);
         if (table->samples)
             sample_reader_each(table->samples, program, take_samples, builder);
     }
+    g_clear_pointer(&builder->wall_shares, wall_shares_free);
     close_repeat(builder, repeat);
 }
 

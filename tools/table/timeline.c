@@ -1,5 +1,9 @@
 #include "table/timeline.h"
 
+#include "table/workload.h"
+
+#include <math.h>
+
 enum { NONE = 0 }; /* processes are numbered from 1 here; 0 is the parent of the roots too */
 
 struct family {
@@ -83,9 +87,48 @@ static void add_process(struct timeline *timeline, const struct process *process
             program->reading_count ? program->readings[program->reading_count - 1]->time_us : 0;
         earliest = begin_us + MAX(last_us, program->time_us) - program->time_us;
         timeline->lifespans[timeline->count++] = (struct lifespan){
-            program, g_hash_table_lookup(rows, program), begin_us, earliest, depth};
+            program, g_hash_table_lookup(rows, program), begin_us, earliest, .depth = depth};
     }
     timeline->length_us = MAX(timeline->length_us, earliest);
+}
+
+static void add_to_steps(struct timeline *timeline, const struct lifespan *lifespan,
+                         const struct work_period *period)
+{
+    double step_us = (double)MAX(timeline->length_us, 1) / TIMELINE_STEPS;
+    double from =
+        (double)(lifespan->begin_us + period->begin_us - lifespan->program->date_us) / step_us;
+    double to = fmin(from + (double)(period->end_us - period->begin_us) / step_us, TIMELINE_STEPS);
+    for (size_t step = (size_t)fmin(from, TIMELINE_STEPS); (double)step < to; step++) {
+        double part = fmin(to, (double)step + 1) - fmax(from, (double)step);
+        timeline->working[step] += part * period->working / WORKING_FULLY;
+        timeline->cpus[step] += isnan(period->cpus) ? 0 : part * period->cpus;
+    }
+}
+
+struct work_walk {
+    struct timeline *timeline;
+    struct lifespan *lifespan;
+};
+
+static void add_period(const struct work_period *period, void *context)
+{
+    const struct work_walk *walk = context;
+    struct lifespan *lifespan = walk->lifespan;
+    double length_us = (double)(period->end_us - period->begin_us);
+    lifespan->working_us += length_us * period->working / WORKING_FULLY;
+    lifespan->cpu_us += length_us * period->cpus;
+    lifespan->works_beside_children |= period->has_children && period->working > WORKING_FULLY / 2;
+    add_to_steps(walk->timeline, lifespan, period);
+}
+
+static void add_work(struct timeline *timeline, const struct dataset *dataset)
+{
+    g_autoptr(Workload) workload = workload_new(dataset, false);
+    timeline->most_working = workload_most_working(workload);
+    for (size_t i = 0; i < timeline->count; i++)
+        workload_each_period(workload, timeline->lifespans[i].program, add_period,
+                             &(struct work_walk){timeline, &timeline->lifespans[i]});
 }
 
 struct timeline *timeline_build(const struct report *report)
@@ -114,6 +157,7 @@ struct timeline *timeline_build(const struct report *report)
             at = families[at].parent;
         at = families[at].next_sibling;
     }
+    add_work(timeline, dataset);
     return timeline;
 }
 

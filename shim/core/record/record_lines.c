@@ -5,6 +5,7 @@
 #include "core/base/json_text.h"
 #include "core/base/sys.h"
 #include "core/counters/count_absence.h"
+#include "core/record/build_files.h"
 
 #include <limits.h>
 #include <string.h>
@@ -31,7 +32,7 @@ static uint64_t hash_of_rest(const char *rest, char *const *later)
     return hash;
 }
 
-void line_add_arguments(struct text *text, char *const *argv)
+bool line_add_arguments(struct text *text, char *const *argv)
 {
     size_t room = RECORD_MOST_ARGUMENT_BYTES;
     bool cut = false;
@@ -51,6 +52,7 @@ void line_add_arguments(struct text *text, char *const *argv)
     }
     text_add_char(text, ']');
     json_put_flag(text, "args_cut", cut);
+    return cut;
 }
 
 /* It finds a runner's list of tests, and tells apart tests that have the same command. */
@@ -68,7 +70,8 @@ void line_add_program(struct text *text, const struct machine *machine, const ch
     json_put_string(text, "path", path);
     if (argv && settings_on(settings, SETTING_ARGS)) {
         add_working_folder(text);
-        line_add_arguments(text, argv);
+        bool are_cut = line_add_arguments(text, argv);
+        line_add_build_files(text, exe, argv, are_cut);
     }
     json_put_string(text, "host", machine->host);
     json_put_string(text, "cpu_model", machine->cpu_model);

@@ -35,8 +35,9 @@ void line_end(struct text *text);
 /* The keys of a start line that a fork does not change. `argv` may be NULL. */
 void line_add_program(struct text *text, const struct machine *machine, const char *exe,
                       const char *path, char *const *argv, const struct settings *settings);
-/* One of those keys, for a program whose working folder is not the caller's. */
-void line_add_arguments(struct text *text, char *const *argv);
+/* One of those keys, for a program whose working folder is not the caller's. Returns whether the
+ * arguments were cut. */
+bool line_add_arguments(struct text *text, char *const *argv);
 
 /* The test and rank variables, as an object. */
 void line_add_variables(struct text *text, char *const *envp, const struct settings *settings);

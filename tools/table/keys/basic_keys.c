@@ -26,31 +26,6 @@ TEXT_KEY(exe, exe);
 TEXT_KEY(label, traits->label);
 TEXT_KEY(host, host);
 
-static struct key_value value_of_id(const struct key_use *use, uint64_t id)
-{
-    TEXT_ON_STACK(hex, 17);
-    text_add_hex(&hex, id, 16);
-    return value_of_text(pool_intern_string(use->dataset->pool, hex.data));
-}
-
-static void find_process(const struct key_use *use, const struct slice *slice,
-                         struct key_value *values)
-{
-    values[0] = value_of_number(slice->program->pid);
-    values[1] = value_of_text(slice->program->exe);
-    values[2] = value_of_id(use, slice->program->id);
-    values[3] = value_of_number(slice->program->number);
-}
-
-static const struct key process_key = {"process",
-                                       {{.name = "pid"},
-                                        {.name = "exe"},
-                                        {"id", .shown = FIELD_JSON_ONLY},
-                                        {"program", .shown = FIELD_JSON_ONLY}},
-                                       .is_one_off = true,
-                                       .find = find_process};
-REGISTER(key, process_key);
-
 static void find_thread(const struct key_use *use, const struct slice *slice,
                         struct key_value *values)
 {

@@ -45,13 +45,13 @@ static void cut_late_slice(const struct key_use *use, const struct slice *slice,
     struct slice blank = *slice;
     blank.amounts = amounts;
     blank.is_unplaced = has_worked || !is_counted;
-    if (blank.is_unplaced)
-        visit(slice, context);
-    if (range.last - range.first < MOST_INTERVALS_OF_SLICE)
+    struct slice whole = *slice;
+    whole.has_pieces = range.last - range.first < MOST_INTERVALS_OF_SLICE;
+    if (blank.is_unplaced || !whole.has_pieces)
+        visit(&whole, context);
+    if (whole.has_pieces)
         slice_each_interval(&blank, visit_piece,
                             &(struct late_slice){slice->end_us, visit, context});
-    else if (!blank.is_unplaced)
-        visit(slice, context);
 }
 
 static gboolean require_intervals(struct key_use *use, GError **error)

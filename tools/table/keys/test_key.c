@@ -109,14 +109,6 @@ bool table_names_a_test(const struct table *table)
     return false;
 }
 
-static bool has_arguments(const struct dataset *dataset)
-{
-    for (guint i = 0; i < dataset->programs->len; i++)
-        if (((const struct program *)dataset->programs->pdata[i])->arguments)
-            return true;
-    return false;
-}
-
 static void inspect(struct report *report)
 {
     const struct table *table = report->table;
@@ -126,7 +118,7 @@ static void inspect(struct report *report)
     if (!grouping_has(table->grouping, "test") || table_names_a_test(table))
         return;
     enum listing_runner unlisted = test_lists_lacking(table->dataset);
-    if (!has_arguments(table->dataset))
+    if (!dataset_has_arguments(table->dataset))
         report_add_note(report, "test", false,
                         "no test was recognised: many runners show it only in the arguments, so "
                         "record with args = on");
