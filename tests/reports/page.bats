@@ -198,9 +198,35 @@ true'
         'type("#timeline .filter", "beta")' "$TREE" 'click("#tables .tabs button", "process")' \
         'texts("#tables tbody tr:first-child .name")'
     assert_equal "$output" '["mpirunhost alpha · mpirun","apprank 0 · app","apphost beta · rank 1 · app"]
-["Up to 3 alive at once"]
+["Up to 2 at work at once"]
 "mpirun app"
-["102","app","alpha","0","app app"]'
+["102","app","app","alpha","0","app app"]'
+}
+
+@test "a build has a tab of inputs, and its tree shows each one's file and who really works" {
+    two_job_lines >in.jsonl
+    pretally report --format html -o page.html in.jsonl
+    # The heights of the strip's two areas in step 100 of 400, under two jobs, and 300, under sleep.
+    # shellcheck disable=SC2016
+    local heights='all(".overview path").map(path => [101, 301].map(end =>
+        (1 - path.getAttribute("d").match(`V([^VH]+)H${end}V`)[1]).toFixed(1)))'
+    browse 'texts(".lanes .label")' 'texts("#timeline .tall b")' "$heights" \
+        'all(".lifespan").map(bar => bar.style.getPropertyValue("--busy")).join(" ")' \
+        'mouse .lanes>:nth-child(3)>*>.lifespan 0.5' 'one(".tooltip").innerText.split("\n")[0]' \
+        'click("#tables .tabs button", "input")' "$NAMES"
+    assert_equal "$output" '["make-j2","cca.c","cc1a.c","gentables","sleep0.3"]
+["Up to 2 at work at once"]
+[["1.0","0.5"],["1.0","0.0"]]
+"0% 0% 100% 100% 0%"
+"cc1 a.c · pid 103 · status 0"
+"(other) a.c"'
+}
+
+@test "a long command keeps its end, where the file is" {
+    process_lines 1 tool 1 '.args = ["tool", "--" + "漢" * 300, "last.txt"]' >in.jsonl
+    pretally report --format html -o page.html in.jsonl
+    browse 'mouse .lifespan 0.5' 'one(".tooltip").innerText.split("\n")[1].replace(/漢+/g, "漢")'
+    assert_equal "$output" '"tool --漢...漢 last.txt"'
 }
 
 @test "ranks have a balance for each test" {

@@ -17,7 +17,7 @@ trace_value() {
     assert_equal "$(trace_value 'map(select(.name == "process_name").args.name)' in.jsonl)" \
         '["alpha","beta"]'
     assert_equal "$(trace_value '.[] | select(.name == "cc cc").args' in.jsonl)" \
-        '{"exe":"cc","command":"cc cc","pid":107,"ending":"status 0","page-faults":4,"wall_ns":10000000,"weighted_wall_ns":5000000}'
+        '{"exe":"cc","command":"cc cc","pid":107,"ending":"status 0","page-faults":4,"wall_ns":10000000,"weighted_wall_ns":4333334}'
     assert_equal "$(trace_value 'map(select(.cat == "child") | [.ph, .tid, .ts])' in.jsonl)" \
         '[["s",1,6000],["f",2,6000]]'
 }

@@ -18,6 +18,7 @@ struct view {
 static const struct view views[] = {
     {"tables", "exe", "exe", .is_inner = true},
     {"tables", "test", "test", .is_inner = true},
+    {"tables", "input", .keys = "input"},
     {"tables", "label", .keys = "label"},
     {"tables", "host", .keys = "host"},
     {"tables", "rank", .keys = "rank"},

@@ -232,6 +232,13 @@ bool page_add_balance(FILE *output, const char *name, const struct report *repor
     return true;
 }
 
+/* Of one CPU. A program whose CPU time is not known must not look idle. */
+static int busy_percent(const struct lifespan *lifespan)
+{
+    double share = lifespan->cpu_us / (double)(lifespan->end_us - lifespan->begin_us);
+    return share < 1 ? (int)lround(100 * share) : 100;
+}
+
 static json_t *json_of_lifespan(const void *context, size_t index)
 {
     const struct lifespan *lifespan = &((const struct timeline *)context)->lifespans[index];
@@ -239,10 +246,19 @@ static json_t *json_of_lifespan(const void *context, size_t index)
     const struct reading *end = program->end;
     g_autofree char *command = words_for_command(program, LONGEST_COMMAND);
     g_autofree char *ending = words_for_ending(program);
-    return json_pack("[I, I, I, i, o, o, i]", (json_int_t)lifespan->begin_us,
+    return json_pack("[I, I, I, i, o, o, i, i]", (json_int_t)lifespan->begin_us,
                      (json_int_t)lifespan->end_us, (json_int_t)lifespan->depth,
                      program == program->process->programs[0], page_text(command),
-                     page_text(ending), !end || (end->reason != REASON_EXEC && end->code > 0));
+                     page_text(ending), !end || (end->reason != REASON_EXEC && end->code > 0),
+                     busy_percent(lifespan));
+}
+
+static json_t *json_of_steps(const double *steps)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < TIMELINE_STEPS; i++)
+        json_array_append_new(list, json_real(round(steps[i] * 1000) / 1000));
+    return list;
 }
 
 void page_add_timeline(FILE *output, const char *name, const struct timeline *timeline)
@@ -250,6 +266,11 @@ void page_add_timeline(FILE *output, const char *name, const struct timeline *ti
     add_table(output, name, timeline->report, timeline);
     g_autofree char *lifespans = g_strconcat(name, "-lifespans", NULL);
     page_add_list(output, lifespans, timeline->count, json_of_lifespan, timeline);
+    g_autofree char *work = g_strconcat(name, "-work", NULL);
+    page_add(output, work,
+             json_pack("{s:o, s:o, s:I}", "working", json_of_steps(timeline->working), "cpus",
+                       json_of_steps(timeline->cpus), "mostWorking",
+                       (json_int_t)timeline->most_working));
 }
 
 struct page_topology {

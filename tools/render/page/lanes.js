@@ -1,7 +1,7 @@
 // The rows of the process tree. Only those in view are in the document.
 
 const LIFESPAN =
-    {begin: 0, end: 1, depth: 2, startsProcess: 3, command: 4, ending: 5, wentWrong: 6};
+    {begin: 0, end: 1, depth: 2, startsProcess: 3, command: 4, ending: 5, wentWrong: 6, busy: 7};
 const LANE_HEIGHT = 20;
 const LANES_IN_VIEW = 18;
 const DEEPEST_INDENT = 10;
@@ -35,12 +35,16 @@ function lifespansOf(process) {
 // What draws the rows of processes, and tells of each. `view` is that of timelineSection().
 function lanePainter(table, lifespans, view) {
     const exe = table.fields.indexOf("exe"), pid = table.fields.indexOf("pid");
+    const detailOf = i => table.rows[i][table.fields.indexOf("detail")] ?? "";
     const places = ["host", "rank"].filter(name => table.fields.includes(name));
     const placeOf = i => places.map(name => [name, String(table.rows[i][table.fields.indexOf(name)])]);
     const textOf = process => process.text ??= lifespansOf(process).map(i =>
         `${table.rows[i].slice(0, table.fields.length).join(" ")} ${programSearchText(i)}`).join(" ").toLowerCase();
+    // An assembler's command names only temporary files.
+    const inputWords = i => scopesOfPrograms()[i].some(([key, name]) => key === "input" && name === detailOf(i))
+        ? ` ${detailOf(i)}` : "";
     const describe = i => ({
-        title: `${table.rows[i][exe]} · pid ${table.rows[i][pid]} · ${lifespans[i][LIFESPAN.ending]}`,
+        title: `${table.rows[i][exe]}${inputWords(i)} · pid ${table.rows[i][pid]} · ${lifespans[i][LIFESPAN.ending]}`,
         detail: lifespans[i][LIFESPAN.command],
         pairs: [...placeOf(i), ["start", exact(lifespans[i][LIFESPAN.begin] * 1000, "time")],
             ...valuePairs(table, table.rows[i])],
@@ -58,7 +62,8 @@ function lanePainter(table, lifespans, view) {
         const style = {
             left: percent((begin - from) / (to - from)),
             width: percent((end - begin) / (to - from)),
-            background: programColours().get(table.rows[i][exe]) ?? OTHER_COLOUR,
+            "--colour": programColours().get(table.rows[i][exe]) ?? OTHER_COLOUR,
+            "--busy": `${lifespans[i][LIFESPAN.busy]}%`,
         };
         return end >= begin &&
             html(lifespans[i][LIFESPAN.wentWrong] ? "i.lifespan.wrong" : "i.lifespan",
@@ -67,8 +72,7 @@ function lanePainter(table, lifespans, view) {
     function lane(process) {
         const descendants = process.after - process.index - 1, isFolded = view.folded.has(process);
         const fold = html("span.fold", {onclick: () => descendants > 0 && view.fold(process, !isFolded)});
-        const detail = isFolded ? `+${grouped(descendants)}`
-            : lifespans[process.last][LIFESPAN.command].replace(/^\S+ ?/, "");
+        const detail = isFolded ? `+${grouped(descendants)} ${detailOf(process.last)}`.trim() : detailOf(process.last);
         const place = newPlace(process).map(pair => pair.join(" ")).join(" · ");
         const style = {"--depth": Math.min(process.depth, DEEPEST_INDENT)};
         return html(view.isInScope(process) ? "div.lane" : "div.lane.around", {

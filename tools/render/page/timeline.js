@@ -75,7 +75,7 @@ function timelineSection(scope) {
     const {lane, details, textOf, legend} = lanePainter(tableData("process"), lifespans, view);
     const list = scrollingList(lane, {tabindex: 0, role: "tree", "aria-label": `Processes. ${TREE_KEYS}`,
         onkeydown: treeKeys(view, zoom, step)});
-    const strip = overview(processes, length, zoom.set), ruler = html("div");
+    const strip = overview(length, zoom.set), ruler = html("div");
     const count = html("span.count", {role: "status"}), told = html("div", {"aria-live": "polite"});
     const isBrief = process => process.end - process.begin < BRIEF * (view.to - view.from) &&
         !lifespans[process.last][LIFESPAN.wentWrong] && process !== view.selected;
