@@ -7,15 +7,15 @@ ONLY=pytest chooses one suite.
 
 import json
 import os
-import resource
 import shutil
 import statistics
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any, Sequence
 
 from lib import planted_python
-from lib.harness import (PRETALLY, check, compile_c, finish, heading, scratch_folder, show,
+from lib.harness import (PRETALLY, check, compile_c, finish, is_chosen, scratch_folder, show,
                          time_command)
 from lib.planted_suites import PYTHON, name_of
 
@@ -77,18 +77,21 @@ class PytestSuite(Suite):
         self.command = [PYTHON, "-m", "pytest", "-q", "-p", "no:cacheprovider", str(folder)]
 
 
-def cpu_seconds(command: Sequence[str]) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    time_command(command)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def cpu_seconds(*commands: Sequence[str]) -> list[float]:
+    """Several share one CPU, so that all meet the same speed."""
+    pinned = ["taskset", "-c", str(max(os.sched_getaffinity(0)))] if len(commands) > 1 else []
+    children = [subprocess.Popen([*pinned, *command], stdout=subprocess.DEVNULL)
+                for command in commands]
+    ends = [os.wait4(child.pid, 0) for child in children]
+    if any(status for _, status, _ in ends):
+        sys.exit(f"one of these failed: {commands}")
+    return [usage.ru_utime + usage.ru_stime for _, _, usage in ends]
 
 
-def plain_callgrind(suite: Suite) -> float:
-    with scratch_folder() as dumps:
-        return cpu_seconds([shutil.which("valgrind.bin") or "valgrind", "--tool=callgrind", "-q",
-                            "--trace-children=yes", f"--callgrind-out-file={dumps}/%p",
-                            *suite.dump_flags, *suite.command])
+def plain_callgrind(suite: Suite, dumps: str) -> list[str]:
+    return [shutil.which("valgrind.bin") or "valgrind", "--tool=callgrind", "-q",
+            "--trace-children=yes", f"--callgrind-out-file={dumps}/%p", *suite.dump_flags,
+            *suite.command]
 
 
 def json_from(*arguments: str | Path) -> Json:
@@ -137,7 +140,7 @@ def measure(suite: Suite, records: Path) -> None:
     extra_steps = [0] * TESTS
     suite.build(extra_steps)
     time_command(suite.command)
-    native = cpu_seconds(suite.command)
+    native, = cpu_seconds(suite.command)
     comparisons: dict[int, Json] = {}
     costs, ratios = [], []
     for version in range(COMPARISONS + 1):
@@ -146,10 +149,12 @@ def measure(suite: Suite, records: Path) -> None:
             extra_steps[test] = steps_for_rise(records / "00", test)
             suite.build(extra_steps)
         base, new = (records / f"{number:02}" for number in (version - 1, version))
-        costs.append(cpu_seconds([PRETALLY, "run", "--simulate", "-q", "-o", str(new), "--",
-                                  *suite.command]))
-        if version % PEER_EVERY == 0:
-            ratios.append(costs[-1] / plain_callgrind(suite))
+        ours = [PRETALLY, "run", "--simulate", "-q", "-o", str(new), "--", *suite.command]
+        with scratch_folder() as dumps:
+            peers = [plain_callgrind(suite, dumps)] if version % PEER_EVERY == 0 else []
+            cost, *of_peers = cpu_seconds(ours, *peers)
+        costs.append(cost)
+        ratios += [cost / of_peer for of_peer in of_peers]
         if version > 0:
             comparisons[test] = json_from("compare", "--threshold", THRESHOLD, base, new)
     check_comparisons(comparisons)
@@ -166,8 +171,7 @@ if __name__ == "__main__":
     # Only what the suite needs is loaded, from bytecode that the first run leaves.
     os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTHONDONTWRITEBYTECODE="")
     for kind_of_suite in CTestSuite, PytestSuite:
-        if os.environ.get("ONLY", "") in kind_of_suite.runner:
-            heading(f"{kind_of_suite.runner}: run --simulate, then compare --threshold {THRESHOLD}")
+        if is_chosen(f"{kind_of_suite.runner}: run --simulate, compare --threshold {THRESHOLD}"):
             with scratch_folder() as sources, scratch_folder() as outputs:
                 measure(kind_of_suite(Path(sources)), Path(outputs))
     finish()

@@ -129,6 +129,21 @@ static void add_open_object(GString *line, json_t *object)
     json_decref(object);
 }
 
+/* Stays that last for the whole program are listed by their lines, under one place without. */
+static struct code_place head_of(const struct stay *stay)
+{
+    struct code_place place = *stay->place;
+    place.line = stay_is_lasting(stay) ? 0 : place.line;
+    return place;
+}
+
+static bool share_head(const struct stay *one, const struct stay *other)
+{
+    struct code_place heads[] = {head_of(one), head_of(other)};
+    return stay_is_lasting(one) == stay_is_lasting(other) &&
+           memcmp(heads, heads + 1, sizeof *heads) == 0;
+}
+
 /* Returns how many it took. As text: a tree for each stay would take most of a merge's time. */
 static guint add_stays(GString *line, const struct stay *stays, size_t count)
 {
@@ -136,16 +151,20 @@ static guint add_stays(GString *line, const struct stay *stays, size_t count)
     const struct stay *stay = stays;
     g_string_append(line, "\"places\":[");
     for (; stay < stays + count && strings.bytes < MOST_STRING_BYTES_IN_LINE; stay++) {
-        const struct code_place *place = stay->place;
-        bool is_first = stay == stays || stay[-1].place != place;
+        bool is_first = stay == stays || !share_head(stay - 1, stay);
         g_string_append(line, stay == stays ? "" : is_first ? "]}," : ",");
         if (is_first) {
-            add_open_object(line, place_to_json(place, &strings));
-            g_string_append(line, "\"at\":[");
+            struct code_place head = head_of(stay);
+            add_open_object(line, place_to_json(&head, &strings));
+            g_string_append(line, stay_is_lasting(stay) ? "\"lines\":[" : "\"at\":[");
         }
         char at[64];
-        snprintf(at, sizeof at, "[\"%" PRIx64 "\",%" PRIu64 ",%" PRIu64 "]", stay->address,
-                 stay->first_us & INT64_MAX, (stay->last_us - stay->first_us) & INT64_MAX);
+        if (stay_is_lasting(stay))
+            snprintf(at, sizeof at, "[\"%" PRIx64 "\",%" PRIu64 "]", stay->address,
+                     stay->place->line);
+        else
+            snprintf(at, sizeof at, "[\"%" PRIx64 "\",%" PRIu64 ",%" PRIu64 "]", stay->address,
+                     stay->first_us & INT64_MAX, (stay->last_us - stay->first_us) & INT64_MAX);
         g_string_append(line, at);
     }
     g_autofree char *list = json_dumps(strings.list, JSON_COMPACT);

@@ -154,6 +154,16 @@ static void add_stays(GArray *rows, const json_t *stored, const GPtrArray *strin
                          [STAY_PLACE] = GPOINTER_TO_SIZE(interned)};
         g_array_append_vals(rows, row, 1);
     }
+    list = json_object_get(stored, "lines");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *at = json_array_get(list, i);
+        struct code_place place = *interned;
+        place.line = number_in(json_array_get(at, 1));
+        batch_row row = {[STAY_ADDRESS] = hex_in(json_array_get(at, 0)),
+                         [STAY_DURATION_US] = LASTING_US,
+                         [STAY_PLACE] = GPOINTER_TO_SIZE(pool_intern(pool, &place, sizeof place))};
+        g_array_append_vals(rows, row, 1);
+    }
 }
 
 void packed_names_fill(struct packed_names *batch, struct span line, struct pool *pool)

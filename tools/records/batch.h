@@ -24,6 +24,14 @@ struct stay {
 };
 
 /* What the kernel and the files did not keep. */
+/* The last time of a stay that holds for all of a program's life. Its first time is 0. */
+#define LASTING_US INT64_MAX
+
+static inline bool stay_is_lasting(const struct stay *stay)
+{
+    return stay->first_us == 0 && stay->last_us == LASTING_US;
+}
+
 struct sample_losses {
     uint64_t lost, throttled, unreadable;
 };

@@ -127,7 +127,7 @@ static uint64_t address_of(struct line_weights *weights, const struct code_place
         return address;
     address = g_hash_table_size(weights->addresses) + 1;
     g_hash_table_insert(weights->addresses, (gpointer)place, GSIZE_TO_POINTER(address));
-    name_store_add(weights->new_names, &(struct sample){.address = address}, place, INT64_MAX);
+    name_store_add(weights->new_names, &(struct sample){.address = address}, place, LASTING_US);
     return address;
 }
 

@@ -45,6 +45,8 @@ char *words_for_change(double fraction)
 
 static char *words_for_interval(const struct change *change)
 {
+    if (event_is_simulated(change->event) && change->low == change->high)
+        return g_strdup("exact");
     if (!isfinite(change->low) || !isfinite(change->high))
         return g_strdup("");
     g_autofree char *low = words_for_fraction(change->low, 1);
