@@ -11,7 +11,8 @@ void dumps_begin(void)
     line_begin(&title, LINE_START, self.owner);
     json_put_number(&title, "time_us", clock_now_us());
     line_end(&title);
-    /* Callgrind's request to zero the counts leaves those of the PLT's stubs. */
+    /* Zeroing is far cheaper than a dump, but leaves the counts of the PLT's stubs. */
+    client_request(REQUEST_ZERO_COUNTS, NULL);
     dumps_take(&title);
 }
 
