@@ -1,8 +1,8 @@
 """What `run --simulate` catches from one run a side, and its cost beside plain Callgrind.
 
 A suite of 40 tests goes through 21 versions. Each gives one more test 0.1% more work, and is
-compared with the version before it. A failure of any other row is a false alarm. ONLY=CTest or
-ONLY=pytest chooses one suite.
+compared with the version before it. A failure of any other row is a false alarm. ONLY chooses
+parts by words of their titles, such as "pytest catches".
 """
 
 import json
@@ -23,8 +23,10 @@ TESTS = 40
 COMPARISONS = 20
 RISE = 0.001
 THRESHOLD = "0.05%"
-PEER_EVERY = 10
+COST_TURNS = 3
 MOST_COST = 1.2
+# As many as run --simulate keeps.
+CALLERS = 2
 SOURCE = "scripts/bench/programs/small_work.c"
 # The steps that small_work's grown() takes in every test.
 USUAL_STEPS = 20000
@@ -50,6 +52,7 @@ class Suite:
 
 class CTestSuite(Suite):
     runner = "CTest"
+    dump_flags = ("--dump-before=fork", "--dump-before=fork@*", "--dump-before=execve*")
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
@@ -88,10 +91,14 @@ def cpu_seconds(*commands: Sequence[str]) -> list[float]:
     return [usage.ru_utime + usage.ru_stime for _, _, usage in ends]
 
 
-def plain_callgrind(suite: Suite, dumps: str) -> list[str]:
+def simulated(suite: Suite, records: Path) -> list[str]:
+    return [PRETALLY, "run", "--simulate", "-q", "-o", str(records), "--", *suite.command]
+
+
+def plain_callgrind(suite: Suite, dumps: str, callers: int) -> list[str]:
     return [shutil.which("valgrind.bin") or "valgrind", "--tool=callgrind", "-q",
-            "--trace-children=yes", f"--callgrind-out-file={dumps}/%p", *suite.dump_flags,
-            *suite.command]
+            "--trace-children=yes", f"--callgrind-out-file={dumps}/%p", "--separate-recs=1",
+            f"--separate-callers={callers}", *suite.dump_flags, *suite.command]
 
 
 def json_from(*arguments: str | Path) -> Json:
@@ -114,7 +121,7 @@ def steps_for_rise(records: Path, test: int) -> int:
 
 def check_comparisons(comparisons: dict[int, Json]) -> None:
     caught = named = alarms = 0
-    rises, others = [], []
+    rises, others, runners = [], [], []
     for test, comparison in comparisons.items():
         planted, = (change for change in comparison["changes"] if is_of(change, test))
         is_caught = planted["verdict"] == "worse" and not comparison["passed"]
@@ -126,6 +133,8 @@ def check_comparisons(comparisons: dict[int, Json]) -> None:
         rises.append(planted["change"])
         others += [abs(change["change"]) for change in comparison["changes"]
                    if change["key"]["test"] and change is not planted]
+        runners += [abs(change["change"]) for change in comparison["changes"]
+                    if not change["key"]["test"]]
     count = len(comparisons)
     check(f"{RISE:+.1%} caught", f"{caught} of {count}", "every time", caught == count)
     check("the planted function is the first cause", f"{named} of {count}", "every time",
@@ -133,45 +142,54 @@ def check_comparisons(comparisons: dict[int, Json]) -> None:
     check("false alarms", f"{alarms} of {count}", "none", alarms == 0)
     show("the planted rise reads as", f"{min(rises):.3%} to {max(rises):.3%}")
     show("other tests that read exactly the same", f"{others.count(0)} of {len(others)}")
+    show("the most that the runner's own work changed", f"{max(runners):.4%}")
     show("the most that another test changed", f"{max(others):.4%}")
 
 
-def measure(suite: Suite, records: Path) -> None:
+def measure_catches(suite: Suite, records: Path) -> None:
     extra_steps = [0] * TESTS
-    suite.build(extra_steps)
-    time_command(suite.command)
-    native, = cpu_seconds(suite.command)
     comparisons: dict[int, Json] = {}
-    costs, ratios = [], []
-    for version in range(COMPARISONS + 1):
+    time_command(simulated(suite, records / "00"))
+    for version in range(1, COMPARISONS + 1):
         test = version * 7 % TESTS
-        if version > 0:
-            extra_steps[test] = steps_for_rise(records / "00", test)
-            suite.build(extra_steps)
+        extra_steps[test] = steps_for_rise(records / "00", test)
+        suite.build(extra_steps)
         base, new = (records / f"{number:02}" for number in (version - 1, version))
-        ours = [PRETALLY, "run", "--simulate", "-q", "-o", str(new), "--", *suite.command]
-        with scratch_folder() as dumps:
-            peers = [plain_callgrind(suite, dumps)] if version % PEER_EVERY == 0 else []
-            cost, *of_peers = cpu_seconds(ours, *peers)
-        costs.append(cost)
-        ratios += [cost / of_peer for of_peer in of_peers]
-        if version > 0:
-            comparisons[test] = json_from("compare", "--threshold", THRESHOLD, base, new)
+        time_command(simulated(suite, new))
+        comparisons[test] = json_from("compare", "--threshold", THRESHOLD, base, new)
     check_comparisons(comparisons)
-    ratio = statistics.median(ratios)
+
+
+def measure_cost(suite: Suite, records: Path) -> None:
+    native, = cpu_seconds(suite.command)
+    turns = []
+    for turn in range(COST_TURNS):
+        with scratch_folder() as dumps:
+            turns.append(cpu_seconds(simulated(suite, records / str(turn)),
+                                     plain_callgrind(suite, dumps, CALLERS),
+                                     plain_callgrind(suite, dumps, 0)))
+    ratio = statistics.median(ours / same for ours, same, _ in turns)
     check("CPU time, over plain Callgrind's with the same dumps", f"{ratio:.2f}",
           f"at most {MOST_COST}", ratio <= MOST_COST)
-    show("CPU time of one run", f"{statistics.median(costs):.1f} s")
-    show("  in native runs", f"{statistics.median(costs) / native:.0f}")
+    show("  if Callgrind keeps no callers apart",
+         f"{statistics.median(ours / bare for ours, _, bare in turns):.2f}")
+    cost = statistics.median(ours for ours, _, _ in turns)
+    show("CPU time of one run", f"{cost:.1f} s")
+    show("  in native runs", f"{cost / native:.0f}")
     show("the records of one run",
-         f"{sum(file.stat().st_size for file in new.iterdir()) / 1e6:.1f} MB")
+         f"{sum(file.stat().st_size for file in (records / '0').iterdir()) / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":
     # Only what the suite needs is loaded, from bytecode that the first run leaves.
     os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTHONDONTWRITEBYTECODE="")
     for kind_of_suite in CTestSuite, PytestSuite:
-        if is_chosen(f"{kind_of_suite.runner}: run --simulate, compare --threshold {THRESHOLD}"):
+        for title, measure in ("catches", measure_catches), ("cost", measure_cost):
+            if not is_chosen(f"{kind_of_suite.runner} under run --simulate: {title}"):
+                continue
             with scratch_folder() as sources, scratch_folder() as outputs:
-                measure(kind_of_suite(Path(sources)), Path(outputs))
+                chosen = kind_of_suite(Path(sources))
+                chosen.build([0] * TESTS)
+                time_command(chosen.command)
+                measure(chosen, Path(outputs))
     finish()

@@ -8,6 +8,7 @@ enum client_request {
     REQUEST_IS_ON_VALGRIND = 0x1001,
     REQUEST_ZERO_COUNTS = ('C' << 24 | 'T' << 16) + 1,
     REQUEST_DUMP_WITH_TEXT = ('C' << 24 | 'T' << 16) + 3,
+    REQUEST_START_INSTRUMENTING = ('C' << 24 | 'T' << 16) + 4,
 };
 
 /* Returns 0 on a real CPU. */

@@ -11,6 +11,7 @@ void dumps_begin(void)
     line_begin(&title, LINE_START, self.owner);
     json_put_number(&title, "time_us", clock_now_us());
     line_end(&title);
+    client_request(REQUEST_START_INSTRUMENTING, NULL);
     /* Zeroing is far cheaper than a dump, but leaves the counts of the PLT's stubs. */
     client_request(REQUEST_ZERO_COUNTS, NULL);
     dumps_take(&title);

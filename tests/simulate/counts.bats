@@ -111,6 +111,8 @@ source "$BATS_TEST_DIRNAME/../lib/simulate.bash"
         os.execv('$LOOP', ['loop', '2000000'])"
     assert_millions exe "instructions=2 script=0 sh=0 static=1"
     assert_no_gap
+    simulate -o none --include other -- true
+    assert_silent find none -empty
 }
 
 @test "a process that outlives the command goes on unharmed, and is a gap" {

@@ -36,8 +36,10 @@ use_records() {
 @test "a rise of 0.1% fails from one run a side, with its function and its caller" {
     use_records
     assert_notable 1 "planted instructions:sim worse" --threshold 0.05%
-    assert_equal "$(jq -c '.changes[0] | [.new - .base, (.causes[] | .symbol, .new - .base)]' <<<"$output")" \
-        '[2200,"spin",2200]'
+    assert_equal "$(jq -c '.changes[0] | [.new - .base, (.causes[] | .symbol, .callers[], .new - .base)]' <<<"$output")" \
+        '[2200,"spin","right","main",2200]'
+    run -1 pretally compare --threshold 0.05% base new
+    assert_contains "$(tr -s ' ' <<<"$output")" "+0.11% exact worse"
     assert_notable 0 none
     assert_contains "$output" "--threshold 0.05% can fail it"
     assert_notable 1 "planted instructions:sim worse" -e instructions --threshold instructions=0%
@@ -78,8 +80,8 @@ use_records() {
 @test "versus --simulate takes one round, and fails when a side does" {
     run -1 --separate-stderr pretally versus --simulate --include two_callers --threshold 0.05% --format json \
         "$PROGRAMS/two_callers 1000000 1000000" "$PROGRAMS/two_callers 1002200 1000000"
-    assert_equal "$(jq -c '[.repeats.new, (.changes[] | .event, .verdict, .new - .base, .causes[0].symbol)]' \
-        <<<"$output")" '[1,"instructions:sim","worse",2200,"spin"]'
+    assert_equal "$(jq -c '[.repeats.new, (.changes[] | .event, .verdict, .new - .base, .causes[0].callers[0])]' \
+        <<<"$output")" '[1,"instructions:sim","worse",2200,"left"]'
     run -1 pretally versus --simulate --include two_callers "$PROGRAMS/two_callers 2 2" "$PROGRAMS/two_callers"
     assert_contains "$output" "NEW's command fails"
 }

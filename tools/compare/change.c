@@ -25,8 +25,6 @@ struct change change_for(const struct gate *gate, const struct key_value *key, d
 
 void change_judge(struct change *change, const struct gate *gate, struct estimate estimate)
 {
-    if (event_is_simulated(change->event) && estimate.high - estimate.low < EXACT_WIDTH)
-        estimate.low = estimate.high = estimate.new - estimate.base;
     double least_rise = fmax(gate->least_rise, estimate.least_rise);
     double allowed = fmax(change->threshold * estimate.base, least_rise);
     double notable = fmax(allowed, fmax(tiny_change(gate->base), estimate.noise));

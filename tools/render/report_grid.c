@@ -259,7 +259,9 @@ char *report_headline(const struct report *report)
         g_string_append_printf(line, " in %zu repeats%s%s", table->repeat_count,
                                grouping_has_counts(table->grouping) ? "; figures are their mean"
                                                                     : "",
-                               table->samples ? "; samples are their sum" : "");
+                               !table->samples       ? ""
+                               : table->is_simulated ? "; weights are their sum"
+                                                     : "; samples are their sum");
     g_autofree char *rows = words_grouped(table->rows->len, 0);
     if (report->row_count < table->rows->len)
         g_string_append_printf(line, "; the first %zu of %s rows", report->row_count, rows);

@@ -210,6 +210,8 @@ static bool takes_shim(const struct launcher *launcher)
 /* Returns only if it cannot be done. */
 static void exec_simulated(struct launcher *launcher, const char *log_path)
 {
+    /* The shim turns it on, once the loader has done its work. */
+    static char *const shim_options[] = {"--instr-atstart=no", NULL};
     /* Without the shim, these keep the work before an exec, and keep a parent's from its child. */
     static char *const shimless_options[] = {
         "--dump-before=execve*",      "--dump-before=fork",     "--dump-before=fork@*",
@@ -233,7 +235,7 @@ static void exec_simulated(struct launcher *launcher, const char *log_path)
     g_string_replace(folder, "%", "%%", 0);
     GPtrArray *argv = g_ptr_array_new();
     add_words(argv, valgrind);
-    add_words(argv, has_shim ? (char *[]){NULL} : shimless_options);
+    add_words(argv, has_shim ? shim_options : shimless_options);
     add_words(argv, (char *[]){g_strdup_printf(DUMP_OPTION "%s/" WORKSPACE_DUMPS "/%" PRIx64 ".%%p",
                                                folder->str, launch),
                                g_strdup_printf(LOG_OPTION "%d", log), "--", NULL});

@@ -5,6 +5,7 @@
 #include "simulate/workspace.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 enum { LOOK_EVERY_US = 250000, FIRST_PROGRESS_S = 10, MOST_BETWEEN_PROGRESS_S = 60 };
 
@@ -92,6 +93,9 @@ static void finish(struct watcher *watcher, const struct outcome *outcome)
     dump_queue_drain(own->queue);
     dump_queue_free(own->queue);
     g_free(own->transcription.test);
+    /* An empty file would be taken for a record that was cut short. */
+    if (ftello(own->transcription.output.stream) == 0 && !own->transcription.output.error)
+        unlink(own->transcription.output.path);
     record_output_close(&own->transcription.output);
     if (outcome_failed(outcome))
         show_complaints(workspace);

@@ -18,6 +18,7 @@ struct cause {
     /* Whether it is all of `program`. Then `symbol` has most of its samples, if any function has.
      */
     bool is_program;
+    bool is_exact;                        /* from a simulation */
     double base_processes, new_processes; /* of a program, in one repeat */
     double base, new;                     /* in the change's unit, for one repeat */
     double part;                          /* of the change's rise, as a fraction */

@@ -121,6 +121,7 @@ static double margin_of(const struct inquiry *inquiry, const struct series sides
 static void add_cause(const struct inquiry *inquiry, struct cause cause,
                       const struct series sides[SIDE_COUNT])
 {
+    cause.is_exact = event_is_simulated(inquiry->change->event);
     cause.base = sides[IN_BASE].mean;
     cause.new = sides[IN_NEW].mean;
     cause.part = gain_of(sides) / rise_of(inquiry->change);

@@ -45,7 +45,7 @@ char *words_for_cause(const struct cause *cause)
     if (cause->former_symbol)
         g_string_append_printf(words, ", in place of %s", cause->former_symbol);
     else if (cause->base == 0)
-        g_string_append(words, ", no samples in BASE");
+        g_string_append(words, cause->is_exact ? ", not run in BASE" : ", no samples in BASE");
     return g_string_free(words, FALSE);
 }
 

@@ -45,7 +45,8 @@ char *words_for_change(double fraction)
 
 static char *words_for_interval(const struct change *change)
 {
-    if (event_is_simulated(change->event) && change->low == change->high)
+    if (change->low == change->high &&
+        (event_is_simulated(change->event) || strcmp(change->event, "weight") == 0))
         return g_strdup("exact");
     if (!isfinite(change->low) || !isfinite(change->high))
         return g_strdup("");

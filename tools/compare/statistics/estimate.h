@@ -6,7 +6,7 @@
 
 /* The usual deviation of a simulated count. It has none, but 0 would mean that none is known. */
 #define EXACT_DEVIATION 1e-9
-/* An interval that is narrower comes from that alone. */
+/* A smaller margin comes from that alone. */
 #define EXACT_WIDTH 1e-3
 
 /* One side's readings of one measure in one row. */

@@ -118,7 +118,10 @@ static double drift_margin(const struct series *base, const struct series *new)
 
 double difference_margin(const struct series *base, const struct series *new, double error_rate)
 {
-    return hypot(noise_margin(base, new, error_rate), drift_margin(base, new));
+    bool is_exact =
+        base->usual_deviation == EXACT_DEVIATION && new->usual_deviation == EXACT_DEVIATION;
+    double margin = hypot(noise_margin(base, new, error_rate), drift_margin(base, new));
+    return is_exact && margin < EXACT_WIDTH ? 0 : margin;
 }
 
 /* The margin of the logarithm of the ratio of the means, which are positive. */
