@@ -45,7 +45,7 @@ source "$BATS_TEST_DIRNAME/../lib/simulate.bash"
     assert_between "$step" 3000 10000
     assert_equal "$(report_value ".rows |= $touched | $by_test | [.one, .two, .ten, .last] | map(. / $step | round)" \
         --by test,symbol)" '[3,2,3,4]'
-    assert_equal "$(report_value '[.rows[].key.module] | unique | map(select(test("phases|pretally")))' --by symbol)" \
+    assert_equal "$(report_value '[.rows[].key.module | values] | unique | map(select(test("phases|pretally")))' --by symbol)" \
         '["phases"]'
 }
 
