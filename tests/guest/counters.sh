@@ -40,7 +40,7 @@ sysctl -qw kernel.nmi_watchdog=0 2>/dev/null || true
 for level in 3 -1 0 1 2; do
     echo $level >/proc/sys/kernel/perf_event_paranoid
     count_as_user paranoid$level page-faults,cs,instructions,INST_RETIRED,cycles:k
-    doctor_as_user -e ipc >doctor$level
+    [ $level -lt 1 ] || doctor_as_user -e ipc >doctor$level
 done
 pretally list >list-text
 pretally list --format json >list-root
