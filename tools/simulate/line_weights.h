@@ -4,7 +4,7 @@
 
 #include "core/record/record_lines.h"
 #include "simulate/callgrind_file.h"
-#include "simulate/transcript.h"
+#include "simulate/transcription.h"
 
 struct line_weights;
 

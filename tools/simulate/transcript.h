@@ -1,20 +1,7 @@
 /* One simulated program's dumps, turned into lines of the records. */
 #pragma once
 
-#include "collect/outside/record_output.h"
-#include "core/record/simulation.h"
-
-/* What all the transcripts of a run share. */
-struct transcription {
-    char *workspace;
-    uint64_t events;
-    enum simulated_event divided; /* among functions and lines; SIMULATED_EVENT_COUNT for none */
-    unsigned callers;
-    struct record_output output;
-    /* For showing progress. */
-    uint64_t programs;
-    char *test; /* the value of the latest test variable that a program has set, or NULL */
-};
+#include "simulate/transcription.h"
 
 struct transcript;
 
