@@ -8,6 +8,7 @@ symbol, and "-" is system time, which gets no samples. With any callers, there a
 import argparse
 import json
 import random
+import re
 
 parser = argparse.ArgumentParser()
 parser.add_argument("--seed", type=int, default=1)
@@ -18,7 +19,7 @@ parser.add_argument("functions", nargs="+")
 options = parser.parse_args()
 numbers = random.Random(options.seed)
 pairs = [function.rsplit("=", 1) for function in options.functions]
-stacks = [name.split(";") for name, _ in pairs]
+stacks = [re.split(r";(?=[\w<])", name) for name, _ in pairs]
 names, times = [stack[-1] for stack in stacks], [float(time) for _, time in pairs]
 # Far apart, as in different binaries. A function's line is the low half of its address.
 addresses = [f"{0x100001000 * (index + 1):x}" for index in range(len(names))]
