@@ -28,7 +28,7 @@ source "$BATS_TEST_DIRNAME/../lib/records.bash"
 }
 
 @test "our reports, in every format, are no gap and move aside with their records" {
-    pretally run -q -r 2 -o out -- true
+    pretally run -q -r 2 --stacks -o out -- "$PROGRAMS/stacked" left=10
     local format
     for format in $(help_list format); do
         pretally report --format "$format" -o "out/report-$format" out

@@ -43,10 +43,17 @@ on_terminal() {
 
 @test "no format lets a name act on the terminal" {
     process_lines 1 $'a\e]0;title\a\xc2\x9b2J\xe2\x80\xae\x7f' 1 '.host = .exe | .test = .exe' >in.jsonl
+    pretally run -q --stacks -o stacks -- "$PROGRAMS/stacked" left=10
+    sed -i 's/"symbol":"left"/"symbol":"\\u001b[2J"/' stacks/run.*
     for format in $(help_list format); do
+        [[ $format != @(folded|pprof) ]] || continue
         NO_COLOR=1 on_terminal 200 pretally report --format "$format" in.jsonl >"$format.out"
         [[ -s $format.out ]]
     done
+    on_terminal 200 pretally report --format folded stacks >folded.out
+    assert_contains "$(<folded.out)" '\x1b[2J;spin'
+    run -2 on_terminal 200 pretally report --format pprof stacks
+    assert_contains "$output" "add -o profile.pprof"
     assert_contains "$(<text.out)" 'a\x1b]0;title'
     run -1 grep -lE $'\e|\a|\xc2\x9b|\xe2\x80\xae' ./*.out
 }

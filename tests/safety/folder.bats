@@ -113,7 +113,7 @@ END
     local german=(env LOCPATH="$PWD" LC_ALL=de_DE)
     assert_equal "$("${german[@]}" printf %.1f 1)" 1,0
     printf '[metrics]\nhalf = task-clock * 0.5\n' >metrics.ini
-    "${german[@]}" pretally run -q -r 2 -- sort /dev/null
+    "${german[@]}" pretally run -q -r 2 --stacks -- sh -c "sort /dev/null; $PROGRAMS/stacked left=10"
     for format in $(pretally report --format nonsense 2>&1 | sed -n 's/.*formats are //p' | tr -d ,); do
         [[ $format != @(text|markdown|html|perf) ]] || continue
         "${german[@]}" pretally report -c metrics.ini --format "$format" >"german.$format"
