@@ -12,6 +12,7 @@ source "$BATS_TEST_DIRNAME/../lib/common.bash"
     assert_contains "$output" "task-clock"
     assert_between "$(awk '$1 == "cc1" { print $2 }' <<<"$output")" 100 1000
     assert_lacks "$output" incomplete
+    [[ $output != *"not supported"*instructions* ]] || assert_contains "${lines[-1]}" "run --simulate"
 
     make -s -C copy install PREFIX="$PWD/prefix"
     rm -r copy pretally.out

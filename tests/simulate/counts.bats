@@ -23,6 +23,7 @@ source "$BATS_TEST_DIRNAME/../lib/simulate.bash"
     assert_contains "$first" " 0 0"
     assert_equal "$(PYTHONHASHSEED=7 OTHER=123 simulate -o elsewhere --label text -- ./show more || true)" \
         "${first% 0 0} 7 0"
+    assert_equal "$(GODEBUG=own=1 simulate --exclude printenv -- printenv GODEBUG)" asyncpreemptoff=1,own=1
 }
 
 @test "a fork starts from zero, an exec keeps what came before, and threads add up" {
@@ -71,6 +72,10 @@ source "$BATS_TEST_DIRNAME/../lib/simulate.bash"
     assert_equal "$stderr" error
     run -137 simulate -- sh -c 'kill -9 $$'
     assert_millions exe "sh=none"
+    echo 'int main() { printf("%d\n", getpid()); fflush(0); pause(); }' |
+        cc -static -include stdio.h -include unistd.h -o waits -x c -
+    simulate -- ./waits | xargs -n 1 kill -9 || true
+    assert_millions exe "waits=none"
     run -143 simulate -- "$LOOP" 2000000 signal
     assert_millions exe "instructions=2"
 }

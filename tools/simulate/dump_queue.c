@@ -33,6 +33,7 @@ struct dump_queue *dump_queue_new(struct transcription *shared)
 void dump_queue_free(struct dump_queue *queue)
 {
     g_hash_table_unref(queue->series);
+    record_output_flush(&queue->shared->output);
     g_free(queue);
 }
 

@@ -58,7 +58,13 @@ static void adapt(struct setup *setup)
 static void add_variables(const struct setup *setup, GPtrArray *variables)
 {
     static const char *const seeds[] = {"PYTHONHASHSEED", "PERL_HASH_SEED"};
-    for (size_t i = 0; setup->simulation.is_on && i < G_N_ELEMENTS(seeds); i++)
+    if (!setup->simulation.is_on)
+        return;
+    /* The signals with which Go preempts its code make Callgrind abort. The last value holds. */
+    const char *given = g_environ_getenv(setup->environment, "GODEBUG");
+    g_ptr_array_add(variables,
+                    g_strconcat("GODEBUG=asyncpreemptoff=1", given ? "," : NULL, given, NULL));
+    for (size_t i = 0; i < G_N_ELEMENTS(seeds); i++)
         if (!g_environ_getenv(setup->environment, seeds[i]))
             g_ptr_array_add(variables, g_strconcat(seeds[i], "=0", NULL));
 }

@@ -84,6 +84,8 @@ static void show_complaints(const char *workspace)
         if (g_hash_table_add(shown, text))
             notice("Valgrind said: %s", text);
     }
+    if (g_hash_table_size(shown) > 0)
+        notice("if Valgrind cannot run a program, leave that out with --exclude NAME");
 }
 
 static void finish(struct watcher *watcher, const struct outcome *outcome)

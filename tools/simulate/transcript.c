@@ -41,13 +41,6 @@ struct transcript *transcript_new(struct transcription *shared, uint64_t launch,
     return transcript;
 }
 
-void transcript_free(struct transcript *transcript)
-{
-    g_clear_pointer(&transcript->weights, line_weights_free);
-    pool_free(transcript->pool);
-    g_free(transcript);
-}
-
 static void write_line(struct transcript *transcript, json_t *line)
 {
     json_object_set_new(line, "id", json_sprintf("%016" PRIx64, transcript->owner.id));
@@ -216,4 +209,14 @@ void transcript_add(struct transcript *transcript, FILE *dump, const char *path)
         line_weights_write(transcript->weights, transcript->time_us + 1);
     if (reading)
         write_reading(transcript, reading);
+}
+
+void transcript_free(struct transcript *transcript)
+{
+    /* One without the shim that was killed before any dump still needs its start, to be a gap. */
+    if (transcript->writer == WRITER_UNKNOWN)
+        start_without_shim(transcript, true);
+    g_clear_pointer(&transcript->weights, line_weights_free);
+    pool_free(transcript->pool);
+    g_free(transcript);
 }
