@@ -1,5 +1,5 @@
 /* The host's threads. They are followed only for `split = thread`, which gives each counters of its
- * own. */
+ * own, and in a harness whose threads are tests, where each test gets them. */
 #pragma once
 
 #include "core/record/record_lines.h"
@@ -9,7 +9,8 @@
 
 /* Follows the caller, and the threads that are created from here on. Call it between
  * descriptors_begin() and descriptors_end(). */
-void host_threads_start(void);
+void host_threads_start(bool by_thread, bool by_test);
+bool host_threads_are_tests(void);
 /* In the child of a fork. */
 void host_threads_forget(void);
 
@@ -23,5 +24,7 @@ void host_threads_rename(pthread_t handle, const char *name);
 void host_threads_enable_own(void);
 /* With the claim held, and before the totals, which then hold all that the threads do. */
 void host_threads_read(void);
+/* After a read of the process's counters: those, with what only the tests' have counted. */
+const struct counter_set *host_threads_totals(void);
 /* A line for each live thread. `lines` may be written to the record and emptied on the way. */
 void host_threads_add_readings(struct text *lines, const struct reading_line *reading);

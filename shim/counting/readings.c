@@ -35,7 +35,7 @@ static void write_reading(struct reading_line *reading)
         usage_count_blocks(false);
     text_truncate(&lines, 0);
     host_threads_add_readings(&lines, reading);
-    line_add_reading(&lines, reading, &self.counters);
+    line_add_reading(&lines, reading, host_threads_totals());
     if (self.simulated)
         dumps_take(&lines);
     else

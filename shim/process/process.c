@@ -10,6 +10,7 @@
 #include "recording/descriptors.h"
 #include "recording/record_file.h"
 #include "recording/self.h"
+#include "recording/thread_test.h"
 #include "recording/topology_lines.h"
 #include "recording/usage.h"
 #include "sampling/sampler.h"
@@ -59,6 +60,7 @@ static int open_all(struct start_line *start, bool after_exec)
     if (splits_by("cpu"))
         note_problem(start, cpu_split_plan(&target, others));
     bool by_thread = splits_by("thread");
+    bool by_test = !target.cpus && !self.forked && !self.simulated && thread_test_is_harness();
     bool have_room =
         descriptors_begin((by_thread ? 2 : 1) * counters_needed(&self.plan, &target) + others);
     int error = record_file_open(after_exec, start->date_us);
@@ -66,8 +68,8 @@ static int open_all(struct start_line *start, bool after_exec)
         if (ticker_is_wanted() && !ticker_start(start))
             note_problem(start, "no thread could be started for intervals or samples");
         open_counters(&target, have_room);
-        if (by_thread && have_room)
-            host_threads_start();
+        if ((by_thread || by_test) && have_room)
+            host_threads_start(by_thread, by_test);
         sampler_open();
         start->split = target.cpus ? "cpu" : by_thread ? "thread" : NULL;
     }

@@ -6,6 +6,7 @@
 #include "recording/clock.h"
 #include "recording/record_file.h"
 #include "recording/self.h"
+#include "recording/thread_test.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -55,7 +56,8 @@ void children_note(struct spawn_line *spawn)
     if (!children_is_noted(spawn->place))
         return;
     spawn->time_us = spawn->time_us ? spawn->time_us : clock_now_us();
-    TEXT_ON_STACK(line, RECORD_SHORT_LINE_SIZE);
+    spawn->test = thread_test;
+    TEXT_ON_STACK(line, RECORD_SHORT_LINE_SIZE + RECORD_LONGEST_VARIABLE);
     if (self.pid) {
         line_add_spawn(&line, self.owner, spawn);
         record_file_append(&line);

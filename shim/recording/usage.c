@@ -45,6 +45,16 @@ void usage_after_own_write(uint64_t before)
         blocks.others += after - before;
 }
 
+void usage_add_thread(struct usage *sum)
+{
+    struct usage own = read_usage(RUSAGE_THREAD);
+    own.fields[USAGE_PEAK_RSS_BYTES] = RECORD_UNKNOWN;
+    for (size_t i = 0; i < USAGE_FIELD_COUNT; i++) {
+        bool is_known = own.fields[i] != RECORD_UNKNOWN && sum->fields[i] != RECORD_UNKNOWN;
+        sum->fields[i] = is_known ? sum->fields[i] + own.fields[i] : RECORD_UNKNOWN;
+    }
+}
+
 struct usage usage_of_child(void)
 {
     struct usage usage = read_usage(RUSAGE_SELF);

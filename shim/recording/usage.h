@@ -8,6 +8,8 @@
 struct usage usage_at_start(bool forked);
 /* `scratch` allows a slow way to the peak; without it, the peak may be unknown. */
 struct usage usage_now(struct text *scratch);
+/* Adds the calling thread's own, which has no peak. */
+void usage_add_thread(struct usage *sum);
 /* In a child that has no record of its own. It changes no memory. */
 struct usage usage_of_child(void);
 

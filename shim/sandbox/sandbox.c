@@ -2,6 +2,7 @@
 
 #include "core/base/sys.h"
 #include "core/events/sample_event.h"
+#include "counting/host_threads.h"
 #include "counting/readings.h"
 #include "primitives/bare_thread.h"
 #include "process/process.h"
@@ -141,6 +142,9 @@ struct sandbox_entry sandbox_prepare(unsigned long mode, const void *filter, boo
     /* Each new thread then opens counters. */
     if (strcmp(settings_get(&self.settings, SETTING_SPLIT), "thread") == 0)
         vital |= STARTING;
+    /* So does each test that the first thread starts, and it looks for its name. */
+    if (host_threads_are_tests() && (for_all_threads || sys_call(SYS_gettid) == self.pid))
+        vital |= STARTING | SAMPLING;
     if (hides_ids || forbidden & (vital | TICKING) || (for_all_threads && !ALLOWS(program, exit)))
         ticker_stop();
     if (forbidden & vital && self.pid) {

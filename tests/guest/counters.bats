@@ -6,7 +6,8 @@ source "$BATS_TEST_DIRNAME/../lib/guest.bash"
 source "$BATS_TEST_DIRNAME/../lib/known_counts.bash"
 
 setup_file() {
-    guest_run "$BATS_FILE_TMPDIR/out" --program instructions --with pretally --with perf \
+    guest_run "$BATS_FILE_TMPDIR/out" --program instructions --program rust_harness \
+        --with pretally --with perf \
         --file "$BATS_TEST_DIRNAME/known_counts.sh:/known_counts.sh" <"$BATS_TEST_DIRNAME/counters.sh"
 }
 
@@ -30,6 +31,14 @@ setup() {
     assert_near "$(added cycles:u fork)" 8000000 40
     assert_equal "$(report_value '[.rows[].events["instructions:u"].value / 1e5 | floor]' \
         --by process fork-3)" "[30,30]"
+}
+
+@test "tests in threads have exact counts, and take no registers from their process" {
+    assert_equal "$(report_value '[.rows[] | .events | .copy1.value / 1e5 | floor]' --by test \
+        --sort key rust-tests)" "[40,20,0]"
+    assert_equal "$(report_value '[.total, .rows[] | .events[].status] | unique | join(" ")' \
+        --by test rust-tests)" counted
+    assert_equal "$(report_value '.total.events.copy5.value / 1e5 | floor' rust-tests)" 60
 }
 
 @test "the same across exec" {

@@ -32,6 +32,8 @@ count all-pinned "$(echo "$seven" | sed 's|/u|/uD|g')" 20000000
 count large-group "{$seven}" 20000000
 count weak-group "{$seven}:W" 20000000
 count two-groups "{instructions,cycles}:u,{instructions,r8}:u,$seven" 100000000
+cp /usr/bin/rust_harness /tmp/demo-0123456789abcdef
+preloaded PRETALLY_DIR=rust-tests PRETALLY_EVENTS="${seven%,*,*}" /tmp/demo-0123456789abcdef
 pretally stat -x, -o stat-groups -e '{cycles,instructions},{cycles,r8}' instructions 1000
 pretally doctor -e "$seven,r3" >doctor-crowd
 

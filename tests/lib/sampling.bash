@@ -30,9 +30,10 @@ sampled_bare() {
 
 # hot KEYS [ARGUMENT]...: the rows with 5% of the weight or more, sorted and joined by " | ". A
 # row is its values of the keys, with lines cut to their file's base name, and "?" for null.
+# The vdso is left out: our programs read their clock there, which now and then gets two samples.
 hot() {
     # shellcheck disable=SC2016
-    report_value '(.total.weight / 20) as $least | [.rows[] | select(.weight >= $least) |
+    report_value '(.total.weight / 20) as $least | [.rows[] | select(.weight >= $least and .key.module != "[vdso]") |
         [.key[("'"$1"'" | split(","))[] | sub("=.*"; "")] | . // "?" | tostring | sub("^/.*/"; "")] | join(" ")] |
         sort | join(" | ")' --by "$@"
 }

@@ -4,6 +4,8 @@
 #include "core/events/sample_event.h"
 #include "machine/pmus.h"
 #include "render/format.h"
+#include "suites/silent_runners.h"
+#include "suites/test_names.h"
 #include "table/balance.h"
 #include "table/repeats.h"
 
@@ -99,7 +101,23 @@ static bool lacks_pmu(const struct dataset *dataset)
     return false;
 }
 
-static gboolean summarise(const struct setup *setup, struct grouping *grouping, GError **error)
+/* Names can lie in the arguments, which are slow to read, and seldom needed here. */
+static void advise_on_tests(const struct dataset *dataset, const char *const *paths, uint64_t run,
+                            char *const *command)
+{
+    g_autofree char *advice = silent_runner_advice(dataset, (const char *const *)command);
+    g_autoptr(Dataset) whole = advice ? dataset_read(paths, NEEDS_ARGUMENTS, run, NULL) : NULL;
+    if (!whole || whole->programs->len == 0)
+        return;
+    struct test_names *names = test_names_new(whole, TEST_OUTERMOST);
+    const struct program *any = whole->programs->pdata[0];
+    if (!test_names_tell_apart(names, whole) && !any->test && !test_marked(any, any->variables))
+        fprintf(stderr, "%s\n", advice);
+    test_names_free(names);
+}
+
+static gboolean summarise(const struct setup *setup, char *const *command,
+                          struct grouping *grouping, GError **error)
 {
     const char *const paths[] = {settings_get(&setup->settings, SETTING_DIR), NULL};
     g_autoptr(Dataset) dataset =
@@ -120,6 +138,8 @@ static gboolean summarise(const struct setup *setup, struct grouping *grouping, 
         return FALSE;
     fputc('\n', stderr);
     format_find("text", NULL)->write(stderr, report, NULL);
+    if (!grouping_has(grouping, "test"))
+        advise_on_tests(dataset, paths, setup->handoff.run, command);
     if (lacks_pmu(dataset))
         fputs("no PMU: " WITHOUT_PMU_ADVICE "\n", stderr);
     g_autofree char *folder = printable(paths[0]);
@@ -143,7 +163,7 @@ static int run(char **argv)
     int status = collect(&flags.job, flags.repetition);
     /* Whatever has become of stderr, we end as the command did. */
     signal(SIGPIPE, SIG_IGN);
-    if (!flags.quiet && !summarise(setup, &grouping, &error))
+    if (!flags.quiet && !summarise(setup, flags.job.command, &grouping, &error))
         notice("%s", error->message);
     exit_like(status);
 }

@@ -29,6 +29,7 @@ struct reading {
     uint64_t born_us;                 /* of a thread; 0 if it is as old as its program */
     const char *name;                 /* an exec's target, or the thread's */
     const struct variable *variables; /* after a test change */
+    const char *test;                 /* of a thread that runs one */
     const char *const *events;        /* of its counts; ends with NULL */
     const struct packed *counts, *usage;
     uint32_t program;
@@ -41,7 +42,7 @@ struct reading {
 struct spawn {
     uint64_t id;
     uint64_t time_us;
-    const char *exe;
+    const char *exe, *test;
     uint32_t program;
     int pid;
     bool elsewhere;
@@ -73,7 +74,8 @@ struct program {
     const struct variable *variables;
     const struct event *events;
     uint64_t date_us, time_us;
-    uint64_t spawned_us; /* when its parent's spawn line was written; 0 if there is none */
+    uint64_t spawned_us;    /* when its parent's spawn line was written; 0 if there is none */
+    const char *spawned_by; /* the test that the spawning thread ran, or NULL */
     const struct packed *usage;
 
     struct process *process;

@@ -97,6 +97,7 @@ static struct program *add_unrecorded(const struct process_tree *tree,
     program->traits = pool_intern(tree->pool, &traits, sizeof traits);
     program->cwd = NULL;
     program->spawned_us = 0;
+    program->spawned_by = NULL;
     program->arguments = NULL;
     program->date_us = program_date_us(starter, time_us);
     program->time_us = time_us;
@@ -248,8 +249,10 @@ static void answer_spawns(const struct process_tree *tree, guint sorted, const G
         if (child->elsewhere || (previous && previous->id == child->id))
             continue;
         gssize found = find_spawn(spawns, child);
-        if (found >= 0)
+        if (found >= 0) {
             child->spawned_us = ((const struct spawn *)spawns->pdata[found])->time_us;
+            child->spawned_by = ((const struct spawn *)spawns->pdata[found])->test;
+        }
         if (found >= 0 && !answered[found]) {
             answered[found] = true;
             note_wrapper(tree, child, ((const struct spawn *)spawns->pdata[found])->exe);
@@ -292,6 +295,7 @@ static void add_unrecorded_children(const struct process_tree *tree, guint sorte
         child->id = (parent->id + spawn->time_us) * 0x9E3779B97F4A7C15 + (uint64_t)spawn->pid;
         child->number = 0;
         child->elsewhere = spawn->elsewhere;
+        child->spawned_by = spawn->test;
         child->parent_id = parent->id;
         child->pid = spawn->pid ? spawn->pid : -1;
         child->ppid = parent->pid;

@@ -151,8 +151,9 @@ static void add_standing(struct test_names *names, const struct program *program
         standing->left_source_us = is_source ? program_launch_us(program) : above->left_source_us;
         const struct variable *whole =
             with_lost_variable(names, launcher, program_launch_us(program), before);
-        standing->test =
-            choose(names, test_during(names, launcher, whole), new_test(clues, before));
+        struct test outer = choose(names, test_during(names, launcher, whole),
+                                   test_of_thread(names->pool, launcher, program->spawned_by));
+        standing->test = choose(names, outer, new_test(clues, before));
         if (!standing->marked && !variable_value(program->variables, "PRETALLY_TEST"))
             standing->marked = marked_during(names, launcher, before);
     } else {
@@ -200,9 +201,10 @@ static void survey(struct test_names *names, const struct program *program)
     struct tree *tree = standing->tree;
     tree->has_tests |= test_is_known(standing->test);
     for (size_t i = 0; !tree->has_tests && i < program->reading_count; i++)
-        if (program->readings[i]->variables)
-            tree->has_tests =
-                test_is_known(test_during(names, program, program->readings[i]->variables));
+        tree->has_tests =
+            program->readings[i]->test ||
+            (program->readings[i]->variables &&
+             test_is_known(test_during(names, program, program->readings[i]->variables)));
     test_files_add(names->files, program->run, standing->test);
     if (!program->process->parent)
         test_files_add(names->files, program->run, tree->around);
@@ -251,8 +253,9 @@ void test_names_free(struct test_names *names)
     g_free(names);
 }
 
-const char *test_names_find(struct test_names *names, const struct program *program,
-                            uint64_t time_us, const struct variable *variables)
+const char *test_names_of_thread(struct test_names *names, const struct program *program,
+                                 uint64_t time_us, const struct variable *variables,
+                                 const char *thread)
 {
     const char *marked = marked_during(names, program, variables);
     if (marked || program->test)
@@ -260,8 +263,17 @@ const char *test_names_find(struct test_names *names, const struct program *prog
     const struct tree *tree =
         ((const struct standing *)g_hash_table_lookup(names->standings, program))->tree;
     variables = with_lost_variable(names, program, time_us, variables);
+    if (!tree->has_tests)
+        return full_name(names, program, tree->around);
     return full_name(names, program,
-                     tree->has_tests ? test_during(names, program, variables) : tree->around);
+                     choose(names, test_during(names, program, variables),
+                            test_of_thread(names->pool, program, thread)));
+}
+
+const char *test_names_find(struct test_names *names, const struct program *program,
+                            uint64_t time_us, const struct variable *variables)
+{
+    return test_names_of_thread(names, program, time_us, variables, NULL);
 }
 
 const char *test_names_at(struct test_names *names, const struct program *program, uint64_t time_us)
@@ -292,6 +304,10 @@ bool test_names_tell_apart(struct test_names *names, const struct dataset *datas
             if (reading->variables)
                 name = test_names_find(names, program, reading->time_us, reading->variables);
             g_hash_table_add(found, (gpointer)name);
+            if (reading->test)
+                g_hash_table_add(found,
+                                 (gpointer)test_names_of_thread(names, program, reading->time_us,
+                                                                program->variables, reading->test));
         }
     }
     return g_hash_table_size(found) > 1;

@@ -18,6 +18,11 @@ void test_names_free(struct test_names *names);
 const char *test_names_find(struct test_names *names, const struct program *program,
                             uint64_t time_us, const struct variable *variables);
 
+/* The same, for the work of a thread that the records give a test; `thread` may be NULL. */
+const char *test_names_of_thread(struct test_names *names, const struct program *program,
+                                 uint64_t time_us, const struct variable *variables,
+                                 const char *thread);
+
 /* The same, with the variables that it had then. */
 const char *test_names_at(struct test_names *names, const struct program *program,
                           uint64_t time_us);

@@ -177,12 +177,40 @@ static struct test find_googletest(const struct test_clues *clues, const char *c
     return named(clues, g_strdup(filter));
 }
 
+/* node [OPTION]... FILE, which the runner starts with the variable. */
+static struct test find_node(const struct test_clues *clues, const char *const *values)
+{
+    (void)values;
+    guint count = g_strv_length((char **)clues->arguments);
+    if (count < 2 || !clues->launcher ||
+        variable_value(clues->launcher->variables, "NODE_TEST_CONTEXT"))
+        return (struct test){0};
+    return in_file(clues, clues->arguments[count - 1]);
+}
+
+/* "PACKAGE TEST" in a package's own crate, or else "PACKAGE::CRATE TEST", much as nextest has it.
+ */
+struct test test_of_thread(struct pool *pool, const struct program *program, const char *thread)
+{
+    const char *hash = thread && program->exe ? strrchr(program->exe, '-') : NULL;
+    if (!hash)
+        return (struct test){.name = thread};
+    const char *package = variable_value(program->variables, "CARGO_PKG_NAME");
+    g_autofree char *crate = g_strndup(program->exe, (size_t)(hash - program->exe));
+    g_autofree char *own_crate = g_strdelimit(g_strdup(package ? package : crate), "-", '_');
+    g_autofree char *name = package && !g_str_equal(crate, own_crate)
+                                ? g_strdup_printf("%s::%s %s", package, crate, thread)
+                                : g_strdup_printf("%s %s", package ? package : crate, thread);
+    return (struct test){.name = pool_intern_string(pool, name)};
+}
+
 const struct test_rule test_rules[] = {
     {"CTest, Meson", .find = find_listed, .reads_arguments = true},
     {"pytest", {"PYTEST_CURRENT_TEST"}, .find = find_pytest},
     {"bats", .find = find_bats_shell, .reads_arguments = true},
     {"bats", {"BATS_TEST_FILENAME", "BATS_TEST_NAME"}, .find = find_bats},
     {"cargo-nextest", .variables = {"NEXTEST_BINARY_ID", "NEXTEST_TEST_NAME"}},
+    {"node", {"NODE_TEST_CONTEXT"}, find_node, .reads_arguments = true},
     {"lit", .variables = {"LIT_CURRENT_TESTCASE"}},
     {"old lit", .find = find_lit_script, .reads_arguments = true},
     {"Automake", .find = find_automake, .reads_arguments = true},

@@ -41,6 +41,9 @@ static inline bool test_is_known(struct test test)
     return test.name || test.file;
 }
 
+/* The test that one of the program's threads ran, by the thread's whole name, which may be NULL. */
+struct test test_of_thread(struct pool *pool, const struct program *program, const char *thread);
+
 /* Whether a running test has cleared its own environment between the two, and so goes on. */
 bool test_lost_its_variable(const struct variable *before, const struct variable *after);
 

@@ -193,17 +193,28 @@ uint64_t jit_events_of(const struct dataset *dataset, const struct program *prog
     return missed;
 }
 
-GHashTable *thread_names_of(const struct dataset *dataset, const struct program *program)
+static GHashTable *last_of_each_thread(const struct dataset *dataset, const struct program *program,
+                                       const char *type, const char *key)
 {
     GHashTable *names = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) times = g_hash_table_new(NULL, NULL);
-    struct line_walk walk = lines_of(dataset, program, LINE_THREAD_NAME);
+    struct line_walk walk = lines_of(dataset, program, type);
     for (const json_t *line; (line = line_walk_next(&walk));) {
         gpointer tid = GSIZE_TO_POINTER(NUMBER(line, "tid"));
         if (NUMBER(line, "time_us") < GPOINTER_TO_SIZE(g_hash_table_lookup(times, tid)))
             continue;
         g_hash_table_insert(times, tid, GSIZE_TO_POINTER(NUMBER(line, "time_us")));
-        g_hash_table_insert(names, tid, (gpointer)TEXT(line, "thread", dataset->pool));
+        g_hash_table_insert(names, tid, (gpointer)TEXT(line, key, dataset->pool));
     }
     return names;
+}
+
+GHashTable *thread_names_of(const struct dataset *dataset, const struct program *program)
+{
+    return last_of_each_thread(dataset, program, LINE_THREAD_NAME, "thread");
+}
+
+GHashTable *thread_tests_of(const struct dataset *dataset, const struct program *program)
+{
+    return last_of_each_thread(dataset, program, LINE_THREAD_TEST, "test");
 }

@@ -46,3 +46,5 @@ uint64_t jit_events_of(const struct dataset *dataset, const struct program *prog
 
 /* A new table from each thread that was given a name to the last one. */
 GHashTable *thread_names_of(const struct dataset *dataset, const struct program *program);
+/* The same, from each thread that ran a test to its test. */
+GHashTable *thread_tests_of(const struct dataset *dataset, const struct program *program);

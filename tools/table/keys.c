@@ -108,6 +108,12 @@ bool grouping_has_counts(const struct grouping *grouping)
     return true;
 }
 
+enum split grouping_split(const struct grouping *grouping)
+{
+    return !grouping->split && grouping_has(grouping, "test") ? SPLIT_TEST_THREADS
+                                                              : grouping->split;
+}
+
 gboolean key_require_split(struct key_use *use, GError **error)
 {
     const char *wanted = use->key->split == SPLIT_CPU ? "cpu" : "thread";

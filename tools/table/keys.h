@@ -102,5 +102,8 @@ bool grouping_has(const struct grouping *grouping, const char *key_name);
 /* The rows add up counts, unless one of the keys is for samples alone. */
 bool grouping_has_counts(const struct grouping *grouping);
 
+/* How its slices are cut. */
+enum split grouping_split(const struct grouping *grouping);
+
 /* Refuses the key unless some program was recorded with its split. */
 gboolean key_require_split(struct key_use *use, GError **error);

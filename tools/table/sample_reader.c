@@ -14,7 +14,7 @@ struct tally {
 struct slicing {
     struct sample_reader *reader;
     struct profile_walk *walk;
-    GHashTable *thread_names;
+    GHashTable *thread_names, *thread_tests;
     const struct sampling *sampling;
     sample_visitor *visit;
     void *context;
@@ -140,6 +140,8 @@ static void take_samples_of(const struct slice *whole, void *context)
         const struct tally *tally = tallies->pdata[i];
         const char *name = g_hash_table_lookup(slicing->thread_names, GINT_TO_POINTER(tally->tid));
         part.where.thread = name ? name : whole->program->exe;
+        part.where.thread_test =
+            g_hash_table_lookup(slicing->thread_tests, GINT_TO_POINTER(tally->tid));
         part.where.place = tally->place;
         part.where.stack = tally->stack;
         part.where.tid = tally->tid;
@@ -171,7 +173,9 @@ void sample_reader_each(struct sample_reader *reader, const struct program *prog
     struct profile_walk *walk = profile_walk_begin(reader->profile, program, NULL);
     if (!profile_walk_is_done(walk) || (sampling.event && !sampling.why)) {
         g_autoptr(GHashTable) thread_names = thread_names_of(dataset, program);
-        struct slicing slicing = {reader, walk, thread_names, &sampling, visit, .context = context};
+        g_autoptr(GHashTable) thread_tests = thread_tests_of(dataset, program);
+        struct slicing slicing = {reader,    walk,  thread_names,      thread_tests,
+                                  &sampling, visit, .context = context};
         slices_each(program, SPLIT_NONE, take_slice, &slicing);
     }
     profile_walk_end(walk);

@@ -1,6 +1,7 @@
 #include "table/slices.h"
 
 #include "records/numbers.h"
+#include "table/usage_shares.h"
 
 #include <glib.h>
 #include <math.h>
@@ -18,6 +19,7 @@ struct tally {
     uint64_t given;        /* the same, corrected: carrying it keeps rounding from adding up */
     uint64_t remainder;    /* of the total, which no CPU or thread accounts for */
     uint64_t remainder_given;
+    uint64_t enabled_ns, running_ns; /* that threads and the harness have been given */
 };
 
 struct slicer {
@@ -30,6 +32,7 @@ struct slicer {
     GHashTable *thread_names;
     slice_visitor *visit; /* NULL in the rehearsal */
     void *context;
+    struct usage unclaimed; /* of the process so far, by no test's thread */
 };
 
 /* Two readings of the same counters. `before` is NULL at their start. */
@@ -154,12 +157,21 @@ static void measure_thread(struct slicer *slicer, struct stretch part)
         struct count so_far = find_count(part.after, tally->event->name);
         slicer->amounts[i] = raw_amount(tally, part);
         scale(&slicer->amounts[i], tally, is_multiplexed(so_far, tally->event));
+        tally->enabled_ns += slicer->amounts[i].enabled_ns;
+        tally->running_ns += slicer->amounts[i].running_ns;
     }
 }
 
 static int part_number(const struct reading *reading, enum split split)
 {
+    if (split == SPLIT_TEST_THREADS && !reading->test)
+        return -1;
     return split == SPLIT_CPU ? reading->cpu : reading->tid;
+}
+
+static bool is_last_reading(const struct program *program, const struct reading *reading)
+{
+    return reading == program->end || reading == program->readings[program->reading_count - 1];
 }
 
 static void emit(const struct slicer *slicer, const struct slice *slice)
@@ -183,6 +195,7 @@ static void visit_part(struct slicer *slicer, struct slice slice, struct stretch
     } else {
         measure_thread(slicer, part);
         slice.tid = reading->tid;
+        slice.thread_test = reading->test;
         slice.begin_us = CLAMP(reading->born_us, slice.begin_us, slice.end_us);
         if (!slicer->visit && reading->name)
             g_hash_table_insert(slicer->thread_names, key, (gpointer)reading->name);
@@ -190,7 +203,13 @@ static void visit_part(struct slicer *slicer, struct slice slice, struct stretch
     }
     if (reading->reason == REASON_THREAD_EXIT)
         slice.end_us = CLAMP(reading->time_us, slice.begin_us, slice.end_us);
-    slice.usage = NULL;
+    struct usage usage = {0};
+    slice.usage = slicer->split == SPLIT_TEST_THREADS ? &usage : NULL;
+    if (slice.usage) {
+        if (reading->reason == REASON_THREAD_EXIT || is_last_reading(slicer->program, whole.after))
+            usage = usage_unpack(reading->usage);
+        usage = usage_shares_claim(&slicer->unclaimed, &usage);
+    }
     emit(slicer, &slice);
 }
 
@@ -214,9 +233,24 @@ static void visit_remainder(struct slicer *slicer, struct slice slice, struct st
         amount->status = tally->multiplexed && amount->value ? STATUS_SCALED : STATUS_COUNTED;
         tally->remainder_given += amount->value;
         any |= amount->value > 0;
+        if (slicer->split != SPLIT_TEST_THREADS)
+            continue;
+        struct count count = find_count(whole.after, tally->event->name);
+        amount->running_ns = growth(tally->running_ns, count.running_ns);
+        amount->enabled_ns = tally->multiplexed ? MAX(growth(tally->enabled_ns, count.enabled_ns),
+                                                      amount->running_ns)
+                                                : amount->running_ns;
+        tally->running_ns += amount->running_ns;
+        tally->enabled_ns += amount->enabled_ns;
     }
-    slice.usage = NULL;
-    if (any)
+    /* A thread tells its usage when it ends, so the harness's is known only after the last. */
+    struct usage usage = {0};
+    slice.usage = slicer->split == SPLIT_TEST_THREADS ? &usage : NULL;
+    if (is_last_reading(slicer->program, whole.after)) {
+        usage = slicer->unclaimed;
+        slicer->unclaimed = (struct usage){0};
+    }
+    if (any || slice.usage)
         emit(slicer, &slice);
 }
 
@@ -274,6 +308,7 @@ static void walk(struct slicer *slicer)
             measure_whole(slicer, whole);
             emit(slicer, &slice);
         } else {
+            usage_shares_add(&slicer->unclaimed, &usage);
             for (; first_part < i; first_part++)
                 visit_part(slicer, slice, whole, program->readings[first_part]);
             visit_remainder(slicer, slice, whole);
@@ -321,7 +356,7 @@ static void rehearse(struct slicer *slicer)
         else
             tally->remainder = tally->total - tally->given;
         tally->estimated = 0;
-        tally->given = 0;
+        tally->given = tally->enabled_ns = tally->running_ns = 0;
     }
 }
 
@@ -332,7 +367,10 @@ static bool has_parts(const struct program *program, enum split split)
     for (size_t i = 0; split != SPLIT_NONE && i < program->reading_count; i++) {
         if (seen && reading_is_total(program->readings[i]))
             return true;
-        seen |= part_number(program->readings[i], split) >= 0;
+        /* Without the setting, a test's line also holds the threads that it started. */
+        bool is_of_test = program->readings[i]->test && !program->traits->split;
+        seen |=
+            part_number(program->readings[i], split) >= 0 && !(is_of_test && split == SPLIT_THREAD);
     }
     return false;
 }

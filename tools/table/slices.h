@@ -22,7 +22,8 @@ static inline bool amount_is_made_up_for(const struct amount *amount)
     return amount->status == STATUS_SCALED && amount->running_ns == 0 && amount->value == 0;
 }
 
-enum split { SPLIT_NONE, SPLIT_CPU, SPLIT_THREAD };
+/* The last takes apart only the threads that run tests. */
+enum split { SPLIT_NONE, SPLIT_CPU, SPLIT_THREAD, SPLIT_TEST_THREADS };
 
 /* The work between two readings, or one CPU's or one thread's part of it. */
 struct slice {
@@ -33,8 +34,9 @@ struct slice {
     const struct variable *variables;
     int cpu, tid; /* -1 where it is not known */
     const char *thread;
+    const char *thread_test;      /* the test that its thread ran, or NULL */
     const struct amount *amounts; /* one for each of the program's events */
-    const struct usage *usage;    /* NULL for a part */
+    const struct usage *usage;    /* NULL for a part, unless that is a test's */
     bool is_unplaced;             /* its work is known only as a part of a longer slice's */
     bool has_pieces; /* shorter slices follow, which have its time but not its counts */
     const struct code_place *place; /* where samples fell; NULL for counts */

@@ -360,9 +360,9 @@ static void take_programs(struct builder *builder)
         table->is_simulated |= program_is_simulated(program);
         builder->places = places_in(builder, program->events);
         if (builder->wall_shares)
-            wall_shares_enter(builder->wall_shares, program, grouping->split);
+            wall_shares_enter(builder->wall_shares, program, grouping_split(grouping));
         if (has_counts)
-            slices_each(program, grouping->split, take_slice, builder);
+            slices_each(program, grouping_split(grouping), take_slice, builder);
         if (table->samples)
             sample_reader_each(table->samples, program, take_samples, builder);
     }

@@ -15,11 +15,10 @@ const char record_usage_names[USAGE_FIELD_COUNT][24] = {
     "blocks_in",         "blocks_out",         "peak_rss_bytes",
     "program_blocks_out"};
 
-const char *const record_test_variables[] = {"PRETALLY_TEST",        "PYTEST_CURRENT_TEST",
-                                             "BATS_TEST_FILENAME",   "BATS_TEST_NAME",
-                                             "NEXTEST_BINARY_ID",    "NEXTEST_TEST_NAME",
-                                             "LIT_CURRENT_TESTCASE", "HARNESS_ACTIVE",
-                                             "TEST_TARGET",          NULL};
+const char *const record_test_variables[] = {
+    "PRETALLY_TEST",     "PYTEST_CURRENT_TEST", "BATS_TEST_FILENAME",   "BATS_TEST_NAME",
+    "NEXTEST_BINARY_ID", "NEXTEST_TEST_NAME",   "LIT_CURRENT_TESTCASE", "HARNESS_ACTIVE",
+    "TEST_TARGET",       "NODE_TEST_CONTEXT",   "CARGO_PKG_NAME",       NULL};
 
 /* Slurm's comes last: under mpirun in an allocation it numbers the launchers, not the ranks. */
 const char *const record_rank_variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",

@@ -310,7 +310,10 @@ void line_add_thread_reading(struct text *text, const struct reading_line *readi
     json_put_string(text, "thread", name);
     if (reading->born_us)
         json_put_number(text, "born_us", reading->born_us);
+    json_put_string(text, "test", reading->test);
     add_counts(text, counters, NULL);
+    if (reading->test)
+        line_add_usage(text, &reading->usage);
     line_end(text);
 }
 
@@ -320,6 +323,7 @@ void line_add_spawn(struct text *text, struct line_owner owner, const struct spa
     json_put_number(text, "pid", (uint64_t)spawn->pid);
     json_put_string(text, "exe", spawn->exe);
     json_put_flag(text, "elsewhere", spawn->place == RECORD_ELSEWHERE);
+    json_put_string(text, "test", spawn->test);
     if (spawn->error)
         json_put_number(text, "errno", (uint64_t)spawn->error);
     json_put_number(text, "time_us", spawn->time_us);

@@ -74,6 +74,7 @@ struct reading_line {
     const char *variables; /* after a test change */
     struct usage usage;
     uint64_t born_us;    /* in a thread's line; 0 if it is as old as the program */
+    const char *test;    /* in a thread's line, which then has usage; NULL for none */
     bool with_idle_cpus; /* also give a line to the CPUs that have not run the program */
 };
 
@@ -90,7 +91,8 @@ struct spawn_line {
     const char *exe;
     enum record_place place;
     uint64_t time_us;
-    int error; /* of its exec: the line then takes back the one with the same time */
+    int error;        /* of its exec: the line then takes back the one with the same time */
+    const char *test; /* of the thread that starts it, or NULL */
 };
 
 void line_add_spawn(struct text *text, struct line_owner owner, const struct spawn_line *spawn);

@@ -8,6 +8,7 @@
 #define LINE_FRAMES "frames"
 #define LINE_MAPPING "mapping"
 #define LINE_THREAD_NAME "thread_name"
+#define LINE_THREAD_TEST "thread_test"
 #define LINE_JIT "jit"
 #define LINE_NAMES "names"
 

@@ -215,7 +215,7 @@ static void gather_side(struct breakdowns *all, int side, struct sample_reader *
         struct gathering gathering = {
             all, side, !sampling.why && sampling.event && sampling.event == all->events[side]};
         if (!reader)
-            slices_each(program, table->grouping->split, take_counts, &gathering);
+            slices_each(program, grouping_split(table->grouping), take_counts, &gathering);
         else if (gathering.is_sampled)
             sample_reader_each(reader, program, take_samples, &gathering);
     }

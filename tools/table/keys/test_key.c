@@ -1,6 +1,7 @@
 #include "table/keys/test_key.h"
 
 #include "core/record/launch_note.h"
+#include "suites/silent_runners.h"
 #include "suites/test_lists.h"
 #include "suites/test_names.h"
 #include "support/messages.h"
@@ -47,8 +48,8 @@ static gboolean prepare(struct key_use *use, GError **error)
 
 static void find(const struct key_use *use, const struct slice *slice, struct key_value *values)
 {
-    const char *test =
-        test_names_find(use->state, slice->program, slice->begin_us, slice->variables);
+    const char *test = test_names_of_thread(use->state, slice->program, slice->begin_us,
+                                            slice->variables, slice->thread_test);
     const char *problem = slice->program->traits->problem;
     if (!test && problem && g_str_has_suffix(problem, PROBLEM_UNDESCRIBED))
         test = pool_intern_string(use->dataset->pool, "(unknown)");
@@ -118,6 +119,7 @@ static void inspect(struct report *report)
     if (!grouping_has(table->grouping, "test") || table_names_a_test(table))
         return;
     enum listing_runner unlisted = test_lists_lacking(table->dataset);
+    g_autofree char *advice = silent_runner_advice(table->dataset, NULL);
     if (!dataset_has_arguments(table->dataset))
         report_add_note(report, "test", false,
                         "no test was recognised: many runners show it only in the arguments, so "
@@ -127,6 +129,8 @@ static void inspect(struct report *report)
                         "%s names no tests, and its list is not stored; add it with "
                         "`pretally tests DIR`",
                         listing_runner_names[unlisted]);
+    else if (advice)
+        report_add_note(report, "test", false, "%s", advice);
     else
         report_add_note(report, "test", false,
                         "no test was recognised; set PRETALLY_TEST, or name your runner's "

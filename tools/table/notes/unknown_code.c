@@ -16,9 +16,10 @@ static const char *const causes[][2] = {
                      "kind; use a later elfutils, or build with -gdwarf-4"},
     {GAP_NO_LINE, "code that has debug data, but for which the compiler gave no line; "
                   "--by symbol names it"},
-    {GAP_SPLIT, "binaries whose inlined calls are in .dwo files that are missing, or in a .dwp "
-                "file, which needs elfutils 0.191 or later; bring the .dwo files back and merge "
-                "the records, or use --by line"},
+    {GAP_SPLIT,
+     "binaries whose inlined calls are in .dwo files that are missing, or in a form that "
+     "this libdw cannot read: a .dwp file needs elfutils 0.191, and -gsplit-dwarf=single "
+     "is not read; bring the .dwo files back and merge the records, or use --by line"},
     {GAP_OLD, "code whose names were stored without its inlined calls; merge the records where "
               "the binaries are, or use --by line"},
     {GAP_SIMULATED, "simulated code, whose inlined calls Callgrind does not give; use --by line"},
