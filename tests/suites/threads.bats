@@ -12,7 +12,7 @@ setup_file() {
 
 need_rust() {
     [[ ${RUST_TESTS-} ]] || not_installed rustc
-    # Before Rust 1.67, a harness with one thread runs the tests in its own.
+    # In Rust 1.63, a harness with one thread runs the tests in its own.
     export RUST_TEST_THREADS=4
 }
 
