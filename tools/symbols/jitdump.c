@@ -122,7 +122,8 @@ static bool drop_number(struct span *name)
 static bool read_garbled_lines(struct span body, struct span method, struct pool *pool,
                                GArray *lines)
 {
-    if (!drop_number(&method) || !drop_number(&method))
+    bool had_column = drop_number(&method);
+    if (!had_column || !drop_number(&method))
         return false;
     for (int spaces = 0; spaces < MOST_SPACES && span_has(method, ' '); spaces++) {
         span_take(&method, ' ');
