@@ -4,7 +4,7 @@
 source "$BATS_TEST_DIRNAME/../lib/page.bash"
 
 # The names of the frames at a depth; the width of a frame, in percent; and a figure of the current one.
-FRAMES='var level = depth => all(".frame").filter(frame => frame.style.top === `${20 * depth}px`)
+FRAMES='var level = depth => all(".frame").filter(frame => frame.style.top === 20 * depth + "px")
         .map(frame => frame.firstChild?.textContent).join(" ");
     var named = name => all(".frame").find(frame => frame.firstChild?.textContent === name);
     var width = name => Math.round(parseFloat(named(name).style.width));
@@ -53,7 +53,7 @@ samples_of() {
         'pick("select[aria-label=test]", "threaded")' 'pick("select[aria-label=test]", "")' \
         'all("select[aria-label=thread] option").slice(1).map(({value}) => {
             pick("select[aria-label=thread]", value);
-            return `${!!named("left")} ${!!named("in_thread")}`;
+            return !!named("left") + " " + !!named("in_thread");
         }).sort()' \
         'click("#tables a", "left")' '[!!named("left"), !!named("in_thread"), figure("samples")]' \
         'texts("#symbols tbody td:first-child")[0]' 'texts("#symbols tfoot .number")[1]'

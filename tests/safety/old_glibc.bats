@@ -11,7 +11,7 @@ old_cc() {
     command -v micromamba >/dev/null || [[ -d $OLD ]] || skip "micromamba, which fetches glibc 2.28, is missing"
     [[ -d $OLD ]] || not_installed "glibc 2.28"
     gcc -D_GNU_SOURCE --sysroot="$OLD" -B"$OLD/usr/lib64" -L"$OLD/usr/lib64" -o "$@" \
-        -Wl,--dynamic-linker="$OLD/lib64/ld-2.28.so",--disable-new-dtags,-rpath="$OLD/lib64"
+        "-Wl,--dynamic-linker=$OLD/lib64/ld-2.28.so,--disable-new-dtags,-rpath=$OLD/lib64"
 }
 
 @test "a program that has only libc is counted, under LD_PRELOAD and under run" {

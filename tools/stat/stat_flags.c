@@ -133,7 +133,7 @@ static void take_time_option(struct parsing *parsing, const struct option_spec *
     struct stat_flags *flags = parsing->flags;
     switch (option->tag) {
     case REPEAT:
-        if (strcmp(value, "0") == 0)
+        if (g_strcmp0(value, "0") == 0)
             fail("-r 0, which repeats for ever, is not supported\n"
                  "give a number from 1 to %d, or run pretally stat in a loop",
                  MOST_REPEATS);
