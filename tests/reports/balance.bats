@@ -26,6 +26,20 @@ balance_note() {
     report_value '[.notes[] | select(.kind == "balance").text][]' "$@"
 }
 
+@test "people read a clock's weight as a time, in its balance too, and scripts as nanoseconds" {
+    { rank_lines 0 solve=1645 && rank_lines 1 solve=355; } >in.jsonl
+    local weight time
+    weight=$(report_value .total.weight --by symbol in.jsonl)
+    time=$(sed -E 's/(...)000000$/,\1.00 ms/; s/^,//' <<<"$weight")
+    assert_contains "$(pretally report --by symbol in.jsonl)" " $time  100.0%"
+    assert_contains "$(pretally report --by exe --samples --format markdown in.jsonl)" "| $time |"
+    assert_contains "$(pretally report --by symbol --format csv in.jsonl)" ",$weight,"
+    assert_equal "$(pretally report --by rank,symbol in.jsonl | grep -cE '^solve .* 2( +[0-9,.]+ ms){3} ')" 1
+    rank_lines 2 --event cycles solve=100 >>in.jsonl
+    run -0 pretally report --by symbol in.jsonl
+    [[ $output == *000,000* && $output != *" ms"* ]]
+}
+
 @test "each test has the balance of the ranks that ran it, the most to gain first" {
     {
         test_lines 1 even 0 500 && test_lines 2 even 1 500 && test_lines 3 even 2 500

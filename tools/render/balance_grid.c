@@ -41,7 +41,7 @@ static char *figure_words(const struct report *report, const struct balance_grou
         return percentage(group->without_waiting.members > 0, group->without_waiting.imbalance);
     default:
         return words_among(
-            values[figure], balance->measure->unit,
+            values[figure], measure_shown_unit(balance->measure),
             g_array_index(report->balances.groups, struct balance_group, 0).of_cost.most);
     }
 }

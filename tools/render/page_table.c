@@ -62,7 +62,7 @@ static json_t *json_of_nth_row(const void *context, size_t index)
                                                  : page->shown.report->table->rows->pdata[index]);
 }
 
-/* A weight has the unit of the sampled event. */
+/* A weight that is no time is titled with its event. */
 static void name_weight(json_t *column, const struct table *table, const struct measure *measure)
 {
     g_autoptr(GHashTable) events = g_hash_table_new(g_str_hash, g_str_equal);
@@ -79,10 +79,7 @@ static void name_weight(json_t *column, const struct table *table, const struct 
                                              count <= 1 ? event
                                              : clocks   ? "events, or ns of a clock"
                                                         : "events");
-    if (clocks > 0 && clocks == count)
-        json_object_set_new(column, "unit", json_string(page_unit(UNIT_NANOSECONDS)));
-    else
-        json_object_set_new(column, "title", page_text(title));
+    json_object_set_new(column, "title", page_text(title));
 }
 
 /* What a row's figure makes of its repeats. */
@@ -108,10 +105,9 @@ static json_t *json_of_measure(const struct table *table, const struct measure *
 {
     json_t *column =
         json_pack("{s:o, s:s, s:b, s:b, s:s}", "title", page_text(measure->title), "unit",
-                  page_unit(measure->unit), "isEvent", measure->kind == OF_EVENT, "adds",
-                  adds_up(measure), "overRepeats", over_repeats(measure));
-    if (measure->kind == OF_SAMPLES &&
-        (measure->index == OWN_WEIGHT || measure->index == TOTAL_WEIGHT))
+                  page_unit(measure_shown_unit(measure)), "isEvent", measure->kind == OF_EVENT,
+                  "adds", adds_up(measure), "overRepeats", over_repeats(measure));
+    if (measure_is_weight(measure) && !measure->weighs_time)
         name_weight(column, table, measure);
     return column;
 }

@@ -36,7 +36,7 @@ static char *value_words(const struct column *column, const struct sums *sums)
     if (cell && !status_has_value(cell->status))
         return g_strdup(record_status_names[cell->status]);
     g_autofree char *value =
-        words_among(measure_value(measure, sums), measure->unit, column->largest);
+        words_among(measure_value(measure, sums), measure_shown_unit(measure), column->largest);
     return g_strconcat(words_for_marks(cell), value, NULL);
 }
 
@@ -65,7 +65,8 @@ static char *balance_cell(const struct report *report, const struct column *colu
         if (balance->measure == column->measure)
             return line == IMBALANCE
                        ? percentage(balance->imbalance)
-                       : words_among(values[line], column->measure->unit, column->largest);
+                       : words_among(values[line], measure_shown_unit(column->measure),
+                                     column->largest);
     }
     return g_strdup("");
 }

@@ -2,6 +2,7 @@
 
 #include "core/events/event_generic.h"
 #include "support/statistics.h"
+#include "symbols/sample_lines.h"
 #include "table/repeats.h"
 
 #include <math.h>
@@ -60,15 +61,38 @@ bool event_is_clock(const char *event)
     return event && event_is_any_of(event, (const char *const[]){"cpu-clock", "task-clock", NULL});
 }
 
+static bool samples_only_clocks(const struct dataset *dataset)
+{
+    const char *clock = NULL;
+    for (guint i = 0; i < dataset->programs->len; i++) {
+        struct sampling sampling = sampling_of(dataset, dataset->programs->pdata[i]);
+        if (!sampling.event || sampling.why || sampling.event == clock)
+            continue;
+        if (!event_is_clock(sampling.event))
+            return false;
+        clock = sampling.event;
+    }
+    return clock != NULL;
+}
+
+static void add_sample_measures(GArray *measures, const struct table *table)
+{
+    bool is_time = samples_only_clocks(table->dataset);
+    size_t count = table->has_totals ? G_N_ELEMENTS(stack_measures) : G_N_ELEMENTS(sample_measures);
+    for (size_t i = 0; i < count; i++) {
+        struct measure measure = (table->has_totals ? stack_measures : sample_measures)[i];
+        measure.weighs_time = is_time && measure_is_weight(&measure);
+        g_array_append_val(measures, measure);
+    }
+}
+
 GArray *measures_of(const struct table *table)
 {
     GArray *measures = g_array_new(FALSE, FALSE, sizeof(struct measure));
     const struct measure processes = {OF_PROCESSES, "processes", .title = "processes"};
     g_array_append_val(measures, processes);
-    if (table->has_totals)
-        g_array_append_vals(measures, stack_measures, G_N_ELEMENTS(stack_measures));
-    else if (table->samples)
-        g_array_append_vals(measures, sample_measures, G_N_ELEMENTS(sample_measures));
+    if (table->samples)
+        add_sample_measures(measures, table);
     if (!grouping_has_counts(table->grouping))
         return measures;
     for (guint i = 0; i < table->events->len; i++) {

@@ -31,7 +31,20 @@ struct measure {
     size_t index;                /* of the event, or the usage field */
     const struct metric *metric; /* from metrics_add() */
     double (*derive)(const struct metric *metric, const struct sums *sums);
+    bool weighs_time; /* a weight whose samples are all of clocks */
 };
+
+static inline bool measure_is_weight(const struct measure *measure)
+{
+    return measure->kind == OF_SAMPLES &&
+           (measure->index == OWN_WEIGHT || measure->index == TOTAL_WEIGHT);
+}
+
+/* The unit in which people read it. For scripts and for thresholds, a weight is always a count. */
+static inline enum unit measure_shown_unit(const struct measure *measure)
+{
+    return measure->weighs_time ? UNIT_NANOSECONDS : measure->unit;
+}
 
 /* A new array of struct measure: all but the metrics, in the order in which they are shown. */
 GArray *measures_of(const struct table *table);

@@ -167,8 +167,8 @@ GPtrArray *metrics_add(GArray *measures, const struct table *table, const char *
         for (char *const *formula = built_in_formulas(known, table->dataset); formula && *formula;
              formula++)
             bind(metric, *formula, measures);
-        struct measure measure = {OF_METRIC, known->name, known->title, known->unit,
-                                  0,         metric,      metric_value};
+        struct measure measure = {OF_METRIC,   known->name,      known->title,
+                                  known->unit, .metric = metric, .derive = metric_value};
         if (metric->bindings->len > 0 && !json_object_get(formulas, known->name))
             g_array_append_val(measures, measure);
     }
@@ -178,8 +178,8 @@ GPtrArray *metrics_add(GArray *measures, const struct table *table, const char *
     {
         struct metric *metric = add_metric(metrics, name);
         bind(metric, span_of(json_string_value(formula)).start, measures);
-        struct measure measure = {OF_METRIC, metric->name, metric->name, UNIT_RATIO,
-                                  0,         metric,       metric_value};
+        struct measure measure = {OF_METRIC,  metric->name,     metric->name,
+                                  UNIT_RATIO, .metric = metric, .derive = metric_value};
         g_array_append_val(measures, measure);
     }
     return metrics;

@@ -94,9 +94,9 @@ static void note_programs(struct report *report)
         report_add_note(report, "sampled", false, "weight is the exact count of %s", list->str);
     else
         report_add_note(report, "sampled", false, "sampled on %s; %s", list->str,
-                        g_tree_nnodes(events) > 1
-                            ? "the total and the shares mix these events"
-                            : "weight estimates its count, in nanoseconds for a clock");
+                        g_tree_nnodes(events) > 1   ? "the total and the shares mix these events"
+                        : event_is_clock(list->str) ? "weight estimates the CPU time"
+                                                    : "weight estimates its count");
 }
 
 static void inspect_samples(struct report *report)
