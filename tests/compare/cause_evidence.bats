@@ -136,6 +136,12 @@ MANY=$(printf 'f%d=0.5 ' {1..100})
     assert_equal "$(compared '.changes[0] | [.key.symbol, .verdict]' --by symbol)" '["added","worse"]'
 }
 
+@test "by symbol, a rise from no samples is not called exact" {
+    sides "a=50" "a=50 added=50"
+    run -1 pretally compare --by symbol base new
+    assert_contains "$(tr -s ' ' <<<"$output")" " ms from 0 worse"
+}
+
 @test "by symbol, the same work seldom fails" {
     local failed=0
     for SEED in {1..20}; do

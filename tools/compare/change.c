@@ -17,10 +17,16 @@ static double fraction_of(double difference, double base)
 struct change change_for(const struct gate *gate, const struct key_value *key, double base,
                          double new)
 {
-    return (struct change){
-        key,          gate->base->name, gate->base->unit,
-        .base = base, .new = new,       .fraction = fraction_of(new - base, base),
-        .low = NAN,   .high = NAN,      .threshold = gate->threshold};
+    return (struct change){key,
+                           gate->base->name,
+                           gate->base->unit,
+                           .base = base,
+                           .new = new,
+                           .fraction = fraction_of(new - base, base),
+                           .low = NAN,
+                           .high = NAN,
+                           .threshold = gate->threshold,
+                           .is_simulated = event_is_simulated(gate->base->name)};
 }
 
 void change_judge(struct change *change, const struct gate *gate, struct estimate estimate)

@@ -42,6 +42,7 @@ struct change {
     double threshold;
     size_t spikes;     /* readings that were left out */
     bool is_undecided; /* more repeats could still make it worse */
+    bool is_simulated; /* on both sides, so that an interval without width means no noise at all */
 };
 
 /* With no interval yet, and no verdict. */

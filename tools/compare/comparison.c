@@ -172,6 +172,7 @@ static void compare_sampled_rows(const struct matcher *matcher, const struct gat
 {
     struct change change = change_for(sides->gate, key, 0, 0);
     change.unit = sampled_rows_are_of_time(sides->sampled, key) ? UNIT_NANOSECONDS : change.unit;
+    change.is_simulated = comparison_is_simulated(matcher->comparison);
     change_judge(&change, sides->gate,
                  sampled_rows_estimate(sides->sampled, base, new, 1 - COMPARISON_CONFIDENCE));
     if ((!base || !new) && !sampled_rows_absence_tells(sides->sampled, key, new != NULL)) {

@@ -45,8 +45,7 @@ char *words_for_change(double fraction)
 
 static char *words_for_interval(const struct change *change)
 {
-    if (change->low == change->high &&
-        (event_is_simulated(change->event) || strcmp(change->event, "weight") == 0))
+    if (change->is_simulated && change->low == change->high)
         return g_strdup("exact");
     if (!isfinite(change->low) || !isfinite(change->high))
         return g_strdup("");
