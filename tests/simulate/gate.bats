@@ -33,6 +33,29 @@ use_records() {
     assert_equal "$(report_value .rows --by line base.jsonl)" "$(report_value .rows --by line base)"
 }
 
+@test "a simulation claims no CPU or thread for its counts, and names the real CPU model" {
+    use_records
+    assert_equal "$(report_value '[.rows[].key.cpu] | unique' --by cpu,symbol base)" '[null]'
+    assert_equal "$(report_value '[.rows[].key | .thread, .tid] | unique' --by thread,symbol base)" '[null]'
+    assert_contains "$(pretally report --by thread,symbol base)" "does not tell CPUs or threads apart"
+    for key in thread socket interval; do
+        run -2 pretally report --by "$key" base
+        assert_contains "$output" "--by $key cannot divide simulated counts"
+    done
+    assert_equal "$(cat base/two_callers.* base/run.* | jq -sc 'map(.cpu_model | values) | [length, (unique | length)]')" \
+        '[3,1]'
+}
+
+@test "a source file has one name, however it was included" {
+    mkdir tests
+    echo 'int main(void) { return 0; }' >main.c
+    echo '#include "../main.c"' >tests/check.c
+    cc -g -o check tests/check.c
+    simulate -- ./check
+    assert_equal "$(report_value '[.rows[].key | select(.symbol == "main").line]' --by symbol,line)" \
+        "[\"$PWD/main.c:1\"]"
+}
+
 @test "a rise of 0.1% fails from one run a side, with its function and its caller" {
     use_records
     assert_notable 1 "planted instructions:sim worse" --threshold 0.05%
@@ -43,6 +66,8 @@ use_records() {
     assert_notable 0 none
     assert_contains "$output" "--threshold 0.05% can fail it"
     assert_notable 1 "planted instructions:sim worse" -e instructions --threshold instructions=0%
+    run -1 pretally compare --by symbol --threshold 0.01% base new
+    assert_contains "$(tr -s ' ' <<<"$output")" "+0.04% exact worse"
     run -1 pretally compare --format json --by symbol --threshold 0.01% base new
     assert_equal "$(jq -c '[.changes[] | select(.verdict != "same") | [.key.symbol, .verdict]]' <<<"$output")" \
         '[["spin","worse"]]'

@@ -43,10 +43,13 @@ static struct span take_word(struct span *rest)
     return span_take(rest, ' ');
 }
 
-static const char *intern_name(struct parser *parser, struct span name)
+static const char *intern_name(struct parser *parser, enum name_space space, struct span name)
 {
     g_autofree char *bytes = g_strndup(name.start, name.length);
-    g_autofree char *spelling = record_spelling(bytes);
+    /* A source file has one name, however it was included. */
+    g_autofree char *path =
+        space == FILES && g_path_is_absolute(bytes) ? g_canonicalize_filename(bytes, "/") : NULL;
+    g_autofree char *spelling = record_spelling(path ? path : bytes);
     return pool_intern_string(parser->pool, spelling);
 }
 
@@ -57,10 +60,10 @@ static const char *read_name(struct parser *parser, enum name_space space, struc
     struct span rest = text;
     uint64_t number;
     if (!span_skip(&rest, "(") || !span_number(span_take(&rest, ')'), 10, &number))
-        return intern_name(parser, text);
+        return intern_name(parser, space, text);
     if (span_skip(&rest, " "))
         g_hash_table_insert(parser->names[space], GSIZE_TO_POINTER(number),
-                            (gpointer)intern_name(parser, rest));
+                            (gpointer)intern_name(parser, space, rest));
     return g_hash_table_lookup(parser->names[space], GSIZE_TO_POINTER(number));
 }
 

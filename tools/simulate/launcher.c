@@ -220,6 +220,11 @@ static void exec_simulated(struct launcher *launcher, const char *log_path)
     char **valgrind = workspace_read_command(launcher->workspace);
     bool has_shim = takes_shim(launcher);
     launcher->handoff.counted_outside = 0;
+    /* Under Valgrind, the shim would find the CPU model that Valgrind pretends to be. */
+    static struct machine machine;
+    machine_identify(&machine);
+    launcher->handoff.cpu_model = machine.cpu_model;
+    launcher->handoff.machine = machine.fingerprint;
     char *start = has_shim ? "" : describe_start(launcher);
     launcher->environment = g_environ_unsetenv(launcher->environment, VALGRIND_LAUNCHER_VARIABLE);
     hand_over(launcher);

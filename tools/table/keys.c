@@ -114,6 +114,20 @@ enum split grouping_split(const struct grouping *grouping)
                                                               : grouping->split;
 }
 
+gboolean key_require_real_run(const struct key_use *use, GError **error)
+{
+    const GPtrArray *programs = use->dataset->programs;
+    for (guint i = 0; i < programs->len; i++)
+        if (program_is_simulated(programs->pdata[i]))
+            return refuse(
+                error,
+                "--by %s cannot divide simulated counts, which are of whole processes "
+                "and have no times\n"
+                "try --by process, --by test or --by symbol; or record without --simulate",
+                use->key->name);
+    return TRUE;
+}
+
 gboolean key_require_split(struct key_use *use, GError **error)
 {
     const char *wanted = use->key->split == SPLIT_CPU ? "cpu" : "thread";
@@ -124,10 +138,11 @@ gboolean key_require_split(struct key_use *use, GError **error)
             return TRUE;
         problem = problem ? problem : program->traits->problem;
     }
-    return refuse(
-        error,
-        "--by %s needs counts for each %s, and these records have none\n"
-        "record with split = %s under [counters], PRETALLY_SPLIT=%s, or run --split %s%s%s",
-        use->key->name, wanted, wanted, wanted, wanted, problem ? "\nthe records say: " : "",
-        problem ? problem : "");
+    return key_require_real_run(use, error) &&
+           refuse(
+               error,
+               "--by %s needs counts for each %s, and these records have none\n"
+               "record with split = %s under [counters], PRETALLY_SPLIT=%s, or run --split %s%s%s",
+               use->key->name, wanted, wanted, wanted, wanted, problem ? "\nthe records say: " : "",
+               problem ? problem : "");
 }

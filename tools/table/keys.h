@@ -105,5 +105,7 @@ bool grouping_has_counts(const struct grouping *grouping);
 /* How its slices are cut. */
 enum split grouping_split(const struct grouping *grouping);
 
+/* Refuses the key if any program was simulated, which no split or interval would mend. */
+gboolean key_require_real_run(const struct key_use *use, GError **error);
 /* Refuses the key unless some program was recorded with its split. */
 gboolean key_require_split(struct key_use *use, GError **error);

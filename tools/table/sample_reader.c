@@ -139,13 +139,14 @@ static void take_samples_of(const struct slice *whole, void *context)
     for (guint i = 0; i < tallies->len; i++) {
         const struct tally *tally = tallies->pdata[i];
         const char *name = g_hash_table_lookup(slicing->thread_names, GINT_TO_POINTER(tally->tid));
-        part.where.thread = name ? name : whole->program->exe;
         part.where.thread_test =
             g_hash_table_lookup(slicing->thread_tests, GINT_TO_POINTER(tally->tid));
         part.where.place = tally->place;
         part.where.stack = tally->stack;
-        part.where.tid = tally->tid;
-        part.where.cpu = tally->cpu;
+        /* A simulation adds up all the threads, on no CPU in particular. */
+        part.where.thread = is_exact ? NULL : name ? name : whole->program->exe;
+        part.where.tid = is_exact ? -1 : tally->tid;
+        part.where.cpu = is_exact ? -1 : tally->cpu;
         part.samples = tally->samples;
         part.weight = tally->weight;
         count_unknowns(slicing->reader, tally);

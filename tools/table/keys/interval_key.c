@@ -59,7 +59,8 @@ static gboolean require_intervals(struct key_use *use, GError **error)
     for (guint i = 0; i < use->dataset->programs->len; i++)
         if (interval_length_us(use->dataset->programs->pdata[i]))
             return TRUE;
-    return refuse(error, "--by interval needs readings over time, and these records have none\n"
+    return key_require_real_run(use, error) &&
+           refuse(error, "--by interval needs readings over time, and these records have none\n"
                          "record with interval = 100 under [counters], PRETALLY_INTERVAL=100, or "
                          "run --interval 100");
 }

@@ -11,6 +11,9 @@ static void inspect_simulation(struct report *report)
             "simulated by Valgrind %s: exact counts of the work outside the kernel, and "
             "no times, faults or memory",
             versions);
+    if (versions && report->table->grouping->split != SPLIT_NONE)
+        report_add_note(report, "simulated", false,
+                        "a simulation does not tell CPUs or threads apart");
 }
 
 static const struct inspection simulation_inspection = {inspect_simulation};
