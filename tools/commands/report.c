@@ -25,7 +25,7 @@ static const struct option_spec report_options[] = {
     {"strict", 0, NULL, "end with status 1 if there is any gap in the records", STRICT},
     {"output", 'o', "FILE",
      "write to FILE, whole or not at all; without --format,\n"
-     "the ending .json, .csv, .md or .html chooses one",
+     "the ending chooses: .json, .csv, .md, .html, .folded, .pprof",
      OUTPUT},
     {"config", 'c', "FILE", "take [metrics] from this config", CONFIG},
     {"no-aggr", 'A', NULL, "perf's spelling of --by cpu", KEY_ALIAS},
