@@ -73,6 +73,22 @@ use_records() {
         '[["spin","worse"]]'
 }
 
+@test "the pages keep every digit of a large exact count, and call its change exact" {
+    command -v chromium chromium-browser >/dev/null || not_installed Chromium
+    simulate --stacks -o base -- "$PROGRAMS/two_callers" 2 2
+    simulate --stacks -o new -- "$PROGRAMS/two_callers" 2 123456794
+    local total
+    total=$(report_value .total.weight --by symbol new | sed -E 's/(...)(...)$/,\1,\2/')
+    pretally report -o report.html new
+    run -0 "$PYTHON" "$ROOT/tests/reports/browser.py" report.html 'one("#flames").textContent'
+    assert_contains "$output" "$total"
+    run -1 pretally compare -o changes.html base new
+    run -0 "$PYTHON" "$ROOT/tests/reports/browser.py" changes.html 'one("tbody").textContent'
+    assert_contains "$output" "$total"
+    assert_contains "$output" "%exact"
+    assert_contains "$output" "+123,456,792"
+}
+
 @test "simulated counts are never compared with real ones, and another Valgrind gets a warning" {
     use_records
     mkdir real

@@ -42,8 +42,13 @@ struct change {
     double threshold;
     size_t spikes;     /* readings that were left out */
     bool is_undecided; /* more repeats could still make it worse */
-    bool is_simulated; /* on both sides, so that an interval without width means no noise at all */
+    bool is_simulated; /* on both sides */
 };
+
+static inline bool change_is_exact(const struct change *change)
+{
+    return change->is_simulated && change->low == change->high;
+}
 
 /* With no interval yet, and no verdict. */
 struct change change_for(const struct gate *gate, const struct key_value *key, double base,

@@ -1,7 +1,10 @@
 #include "render/page.h"
 
+#include "render/json.h"
 #include "render/words.h"
 #include "support/messages.h"
+
+#include <math.h>
 
 #define INCLUDE(file) ".incbin \"tools/render/page/" file "\"\n"
 
@@ -77,6 +80,11 @@ static int write_escaped(const char *json, size_t size, void *output)
             putc_unlocked(json[i], output);
     }
     return 0;
+}
+
+json_t *page_amount(double amount)
+{
+    return fabs(amount) < 1e7 ? json_real(amount) : json_of_value(amount, UNIT_COUNT);
 }
 
 static void write_new(FILE *output, json_t *value)

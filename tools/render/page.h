@@ -18,6 +18,8 @@ void page_add_list(FILE *output, const char *name, size_t count,
 /* Each returns a new reference. */
 json_t *page_text(const char *text); /* control characters are spelled out; NULL gives null */
 json_t *page_key(const struct key_field *field, const struct key_value *value);
+/* A page's real numbers have eight digits, which would round a large count. This keeps it whole. */
+json_t *page_amount(double amount);
 
 const char *page_unit(enum unit unit);
 /* Adds to an object that tells of each text whether it is a gap. */

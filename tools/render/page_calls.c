@@ -22,8 +22,8 @@ static json_t *json_of_node(const void *tree, size_t index)
 static json_t *json_of_tally(const void *tree, size_t index)
 {
     const struct call_tally *tally = ((const struct call_tree *)tree)->tallies->pdata[index];
-    return json_pack("[I, I, f, f]", (json_int_t)tally->node->index, (json_int_t)tally->part,
-                     tally->amounts[0], tally->amounts[1]);
+    return json_pack("[I, I, o, o]", (json_int_t)tally->node->index, (json_int_t)tally->part,
+                     page_amount(tally->amounts[0]), page_amount(tally->amounts[1]));
 }
 
 void page_add_calls(FILE *output, struct call_tree *tree, json_t *fields, json_t *parts)

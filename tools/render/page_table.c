@@ -122,8 +122,9 @@ static json_t *json_of_column(const struct report *report, const struct measure 
             &g_array_index(report->balances.of_measures, struct balance, i);
         if (balance->measure == measure)
             json_object_set_new(column, "balance",
-                                json_pack("[f, f, f, f]", balance->least, balance->mean,
-                                          balance->most, balance->imbalance));
+                                json_pack("[o, o, o, f]", page_amount(balance->least),
+                                          page_amount(balance->mean), page_amount(balance->most),
+                                          balance->imbalance));
     }
     return column;
 }
@@ -193,9 +194,10 @@ static json_t *json_of_group(const struct balance_grid *shown, const struct bala
         json_array_append_new(
             keys, page_key(&table->fields[shown->fields[i]], &group->key[shown->fields[i]]));
     g_autofree char *busiest = words_for_busiest(shown->report, balance);
-    return json_pack("[o, I, f, f, f, f, o, o, o]", keys, (json_int_t)balance->members,
-                     balance->least, balance->mean, balance->most, balance->imbalance,
-                     page_text(busiest), json_of_value(group->waiting_share, UNIT_FRACTION),
+    return json_pack("[o, I, o, o, o, f, o, o, o]", keys, (json_int_t)balance->members,
+                     page_amount(balance->least), page_amount(balance->mean),
+                     page_amount(balance->most), balance->imbalance, page_text(busiest),
+                     json_of_value(group->waiting_share, UNIT_FRACTION),
                      json_of_value(working->members ? working->imbalance : NAN, UNIT_FRACTION));
 }
 

@@ -45,7 +45,7 @@ char *words_for_change(double fraction)
 
 static char *words_for_interval(const struct change *change)
 {
-    if (change->is_simulated && change->low == change->high)
+    if (change_is_exact(change))
         return g_strdup("exact");
     if (!isfinite(change->low) || !isfinite(change->high))
         return g_strdup("");

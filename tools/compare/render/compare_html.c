@@ -17,9 +17,9 @@ static json_t *json_of_causes(const struct causes *causes)
         json_t *callers = json_array();
         for (const char *const *caller = cause->callers; caller && *caller; caller++)
             json_array_append_new(callers, page_text(*caller));
-        json_array_append_new(list, json_pack("{s:o, s:o, s:f, s:f}", "words", page_text(words),
-                                              "callers", callers, "gain", cause->new - cause->base,
-                                              "part", cause->part));
+        json_array_append_new(
+            list, json_pack("{s:o, s:o, s:o, s:f}", "words", page_text(words), "callers", callers,
+                            "gain", page_amount(cause->new - cause->base), "part", cause->part));
     }
     return json_pack("{s:o, s:s?}", "list", list, "remark", causes->remark);
 }
@@ -32,10 +32,10 @@ static void set_contents(json_t *object, const char *name, const struct contents
     json_t *list = json_array();
     for (size_t i = 0; i < MIN(contents->count, MOST_CONTENTS); i++) {
         const struct content *content = &contents->list[i];
-        json_array_append_new(list,
-                              json_pack("{s:o, s:o, s:f, s:f}", "name", page_text(content->name),
-                                        "module", page_text(content->module), "base", content->base,
-                                        "new", content->new));
+        json_array_append_new(
+            list, json_pack("{s:o, s:o, s:o, s:o}", "name", page_text(content->name), "module",
+                            page_text(content->module), "base", page_amount(content->base), "new",
+                            page_amount(content->new)));
     }
     json_object_set_new(object, name,
                         json_pack("{s:o, s:s, s:I, s:o}", "measure", page_text(contents->measure),
@@ -64,7 +64,9 @@ static json_t *json_of_change(const void *context, size_t index)
                              change->low,  change->high, change->threshold};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (isfinite(values[i]))
-            json_object_set_new(object, names[i], json_real(values[i]));
+            json_object_set_new(object, names[i], page_amount(values[i]));
+    if (change_is_exact(change))
+        json_object_set_new(object, "isExact", json_true());
     if (causes_are_shown(change))
         json_object_set_new(object, "causes", json_of_causes(change->causes));
     if (change->causes && !change->causes->are_echo) {
