@@ -22,6 +22,15 @@ exported() {
         "$(report_value .total.usage.user_ns)"
 }
 
+@test "samples are a sum of the repeats, and have that sum's deviation" {
+    # shellcheck disable=SC2016
+    pretally run -q -r 2 --sample=cpu-clock:u -- sh -c 'echo >>turns; exec "$0" first=$(($(wc -l <turns) * 30))' "$PROGRAMS/hot"
+    local expected
+    expected=$(report_value '[.rows[] | select(.key.symbol == "first").samples] | [2 * min, add, 2 * max]' --by repeat,symbol)
+    assert_equal "$(pretally report --by symbol --top 1 --format bencher |
+        jq -c '.[].samples | [.lower_value, .value, .upper_value] | map(round)')" "$expected"
+}
+
 @test "Bencher: both of its versions" {
     assert_equal "$(exported bencher '.a["page-faults"] | map_values(. + 0)')" '{"value":100,"lower_value":90,"upper_value":110}'
     assert_equal "$(exported bencher 'map_values(keys)')" \

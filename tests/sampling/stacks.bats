@@ -58,6 +58,8 @@ build_stacked() {
     for folder in flag variable config; do
         assert_between "$(stack_percent ';main;left;spin' $folder)" 50 100
     done
+    run -2 pretally run --stacks --sample=off -- true
+    assert_contains "$output" "leave out --sample=off"
 }
 
 @test "a program that is killed keeps its stacks" {

@@ -58,6 +58,9 @@ char *setup_find_file(const char *installed, const char *built)
 
 struct setup *setup_load(const struct setup_flags *flags, GError **error)
 {
+    if (g_strcmp0(flags->values[SETTING_STACKS], "on") == 0 &&
+        g_strcmp0(flags->values[SETTING_SAMPLE], "off") == 0)
+        fail("--stacks needs samples\nleave out --sample=off");
     struct setup *setup = g_malloc0(sizeof *setup + SETTINGS_ARENA_SIZE);
     setup->arena = (struct arena){(char *)(setup + 1), (char *)(setup + 1) + SETTINGS_ARENA_SIZE};
     setup->settings.arena = &setup->arena;

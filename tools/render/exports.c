@@ -70,6 +70,14 @@ static bool is_tracked(const struct measure *measure, const struct row *row)
            !isnan(measure_value(measure, &row->sums));
 }
 
+/* Samples are the sum of the repeats, which varies more than any one of them. */
+static double deviation_of(const struct measure *measure, const struct table *table,
+                           const struct row *row)
+{
+    struct spread spread = measure_spread(measure, table, row);
+    return spread.deviation * (measure->kind == OF_SAMPLES ? sqrt((double)spread.count) : 1);
+}
+
 /* As in LLVM's test-suite, exec_time is the user time in seconds. compare.py shows it by default.
  */
 static void add_lit_test(json_t *tests, const struct report *report, const struct row *row,
@@ -98,7 +106,7 @@ static json_t *bencher_measures(const struct report *report, const struct row *r
         if (!is_tracked(measure, row))
             continue;
         double value = measure_value(measure, &row->sums);
-        double deviation = measure_spread(measure, report->table, row).deviation;
+        double deviation = deviation_of(measure, report->table, row);
         json_t *entry = json_pack("{s:o}", "value", json_of_value(value, measure->unit));
         if (!isnan(deviation))
             json_object_update_new(entry, json_pack("{s:f, s:f}", "lower_value",
@@ -129,7 +137,7 @@ static void add_github_entries(json_t *entries, const struct report *report, con
         const struct measure *measure = &g_array_index(report->measures, struct measure, i);
         if (!is_tracked(measure, row))
             continue;
-        double deviation = measure_spread(measure, report->table, row).deviation;
+        double deviation = deviation_of(measure, report->table, row);
         g_autofree char *range = isnan(deviation) ? NULL : g_strdup_printf("± %.1f", deviation);
         json_array_append_new(
             entries, json_pack("{s:s++, s:s, s:o, s:s*}", "name", name, ": ", measure->name, "unit",
