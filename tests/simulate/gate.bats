@@ -123,6 +123,6 @@ use_records() {
         "$PROGRAMS/two_callers 1000000 1000000" "$PROGRAMS/two_callers 1002200 1000000"
     assert_equal "$(jq -c '[.repeats.new, (.changes[] | .event, .verdict, .new - .base, .causes[0].callers[0])]' \
         <<<"$output")" '[1,"instructions:sim","worse",2200,"left"]'
-    run -1 pretally versus --simulate --include two_callers "$PROGRAMS/two_callers 2 2" "$PROGRAMS/two_callers"
+    run -1 pretally versus --simulate --stacks --include two_callers "$PROGRAMS/two_callers 2 2" "$PROGRAMS/two_callers"
     assert_contains "$output" "NEW's command fails"
 }

@@ -14,7 +14,7 @@ static struct setup *setup_of_side(const struct contest *contest, enum side_inde
     flags.values[SETTING_EXCLUDE] = contest->exclude;
     if (contest->simulates && contest->is_warming_up) {
         flags.values[SETTING_EVENTS] = "task-clock";
-        flags.values[SETTING_SAMPLE] = "off";
+        flags.values[SETTING_SAMPLE] = flags.values[SETTING_STACKS] = "off";
     } else if (contest->simulates) {
         flags.values[SETTING_EVENTS] = (char *)contest->request->events;
         flags.simulation = (struct simulation){true, .subject = side_title(side)};
