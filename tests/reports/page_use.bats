@@ -160,3 +160,47 @@ suite_lines() {
     assert_equal "${lines[*]:3:2}" '["app"] ["c","app","0"]'
     assert_between "${lines[5]%.*}" 52 68
 }
+
+# in_test NUMBER NAME EXE: gives what sampled_lines wrote a test, a program, and ids of its own.
+in_test() {
+    jq -c --arg n "$1" --arg test "$2" --arg exe "$3" '.id = $n + .id[1:]
+        | if .type == "start" then .vars.PRETALLY_TEST = $test | .exe = $exe else . end'
+}
+
+@test "every row of a comparison leads to its programs and hot code, on the sides that have it" {
+    sampled_lines a=50 b=20 | in_test 1 steady app | tee base >new
+    sampled_lines c=10 | in_test 2 steady helper | tee -a base >>new
+    sampled_lines d=40 e=60 | in_test 3 faster app >>base
+    sampled_lines d=40 | in_test 3 faster app >>new
+    sampled_lines f=30 | in_test 4 gone old >>base
+    sampled_lines g=20 | in_test 5 added young >>new
+    # Each name, with its milliseconds in BASE and NEW to the nearest ten.
+    lists='["programs", "functions"].map(id => all(`#${id} tbody tr`).map(row => row.cells[0].textContent + "="
+        + [...row.querySelectorAll(".number")].slice(0, 2).map(cell => 10 * Math.round(parseFloat(cell.textContent) / 10)))).flat().join(" ")'
+    run -1 pretally compare -e cpu_ns -o page.html base new
+    browse 'texts("#changes .verdict").join(" ")' "$SECTIONS" 'click("#changes a", "steady")' "$lists" 'back()' \
+        'click("#changes a", "faster")' reload "$lists" 'back()' 'click("#changes a", "gone")' "$lists" 'back()' \
+        'click("#changes a", "added")' "$lists"
+    assert_equal "$output" '"missing same better new"
+"totals changes"
+"app=70,70 helper=10,10 a=50,50 b=20,20 c=10,10"
+"app=100,40 e=60,0 d=40,40"
+"old=30,0 f=30,0"
+"young=0,20 g=0,20"'
+    # Samples cannot divide wall time, so the functions are shown by CPU time.
+    run -1 pretally compare -e wall_ns -o page.html base new
+    browse 'click("#changes a", "faster")' "$lists" 'texts(":is(#programs, #functions) .below .hint").map(hint => hint.split(" in ")[0])'
+    assert_equal "${lines[*]}" '"app=100,40 e=60,0 d=40,40" ["wall time","CPU time"]'
+}
+
+@test "the lists in a large comparison's rows are cut and say so, but not those of a worse row" {
+    sampled_lines --repeats 1 f{1..120}=8 | in_test 1 TEST app | jq -c '.id = "ID"' >template
+    awk '{ lines = lines $0 "\n" } END { for (n = 1; n <= 1250; n++) {
+        text = lines; gsub(/"ID"/, "\"" n "\"", text); sub(/"TEST"/, "\"t" n "\"", text); printf "%s", text } }' template >base
+    sed '/"id":"7"/s/"value":960/"value":1960/' base >new
+    run -1 pretally compare -e instructions -o page.html base new
+    cut='texts("#functions .below .hint")[0].split("; ").pop()'
+    browse 'click("#changes a", "t7")' "$cut" 'back()' 'click("#changes a", "t1")' "$cut"
+    # 100,000 entries, less 1,250 programs and the worse row's 100, are 78 for each of 1,249 rows.
+    assert_equal "${lines[*]}" '"the largest 100 of 120" "the largest 78 of 120"'
+}

@@ -378,6 +378,26 @@ void comparison_free(struct comparison *comparison)
     g_free(comparison);
 }
 
+const struct gate *comparison_gate_of(const struct comparison *comparison,
+                                      const struct change *change)
+{
+    const struct gate *gate = (const struct gate *)comparison->gates->data;
+    while (gate->base->name != change->event)
+        gate++;
+    return gate;
+}
+
+void comparison_add_note_once(struct comparison *comparison, const char *kind, char *text)
+{
+    for (guint i = 0; i < comparison->notes->len; i++) {
+        if (strcmp(g_array_index(comparison->notes, struct note, i).text, text) == 0) {
+            g_free(text);
+            return;
+        }
+    }
+    comparison_add_note(comparison, kind, false, text);
+}
+
 size_t comparison_count_judged(const struct comparison *comparison)
 {
     const size_t *counts = comparison->counts;

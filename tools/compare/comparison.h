@@ -18,9 +18,10 @@ struct comparison {
     bool folds;         /* a list for people may leave out those that are not notable */
     GArray *notes;      /* of struct note; here, `is_gap` marks a warning */
     bool passed;
-    const char *flaw;        /* what fails it whatever the changes are, or NULL */
-    char *caution;           /* a warning that belongs on the first line, or NULL */
-    struct sides *own_sides; /* if compare_paths() made it */
+    const char *flaw;                       /* what fails it whatever the changes are, or NULL */
+    char *caution;                          /* a warning that belongs on the first line, or NULL */
+    const struct change_contents *contents; /* of each shown change; NULL unless asked for */
+    struct sides *own_sides;                /* if compare_paths() made it */
 };
 
 struct comparison_choices {
@@ -36,6 +37,9 @@ struct comparison *comparison_build(const struct report *base, const struct repo
 void comparison_free(struct comparison *comparison);
 typedef struct comparison Comparison;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
+
+const struct gate *comparison_gate_of(const struct comparison *comparison,
+                                      const struct change *change);
 
 /* The changes that have an interval. */
 size_t comparison_count_judged(const struct comparison *comparison);
@@ -58,3 +62,5 @@ static inline void comparison_add_note(struct comparison *comparison, const char
 {
     g_array_append_vals(comparison->notes, &(struct note){kind, text, is_warning}, 1);
 }
+/* The same for what is no warning, unless a note has that text already. */
+void comparison_add_note_once(struct comparison *comparison, const char *kind, char *text);

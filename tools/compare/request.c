@@ -1,6 +1,7 @@
 #include "compare/request.h"
 
 #include "compare/causes/causes.h"
+#include "compare/causes/contents.h"
 #include "core/events/events.h"
 #include "support/messages.h"
 
@@ -102,7 +103,11 @@ struct comparison *compare_paths(const struct compare_request *request, const ch
                                          sides->base.phases, sides->new.phases};
     g_autoptr(Comparison) comparison =
         comparison_build(sides->base.report, sides->new.report, &choices, error);
-    if (!comparison || (!request->skips_causes && !causes_find(comparison, sides, error)))
+    if (!comparison)
+        return NULL;
+    if (!request->skips_causes &&
+        (!causes_find(comparison, sides, error) ||
+         (request->wants_contents && !contents_find(comparison, sides, error))))
         return NULL;
     comparison->own_sides = g_steal_pointer(&sides);
     return g_steal_pointer(&comparison);

@@ -13,6 +13,7 @@ struct compare_request {
     size_t top;
     bool lists_all;
     bool skips_causes;             /* and so does not decode the samples */
+    bool wants_contents;           /* from compare_output_check() */
     const char *config;            /* for the command to load */
     const char *config_thresholds; /* from compare_request_check() */
 };

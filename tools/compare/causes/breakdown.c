@@ -40,7 +40,7 @@ static const struct key_value *key_of_row(gconstpointer row)
 
 static const struct key_value *key_of_breakdown(gconstpointer breakdown)
 {
-    return ((const struct breakdown *)breakdown)->rows[IN_BASE]->key;
+    return ((const struct breakdown *)breakdown)->key;
 }
 
 struct breakdown *breakdowns_find(const struct breakdowns *breakdowns, const struct key_value *key)
@@ -130,7 +130,7 @@ static int compare_new_time(gconstpointer a, gconstpointer b)
 }
 
 /* Where programs are gone, as many of the new ones are taken for them under other names. */
-static void mark_programs(struct breakdown *row)
+static void mark_programs(struct breakdown *row, enum breakdown_purpose purpose)
 {
     g_ptr_array_sort(row->programs, compare_new_time);
     int gone = 0;
@@ -143,7 +143,7 @@ static void mark_programs(struct breakdown *row)
         else
             work->is_added =
                 work->processes[IN_NEW] > work->processes[IN_BASE] + 0.5 && program_is_brief(work);
-        work->is_apart = work->is_added;
+        work->is_apart = work->is_added && purpose == FOR_CAUSES;
         for (int side = 0; side < SIDE_COUNT; side++)
             work->is_apart |= work->unsampled_us[side] > MOST_UNSAMPLED_SHARE * work->cpu_us[side];
     }
@@ -223,7 +223,8 @@ static void gather_side(struct breakdowns *all, int side, struct sample_reader *
 
 static void gather_samples(struct breakdowns *all, int side)
 {
-    struct sample_reader *reader = sample_reader_new(all->tables[side]->dataset, true);
+    struct sample_reader *reader =
+        sample_reader_new(all->tables[side]->dataset, all->purpose == FOR_CAUSES);
     gather_side(all, side, reader);
     double lost = (double)(reader->profile->losses.lost + reader->profile->losses.throttled);
     all->lost_share = fmax(all->lost_share, lost / (lost + (double)reader->samples));
@@ -247,10 +248,12 @@ static gboolean spots_equal(gconstpointer a, gconstpointer b)
 static void add_row(struct breakdowns *all, const struct key_value *key)
 {
     struct breakdown *row = pool_take(all->pool, sizeof *row);
+    row->key = key;
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct table *table = all->tables[side];
         const GPtrArray *rows = table->rows;
-        row->rows[side] = rows->pdata[search(table, key, rows->pdata, rows->len, key_of_row)];
+        gssize index = search(table, key, rows->pdata, rows->len, key_of_row);
+        row->rows[side] = index < 0 ? NULL : rows->pdata[index];
         row->repeats[side] = table->repeat_count;
         row->total[side].weights = pool_take(all->pool, table->repeat_count * sizeof(double));
     }
@@ -296,10 +299,11 @@ static gboolean visit_side(struct breakdowns *all, struct sides *sides, int side
     return TRUE;
 }
 
-struct breakdowns *breakdowns_gather(struct sides *sides, GPtrArray *keys, GError **error)
+struct breakdowns *breakdowns_gather(struct sides *sides, GPtrArray *keys,
+                                     enum breakdown_purpose purpose, GError **error)
 {
     g_autoptr(Breakdowns) all = g_new(struct breakdowns, 1);
-    *all = (struct breakdowns){pool_new(NULL), g_ptr_array_new_with_free_func(clear_row),
+    *all = (struct breakdowns){purpose, pool_new(NULL), g_ptr_array_new_with_free_func(clear_row),
                                .tables = {sides->base.report->table, sides->new.report->table}};
     g_ptr_array_sort_with_data(keys, compare_keys, sides->base.report->table);
     for (guint i = 0; i < keys->len; i++)
@@ -309,7 +313,7 @@ struct breakdowns *breakdowns_gather(struct sides *sides, GPtrArray *keys, GErro
         if (!visit_side(all, sides, side, gather_counts, error))
             return NULL;
     for (guint i = 0; i < all->rows->len; i++)
-        mark_programs(all->rows->pdata[i]);
+        mark_programs(all->rows->pdata[i], purpose);
     for (int side = 0; side < SIDE_COUNT; side++)
         if (all->events[side] && !visit_side(all, sides, side, gather_samples, error))
             return NULL;

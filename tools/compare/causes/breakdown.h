@@ -48,7 +48,8 @@ struct function_work {
 };
 
 struct breakdown {
-    const struct row *rows[SIDE_COUNT];
+    const struct key_value *key;
+    const struct row *rows[SIDE_COUNT]; /* NULL on a side that lacks it */
     size_t repeats[SIDE_COUNT];
     GPtrArray *programs, *functions, *spots;
     struct sampled total[SIDE_COUNT]; /* of the functions */
@@ -61,7 +62,11 @@ static inline double spot_gain(const struct breakdown *row, const struct spot *s
     return (spot->side == IN_NEW ? spot->weight : -spot->weight) / (double)row->repeats[spot->side];
 }
 
+/* Causes need lines, and take an added program as a whole. Contents do neither. */
+enum breakdown_purpose { FOR_CAUSES, FOR_CONTENTS };
+
 struct breakdowns {
+    enum breakdown_purpose purpose;
     struct pool *pool;
     GPtrArray *rows; /* of struct breakdown, in the order of their keys */
     const struct table *tables[SIDE_COUNT];
@@ -70,8 +75,9 @@ struct breakdowns {
     double lost_share; /* of the samples, on the side that lost more */
 };
 
-/* `keys` lists keys that both sides have. The datasets were read with NEEDS_SAMPLES. */
-struct breakdowns *breakdowns_gather(struct sides *sides, GPtrArray *keys, GError **error);
+/* `keys` lists keys of either side. The datasets were read with NEEDS_SAMPLES. */
+struct breakdowns *breakdowns_gather(struct sides *sides, GPtrArray *keys,
+                                     enum breakdown_purpose purpose, GError **error);
 void breakdowns_free(struct breakdowns *breakdowns);
 typedef struct breakdowns Breakdowns;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Breakdowns, breakdowns_free)

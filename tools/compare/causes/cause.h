@@ -30,24 +30,11 @@ struct stack_work {
     double base, new; /* as in a cause; one of them is 0 */
 };
 
-/* A program or a function of the row, whether or not it gained. */
-struct content {
-    const char *name, *module;
-    double base, new;
-};
-
-struct contents {
-    const char *measure; /* the title of what they divide */
-    size_t count;
-    const struct content *list; /* the largest first */
-};
-
 struct causes {
     size_t count;
     struct cause list[MOST_CAUSES]; /* the largest gain first */
     const char *remark;             /* on what the list lacks, or NULL */
     size_t stack_count;             /* 0 unless both sides have stacks that speak for the change */
     const struct stack_work *stacks;
-    struct contents programs, functions;
     bool are_echo; /* of wall time, in a row whose CPU time is worse too and has the same list */
 };

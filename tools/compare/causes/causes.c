@@ -1,6 +1,7 @@
 #include "compare/causes/causes.h"
 
 #include "compare/causes/cause_names.h"
+#include "compare/causes/division.h"
 #include "compare/causes/evidence.h"
 #include "compare/causes/renames.h"
 #include "compare/statistics/readings.h"
@@ -24,78 +25,12 @@ static const char UNCOUNTED[] = "it may be in processes that left no counts; wit
 struct inquiry {
     const struct comparison *comparison;
     const struct change *change;
-    const struct breakdown *row;
-    const struct measure *measures[SIDE_COUNT];
-    double levels[SIDE_COUNT];
-    double margin;              /* by which the rise of the levels may be too high */
-    double *scales[SIDE_COUNT]; /* for each repeat: from a weight to the measure's unit */
+    struct division division;
+    double margin; /* by which the rise of the levels may be too high */
     struct pool *pool;
     GArray *found;  /* of struct cause */
     GArray *stacks; /* of struct stack_work */
-    struct causes *causes;
 };
-
-static double counted(const struct inquiry *inquiry, const struct program_work *program, int side,
-                      size_t repeat)
-{
-    const struct sums *repeats = program->repeats[side];
-    return repeats ? fmax(measure_value(inquiry->measures[side], &repeats[repeat]), 0) : 0;
-}
-
-/* What brings a repeat to its side's level. It takes out the machine's speed at the time. */
-static double levelling(const struct inquiry *inquiry, int side, size_t repeat)
-{
-    double value = measure_in_repeat(inquiry->measures[side], inquiry->row->rows[side], repeat);
-    return value > 0 ? inquiry->levels[side] / value : 1;
-}
-
-static double counted_in_functions(const struct inquiry *inquiry, int side, size_t repeat)
-{
-    double sum = 0;
-    for (guint i = 0; i < inquiry->row->programs->len; i++) {
-        const struct program_work *program = inquiry->row->programs->pdata[i];
-        sum += program->is_apart ? 0 : counted(inquiry, program, side, repeat);
-    }
-    return sum;
-}
-
-/* Nanoseconds for a unit of weight. */
-static double time_rate(const struct inquiry *inquiry, const char *event)
-{
-    const struct breakdown *row = inquiry->row;
-    int side = row->total[IN_BASE].samples > 0 ? IN_BASE : IN_NEW;
-    double time = 0;
-    for (size_t i = 0; i < row->repeats[side]; i++)
-        time += counted_in_functions(inquiry, side, i);
-    return event_is_clock(event) ? 1 : time / row->total[side].weight;
-}
-
-/* A time is taken at one rate on both sides, so that a rise which the samples did not see goes to
- * no function. Any other count is divided as the samples are; a repeat without any is left out. */
-static void choose_scales(struct inquiry *inquiry, const char *event)
-{
-    bool is_time = inquiry->measures[IN_BASE]->unit == UNIT_NANOSECONDS;
-    double of_time = time_rate(inquiry, event);
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        const struct sampled *total = &inquiry->row->total[side];
-        inquiry->scales[side] = g_new0(double, inquiry->row->repeats[side]);
-        for (size_t i = 0; total->samples > 0 && i < inquiry->row->repeats[side]; i++) {
-            double rate =
-                is_time ? of_time : counted_in_functions(inquiry, side, i) / total->weights[i];
-            inquiry->scales[side][i] = isfinite(rate) ? rate * levelling(inquiry, side, i) : NAN;
-        }
-    }
-}
-
-static struct series scaled_series(const struct inquiry *inquiry, const struct sampled *sampled,
-                                   int side)
-{
-    size_t count = inquiry->row->repeats[side];
-    g_autofree double *values = g_new(double, count);
-    for (size_t i = 0; i < count; i++)
-        values[i] = sampled->weights[i] * inquiry->scales[side][i];
-    return series_of(values, count);
-}
 
 static double gain_of(const struct series sides[SIDE_COUNT])
 {
@@ -115,7 +50,8 @@ static double margin_of(const struct inquiry *inquiry, const struct series sides
     double base = sides[IN_BASE].mean;
     /* Only one end of the interval matters. */
     return hypot(difference_margin(&sides[IN_BASE], &sides[IN_NEW], 2 * error_rate),
-                 base > 0 ? fmin(base / inquiry->levels[IN_BASE], 1) * inquiry->margin : 0);
+                 base > 0 ? fmin(base / inquiry->division.levels[IN_BASE], 1) * inquiry->margin
+                          : 0);
 }
 
 static void add_cause(const struct inquiry *inquiry, struct cause cause,
@@ -133,9 +69,10 @@ static double period_of(const struct inquiry *inquiry)
 {
     if (event_is_simulated(inquiry->change->event))
         return 0;
-    const struct sampled *base = &inquiry->row->total[IN_BASE], *new = &inquiry->row->total[IN_NEW];
-    double scale = scaled_series(inquiry, new, IN_NEW).mean *
-                   (double)inquiry->row->repeats[IN_NEW] / new->weight;
+    const struct sampled *base = &inquiry->division.row->total[IN_BASE],
+                         *new = &inquiry->division.row->total[IN_NEW];
+    double scale = division_of_samples(&inquiry->division, new, IN_NEW).mean *
+                   (double)inquiry->division.row->repeats[IN_NEW] / new->weight;
     return scale * (base->squares + new->squares) / (base->weight + new->weight);
 }
 
@@ -144,28 +81,17 @@ static double period_of(const struct inquiry *inquiry)
 static void judge_function(const struct inquiry *inquiry, const struct function_work *function,
                            struct series sides[SIDE_COUNT])
 {
-    const struct sampled *total = inquiry->row->total, *own = function->sides;
+    const struct sampled *total = inquiry->division.row->total, *own = function->sides;
     double share = (own[IN_BASE].samples + own[IN_NEW].samples) /
                    (total[IN_BASE].samples + total[IN_NEW].samples);
     if (!(gain_of(sides) >= LEAST_PART * rise_of(inquiry->change)))
         return;
     series_add_sampling_noise(sides, period_of(inquiry), share);
     /* Without any sample, all of BASE's work may have been this function's. */
-    double unseen = total[IN_BASE].samples == 0 ? inquiry->levels[IN_BASE] : 0;
+    double unseen = total[IN_BASE].samples == 0 ? inquiry->division.levels[IN_BASE] : 0;
     if (gain_of(sides) > margin_of(inquiry, sides, ERROR_RATE * share) + unseen)
-        add_cause(inquiry, cause_of_function(inquiry->row, function, inquiry->pool), sides);
-}
-
-static void program_series(const struct inquiry *inquiry, const struct program_work *program,
-                           struct series sides[SIDE_COUNT])
-{
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        size_t count = inquiry->row->repeats[side];
-        g_autofree double *values = g_new(double, count);
-        for (size_t i = 0; i < count; i++)
-            values[i] = counted(inquiry, program, side, i) * levelling(inquiry, side, i);
-        sides[side] = series_of(values, count);
-    }
+        add_cause(inquiry, cause_of_function(inquiry->division.row, function, inquiry->pool),
+                  sides);
 }
 
 /* Its counts are exact, so it needs no samples. */
@@ -175,69 +101,37 @@ static void judge_program(const struct inquiry *inquiry, const struct program_wo
     bool is_noise =
         program->repeats[IN_BASE] && gain_of(sides) <= margin_of(inquiry, sides, ERROR_RATE);
     /* A program that lives far longer than the rise is not what the row now waits for. */
-    bool is_bystander = inquiry->measures[IN_NEW]->kind == OF_WALL &&
+    bool is_bystander = inquiry->division.measures[IN_NEW]->kind == OF_WALL &&
                         gain_of(sides) > MOST_EXPLAINED * rise_of(inquiry->change);
     if (is_noise || is_bystander || gain_of(sides) < LEAST_PART * rise_of(inquiry->change))
         return;
-    add_cause(inquiry, cause_of_program(inquiry->row, program, inquiry->pool), sides);
-}
-
-static int compare_contents(gconstpointer a, gconstpointer b)
-{
-    const struct content *left = a, *right = b;
-    return COMPARE(fmax(right->base, right->new), fmax(left->base, left->new));
-}
-
-static struct contents contents_of(const struct inquiry *inquiry, GArray *list)
-{
-    g_array_sort(list, compare_contents);
-    return (struct contents){
-        inquiry->measures[IN_NEW]->title, list->len,
-        list->len ? pool_copy(inquiry->pool, list->data, list->len * sizeof(struct content))
-                  : NULL};
+    add_cause(inquiry, cause_of_program(inquiry->division.row, program, inquiry->pool), sides);
 }
 
 static void judge_programs(const struct inquiry *inquiry)
 {
-    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(struct content));
-    for (guint i = 0; i < inquiry->row->programs->len; i++) {
-        const struct program_work *program = inquiry->row->programs->pdata[i];
+    const GPtrArray *programs = inquiry->division.row->programs;
+    for (guint i = 0; i < programs->len; i++) {
+        const struct program_work *program = programs->pdata[i];
         struct series sides[SIDE_COUNT];
-        program_series(inquiry, program, sides);
-        struct content content = {program->exe, NULL, sides[IN_BASE].mean, sides[IN_NEW].mean};
-        g_array_append_val(list, content);
+        division_of_program(&inquiry->division, program, sides);
         if (program->is_added)
             judge_program(inquiry, program, sides);
     }
-    inquiry->causes->programs = contents_of(inquiry, list);
 }
 
 static void judge_functions(const struct inquiry *inquiry)
 {
-    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(struct content));
-    for (guint i = 0; i < inquiry->row->functions->len; i++) {
-        const struct function_work *function = inquiry->row->functions->pdata[i];
-        if (!measure_covers(inquiry->measures[IN_NEW], function->in_kernel))
+    const struct division *division = &inquiry->division;
+    for (guint i = 0; i < division->row->functions->len; i++) {
+        const struct function_work *function = division->row->functions->pdata[i];
+        if (!measure_covers(division->measures[IN_NEW], function->in_kernel))
             continue;
         struct series sides[SIDE_COUNT];
         for (int side = 0; side < SIDE_COUNT; side++)
-            sides[side] = scaled_series(inquiry, &function->sides[side], side);
-        struct content content = {pool_intern_string(inquiry->pool, function->name),
-                                  function->module, fmax(sides[IN_BASE].mean, 0),
-                                  fmax(sides[IN_NEW].mean, 0)};
-        if (!function->merged_into)
-            g_array_append_val(list, content);
+            sides[side] = division_of_samples(division, &function->sides[side], side);
         judge_function(inquiry, function, sides);
     }
-    inquiry->causes->functions = contents_of(inquiry, list);
-}
-
-static const struct gate *gate_of(const struct comparison *comparison, const struct change *change)
-{
-    const struct gate *gate = (const struct gate *)comparison->gates->data;
-    while (gate->base->name != change->event)
-        gate++;
-    return gate;
 }
 
 /* Returns the most by which the CPU time may have risen; NAN if that is not known. */
@@ -245,35 +139,23 @@ static double turn_to_cpu_time(struct inquiry *inquiry)
 {
     const struct report *reports[] = {inquiry->comparison->base, inquiry->comparison->new};
     struct readings readings[SIDE_COUNT];
-    g_autofree double *base_values = g_new(double, inquiry->row->repeats[IN_BASE]);
-    g_autofree double *new_values = g_new(double, inquiry->row->repeats[IN_NEW]);
+    g_autofree double *base_values = g_new(double, inquiry->division.row->repeats[IN_BASE]);
+    g_autofree double *new_values = g_new(double, inquiry->division.row->repeats[IN_NEW]);
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct measure *measure = measures_find(reports[side]->measures, "cpu_ns");
-        const struct row *row = inquiry->row->rows[side];
+        const struct row *row = inquiry->division.row->rows[side];
         if (!measure || isnan(measure_value(measure, &row->sums)))
             return NAN;
-        inquiry->measures[side] = measure;
+        inquiry->division.measures[side] = measure;
         readings[side] = side_readings(&(struct side){reports[side]->table, .measure = measure},
                                        row, side == IN_BASE ? base_values : new_values);
     }
     struct estimate estimate = method_estimator(inquiry->comparison->method)(
         &readings[IN_BASE], &readings[IN_NEW], ERROR_RATE);
-    inquiry->levels[IN_BASE] = estimate.base;
-    inquiry->levels[IN_NEW] = estimate.new;
+    inquiry->division.levels[IN_BASE] = estimate.base;
+    inquiry->division.levels[IN_NEW] = estimate.new;
     inquiry->margin = estimate.new - estimate.base - estimate.low;
     return estimate.high;
-}
-
-static void add_note_once(struct comparison *comparison, char *text)
-{
-    for (guint i = 0; i < comparison->notes->len; i++) {
-        if (strcmp(g_array_index(comparison->notes, struct note, i).text, text) == 0) {
-            g_free(text);
-            return;
-        }
-    }
-    struct note note = {"causes", text, false};
-    g_array_append_val(comparison->notes, note);
 }
 
 static int compare_gains(gconstpointer a, gconstpointer b)
@@ -286,8 +168,8 @@ static const char *remark_on(const struct inquiry *inquiry)
     double explained = 0;
     for (guint i = 0; i < inquiry->found->len; i++) {
         const struct cause *cause = &g_array_index(inquiry->found, struct cause, i);
-        explained +=
-            (cause->new - cause->base) / (inquiry->levels[IN_NEW] - inquiry->levels[IN_BASE]);
+        explained += (cause->new - cause->base) /
+                     (inquiry->division.levels[IN_NEW] - inquiry->division.levels[IN_BASE]);
     }
     if (explained > MOST_EXPLAINED)
         return "these gained more than the rise, so others lost: code may have moved or been "
@@ -295,7 +177,9 @@ static const char *remark_on(const struct inquiry *inquiry)
     if (explained >= LEAST_EXPLAINED)
         return NULL;
     double seen =
-        scaled_series(inquiry, &inquiry->row->total[IN_NEW], IN_NEW).mean / inquiry->levels[IN_NEW];
+        division_of_samples(&inquiry->division, &inquiry->division.row->total[IN_NEW], IN_NEW)
+            .mean /
+        inquiry->division.levels[IN_NEW];
     if (!(seen >= LEAST_EXPLAINED))
         return "most of the work has no samples: it is in the kernel, or in processes that are "
                "brief or were not sampled";
@@ -308,18 +192,18 @@ static const char *remark_on(const struct inquiry *inquiry)
 /* A program that one side did not sample would look new, or gone. */
 static void weigh_stacks(const struct inquiry *inquiry)
 {
-    const struct breakdown *row = inquiry->row;
+    const struct breakdown *row = inquiry->division.row;
     double rates[SIDE_COUNT];
     for (int side = 0; side < SIDE_COUNT; side++)
-        rates[side] =
-            scaled_series(inquiry, &row->total[side], side).mean / row->total[side].weight;
+        rates[side] = division_of_samples(&inquiry->division, &row->total[side], side).mean /
+                      row->total[side].weight;
     for (guint i = 0; i < row->spots->len; i++) {
         const struct spot *spot = row->spots->pdata[i];
         double amount = spot->weight * rates[spot->side];
         struct stack_work work = {spot->stack, spot->side == IN_BASE ? amount : 0,
                                   spot->side == IN_NEW ? amount : 0};
         if (spot->stack && amount > 0 && (spot->function || spot->program->is_added) &&
-            measure_covers(inquiry->measures[IN_NEW], spot->place->in_kernel))
+            measure_covers(inquiry->division.measures[IN_NEW], spot->place->in_kernel))
             g_array_append_val(inquiry->stacks, work);
     }
 }
@@ -328,7 +212,7 @@ static void weigh_stacks(const struct inquiry *inquiry)
 static const char *inquire(struct inquiry *inquiry, struct comparison *comparison,
                            const struct breakdowns *all)
 {
-    if (inquiry->measures[IN_BASE]->kind == OF_WALL) {
+    if (inquiry->division.measures[IN_BASE]->kind == OF_WALL) {
         struct inquiry of_wall = *inquiry;
         double most = turn_to_cpu_time(inquiry);
         if (isnan(most))
@@ -339,19 +223,19 @@ static const char *inquire(struct inquiry *inquiry, struct comparison *compariso
         }
     }
     judge_programs(inquiry);
-    char *lack = evidence_lacking(all, inquiry->measures[IN_BASE]);
+    char *lack = evidence_lacking(all, inquiry->division.measures[IN_BASE]);
     if (lack) {
-        add_note_once(comparison, lack);
+        comparison_add_note_once(comparison, "causes", lack);
         return NULL;
     }
-    choose_scales(inquiry, all->events[IN_NEW]);
+    division_choose_scales(&inquiry->division, all->events[IN_NEW]);
     judge_functions(inquiry);
     if (all->have_stacks[IN_BASE] && all->have_stacks[IN_NEW])
         weigh_stacks(inquiry);
     else if (inquiry->found->len > 0 &&
              !g_array_index(inquiry->found, struct cause, inquiry->found->len - 1).callers)
-        add_note_once(
-            comparison,
+        comparison_add_note_once(
+            comparison, "causes",
             g_strdup("to see the callers of the causes, record both sides with --stacks"));
     return remark_on(inquiry);
 }
@@ -361,7 +245,8 @@ static bool cpu_time_is_worse(const struct comparison *comparison, const struct 
 {
     const struct change *worse = (const struct change *)comparison->changes->data;
     for (size_t i = 0; i < count; i++)
-        if (worse[i].key == key && gate_of(comparison, &worse[i])->base->kind == OF_CPU_TIME)
+        if (worse[i].key == key &&
+            comparison_gate_of(comparison, &worse[i])->base->kind == OF_CPU_TIME)
             return true;
     return false;
 }
@@ -369,20 +254,20 @@ static bool cpu_time_is_worse(const struct comparison *comparison, const struct 
 static struct causes *causes_of(struct comparison *comparison, const struct change *change,
                                 const struct breakdowns *all)
 {
-    const struct gate *gate = gate_of(comparison, change);
+    const struct gate *gate = comparison_gate_of(comparison, change);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct cause));
     g_autoptr(GArray) stacks = g_array_new(FALSE, FALSE, sizeof(struct stack_work));
     struct inquiry inquiry = {comparison,
                               change,
-                              breakdowns_find(all, change->key),
-                              {gate->base, gate->new},
-                              {change->base, change->new},
+                              {breakdowns_find(all, change->key),
+                               {gate->base, gate->new},
+                               .levels = {change->base, change->new}},
                               change->base > 0 ? (change->fraction - change->low) * change->base
                                                : 0,
                               .pool = comparison->new->table->pool,
                               .found = found,
                               .stacks = stacks};
-    struct causes *causes = inquiry.causes = pool_take(inquiry.pool, sizeof *causes);
+    struct causes *causes = pool_take(inquiry.pool, sizeof *causes);
     /* A peak is no sum of parts. */
     if (change->unit != UNIT_BYTES)
         causes->remark = inquire(&inquiry, comparison, all);
@@ -393,8 +278,7 @@ static struct causes *causes_of(struct comparison *comparison, const struct chan
     if (stacks->len > 0)
         causes->stacks =
             pool_copy(inquiry.pool, stacks->data, stacks->len * sizeof *causes->stacks);
-    g_free(inquiry.scales[IN_BASE]);
-    g_free(inquiry.scales[IN_NEW]);
+    division_clear(&inquiry.division);
     return causes;
 }
 
@@ -408,7 +292,7 @@ gboolean causes_find(struct comparison *comparison, struct sides *sides, GError 
     for (size_t i = 0; i < count; i++)
         if (worse[i].key)
             g_ptr_array_add(keys, (gpointer)worse[i].key);
-    g_autoptr(Breakdowns) all = breakdowns_gather(sides, keys, error);
+    g_autoptr(Breakdowns) all = breakdowns_gather(sides, keys, FOR_CAUSES, error);
     if (!all)
         return FALSE;
     for (guint i = 0; i < all->rows->len; i++)
@@ -419,7 +303,7 @@ gboolean causes_find(struct comparison *comparison, struct sides *sides, GError 
         if (!worse[i].key)
             continue;
         struct causes *causes = causes_of(comparison, &worse[i], all);
-        causes->are_echo = gate_of(comparison, &worse[i])->base->kind == OF_WALL &&
+        causes->are_echo = comparison_gate_of(comparison, &worse[i])->base->kind == OF_WALL &&
                            causes->remark != WAITING &&
                            cpu_time_is_worse(comparison, worse[i].key, count);
         worse[i].causes = causes;

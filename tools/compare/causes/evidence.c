@@ -51,19 +51,27 @@ static bool samples_speak_for(const char *event, const struct measure *measure)
                : event_is_any_of(measure->name, (const char *const[]){bare, NULL});
 }
 
-char *evidence_lacking(const struct breakdowns *all, const struct measure *measure)
+char *evidence_flaw(const struct breakdowns *all)
 {
     const char *base = all->events[IN_BASE], *new = all->events[IN_NEW];
-    if (base && new && !event_names_agree(base, new))
+    if (!base || !new)
+        return NULL;
+    if (!event_names_agree(base, new))
         return g_strdup_printf("no functions are named, since BASE sampled %s and NEW %s; give "
                                "both the same run --sample=EVENT",
                                base, new);
-    if (base && new &&samples_speak_for(new, measure))
-        return all->lost_share > MOST_LOST_SHARE
-                   ? g_strdup_printf("no functions are named, since %.0f%% of one side's samples "
-                                     "were lost; lower sample_rate",
-                                     100 * all->lost_share)
-                   : NULL;
+    return all->lost_share > MOST_LOST_SHARE
+               ? g_strdup_printf("no functions are named, since %.0f%% of one side's samples "
+                                 "were lost; lower sample_rate",
+                                 100 * all->lost_share)
+               : NULL;
+}
+
+char *evidence_lacking(const struct breakdowns *all, const struct measure *measure)
+{
+    const char *base = all->events[IN_BASE], *new = all->events[IN_NEW];
+    if (base && new && (!event_names_agree(base, new) || samples_speak_for(new, measure)))
+        return evidence_flaw(all);
     const char *event =
         samples_speak_for(event_is_simulated(measure->name) ? "instructions" : "cycles", measure)
             ? ""

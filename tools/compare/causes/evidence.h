@@ -16,6 +16,9 @@ void series_add_sampling_noise(struct series sides[SIDE_COUNT], double period, d
 /* Whether the measure counts work in the kernel, or else work in user space. */
 bool measure_covers(const struct measure *measure, bool in_kernel);
 
+/* A new string that says why both sides' samples cannot be compared at all, or NULL. */
+char *evidence_flaw(const struct breakdowns *all);
+
 /* A new string that says why the samples cannot tell where the measure rose, and how to get some
  * that can. NULL if they can. */
 char *evidence_lacking(const struct breakdowns *all, const struct measure *measure);

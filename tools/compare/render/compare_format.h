@@ -7,6 +7,7 @@
 struct compare_format {
     const char *name;
     void (*write)(FILE *output, const struct comparison *comparison);
+    bool shows_contents;
 };
 
 DECLARE_REGISTRY(compare_format);

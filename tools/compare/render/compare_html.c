@@ -1,4 +1,5 @@
 /* The page of a comparison. */
+#include "compare/causes/contents.h"
 #include "compare/render/cause_words.h"
 #include "compare/render/compare_format.h"
 #include "render/page.h"
@@ -7,7 +8,8 @@
 
 #include <math.h>
 
-enum { MOST_CONTENTS = 100 };
+/* The lists of programs and functions share the first; each has room for the second in any case. */
+enum { MOST_CONTENTS_IN_PAGE = 100000, LEAST_CONTENTS = 5 };
 
 static json_t *json_of_causes(const struct causes *causes)
 {
@@ -24,23 +26,66 @@ static json_t *json_of_causes(const struct causes *causes)
     return json_pack("{s:o, s:s?}", "list", list, "remark", causes->remark);
 }
 
-static void set_contents(json_t *object, const char *name, const struct contents *contents,
-                         enum unit unit)
+struct cut_contents {
+    const struct comparison *comparison;
+    size_t room; /* in each list of a change that is not worse */
+};
+
+static size_t room_for(const struct cut_contents *cut, size_t index)
+{
+    const struct change *change = &g_array_index(cut->comparison->changes, struct change, index);
+    return change->verdict == VERDICT_WORSE ? MOST_CONTENTS : cut->room;
+}
+
+static size_t count_contents(const struct cut_contents *cut)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < cut->comparison->shown_count; i++) {
+        const struct change_contents *contents = &cut->comparison->contents[i];
+        count += MIN(contents->programs.count, room_for(cut, i)) +
+                 MIN(contents->functions.count, room_for(cut, i));
+    }
+    return count;
+}
+
+static json_t *json_of_amount(double amount)
+{
+    return isfinite(amount) ? page_amount(amount) : json_null();
+}
+
+/* Lists, since there can be very many. See contentsOf() in changes.js. */
+static json_t *json_of_list(const struct contents *contents, size_t room)
 {
     if (contents->count == 0)
-        return;
+        return json_null();
     json_t *list = json_array();
-    for (size_t i = 0; i < MIN(contents->count, MOST_CONTENTS); i++) {
+    for (size_t i = 0; i < MIN(contents->count, room); i++) {
         const struct content *content = &contents->list[i];
         json_array_append_new(
-            list, json_pack("{s:o, s:o, s:o, s:o}", "name", page_text(content->name), "module",
-                            page_text(content->module), "base", page_amount(content->base), "new",
-                            page_amount(content->new)));
+            list, json_pack("[o, o, o, o]", page_text(content->name), page_text(content->module),
+                            json_of_amount(content->base), json_of_amount(content->new)));
     }
-    json_object_set_new(object, name,
-                        json_pack("{s:o, s:s, s:I, s:o}", "measure", page_text(contents->measure),
-                                  "unit", page_unit(unit), "count", (json_int_t)contents->count,
-                                  "list", list));
+    return json_pack("[o, s, I, o]", page_text(contents->measure->title),
+                     page_unit(contents->measure->unit), (json_int_t)contents->count, list);
+}
+
+static json_t *json_of_contents(const void *context, size_t index)
+{
+    const struct cut_contents *cut = context;
+    const struct change_contents *contents = &cut->comparison->contents[index];
+    return json_pack("[o, o]", json_of_list(&contents->programs, room_for(cut, index)),
+                     json_of_list(&contents->functions, room_for(cut, index)));
+}
+
+/* Apart from the changes, so that a browser parses them only once a row is opened. */
+static void add_contents(FILE *output, const struct comparison *comparison)
+{
+    if (!comparison->contents)
+        return;
+    struct cut_contents cut = {comparison, MOST_CONTENTS};
+    while (cut.room > LEAST_CONTENTS && count_contents(&cut) > MOST_CONTENTS_IN_PAGE)
+        cut.room--;
+    page_add_list(output, "contents", comparison->shown_count, json_of_contents, &cut);
 }
 
 static json_t *json_of_change(const void *context, size_t index)
@@ -69,10 +114,6 @@ static json_t *json_of_change(const void *context, size_t index)
         json_object_set_new(object, "isExact", json_true());
     if (causes_are_shown(change))
         json_object_set_new(object, "causes", json_of_causes(change->causes));
-    if (change->causes && !change->causes->are_echo) {
-        set_contents(object, "programs", &change->causes->programs, change->unit);
-        set_contents(object, "functions", &change->causes->functions, change->unit);
-    }
     return object;
 }
 
@@ -137,9 +178,10 @@ static void write_html(FILE *output, const struct comparison *comparison)
                        (json_int_t)comparison->base->table->repeat_count, "new",
                        (json_int_t)comparison->new->table->repeat_count));
     page_add_list(output, "changes", comparison->shown_count, json_of_change, &shown);
+    add_contents(output, comparison);
     add_stacks(output, &shown);
     page_end(output);
 }
 
-static const struct compare_format html = {"html", write_html};
+static const struct compare_format html = {"html", write_html, .shows_contents = true};
 REGISTER(compare_format, html);

@@ -99,5 +99,5 @@ static void write_json(FILE *output, const struct comparison *comparison)
     fputs("]}\n", output);
 }
 
-static const struct compare_format json = {"json", write_json};
+static const struct compare_format json = {"json", .write = write_json};
 REGISTER(compare_format, json);

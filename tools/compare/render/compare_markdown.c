@@ -115,5 +115,5 @@ static void write_markdown(FILE *output, const struct comparison *comparison)
     }
 }
 
-static const struct compare_format markdown = {"markdown", write_markdown};
+static const struct compare_format markdown = {"markdown", .write = write_markdown};
 REGISTER(compare_format, markdown);

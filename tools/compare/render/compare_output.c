@@ -10,10 +10,11 @@ static const struct compare_format *format_for(const struct compare_request *req
     return compare_format_find(request->format ? request->format : format_of_file(path), error);
 }
 
-gboolean compare_output_check(const struct compare_request *request, const char *path,
-                              GError **error)
+gboolean compare_output_check(struct compare_request *request, const char *path, GError **error)
 {
-    return format_for(request, path, error) && output_guard(path, SPARE_ALL_RECORDS, error);
+    const struct compare_format *format = format_for(request, path, error);
+    request->wants_contents = format && format->shows_contents;
+    return format && output_guard(path, SPARE_ALL_RECORDS, error);
 }
 
 gboolean compare_output_write(const struct compare_request *request, const char *path,

@@ -53,5 +53,5 @@ static void write_text(FILE *output, const struct comparison *comparison)
     }
 }
 
-static const struct compare_format text = {"text", write_text};
+static const struct compare_format text = {"text", .write = write_text};
 REGISTER(compare_format, text);

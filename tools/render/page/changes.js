@@ -86,25 +86,38 @@ function changesSection(comparison, changes, isScoped) {
         tablesSection("changes", "Changes", views, view => changesTable(comparison, view.rows, isScoped));
 }
 
-// The programs or the functions of a worse row, on both sides.
-function contentsTable(field, {measure, unit, list, count}, graphed) {
+// The "programs" or the "functions" of a change, on both sides; null if it has none.
+function contentsOf(change, id) {
+    const packed = data("contents")?.[data("changes").indexOf(change)][["programs", "functions"].indexOf(id)];
+    if (!packed)
+        return null;
+    const [measure, unit, count, list] = packed;
+    return {measure, unit, count, list: list.map(([name, module, base, fresh]) => ({name, module, base, new: fresh}))};
+}
+
+// Those of a worse change are in the order of their gain, and the others in that of their size.
+function contentsTable(field, {measure, unit, list, count}, isWorse, graphed) {
     const size = columnSize(largest(list, part => Math.max(part.base, part.new)), unit);
-    const gain = part => part.new - part.base, most = largest(list, part => Math.abs(gain(part)));
-    const amount = side => ({title: side, class: "number", number: part => part[side],
-        draw: part => html("td.number", {}, exact(part[side], unit, size))});
+    const gain = part => (part.new ?? NaN) - (part.base ?? NaN), most = largest(list, part => Math.abs(gain(part)));
+    const amount = side => ({title: side, class: "number", number: part => part[side] ?? NaN,
+        draw: part => html("td.number", {}, cellWords(part[side], unit, size))});
     const change = {title: "change", class: "number", number: gain, draw: part =>
-        html("td.number.sorted", {}, signedAmount(gain(part), unit, size), bar(Math.abs(gain(part)) / most))};
+        html("td.number.sorted", {}, Number.isNaN(gain(part)) ? "–"
+            : [signedAmount(gain(part), unit, size), bar(Math.abs(gain(part)) / most)])};
     const columns = [nameColumn(field, part => part.name ?? (field === "exe" ? "(none)" : UNKNOWN),
         {lead: ({name}, content) => field === "symbol" && graphed && name && callersLink(name, content, {"flames.change": graphed.keys[0]})}),
         ...field === "symbol" ? [nameColumn("module", part => part.module ?? UNKNOWN)] : [], amount("base"), amount("new"), change];
     const legend = [`${measure} in one repeat${field === "symbol" ? ", estimated from samples" : ""}`,
         "these changes have no verdict, and small ones may be noise",
         count > list.length && `the largest ${list.length} of ${grouped(count)}`];
-    return {columns, rows: list, sortedBy: change, legend: legend.filter(Boolean)};
+    return {columns, rows: list, sortedBy: isWorse ? change : undefined, legend: legend.filter(Boolean)};
 }
 
 function contentsSection(id, title, field, changes) {
-    const views = changes.filter(change => change[id]).map(change => ({title: change.event, change}));
-    return views.length > 0 && tablesSection(id, title, views, ({change}) =>
-        contentsTable(field, change[id], data("calls").parts.find(part => data("changes")[part.change] === change)));
+    const views = changes.map(change => ({title: change.event, change, contents: contentsOf(change, id)}))
+        .filter(view => view.contents);
+    const partOf = change => data("calls").parts.find(part => data("changes")[part.change] === change);
+    return views.length > 0 && tablesSection(id, title, views, ({change, contents}) =>
+        contentsTable(field, contents, change.verdict === "worse",
+            partOf(change) ?? changes.map(partOf).find(Boolean)));
 }
