@@ -23,20 +23,25 @@ struct event {
 /* Read through records/numbers.h. */
 struct packed;
 
+/* What only some readings of a thread have. There can be millions of the others. */
+struct thread_details {
+    uint64_t born_us; /* 0 if it is as old as its program */
+    const char *test; /* that it runs */
+};
+
 struct reading {
     uint64_t id;
     uint64_t time_us;
-    uint64_t born_us;                 /* of a thread; 0 if it is as old as its program */
-    const char *name;                 /* an exec's target, or the thread's */
-    const struct variable *variables; /* after a test change */
-    const char *test;                 /* of a thread that runs one */
-    const char *const *events;        /* of its counts; ends with NULL */
+    const struct thread_details *thread; /* may be NULL */
+    const char *name;                    /* an exec's target, or the thread's */
+    const struct variable *variables;    /* after a test change */
+    const char *const *events;           /* of its counts; ends with NULL */
     const struct packed *counts, *usage;
     uint32_t program;
     int cpu, tid;   /* both -1 in a reading of the totals */
-    int code;       /* the exit status, the signal or the errno; -1 if unknown */
+    int16_t code;   /* the exit status, the signal or the errno; -1 if unknown */
     uint8_t reason; /* REASON_COUNT for one that we do not know */
-    bool target_excluded, target_elsewhere;
+    bool target_excluded : 1, target_elsewhere : 1;
 };
 
 struct spawn {
@@ -74,8 +79,7 @@ struct program {
     const struct variable *variables;
     const struct event *events;
     uint64_t date_us, time_us;
-    uint64_t spawned_us;    /* when its parent's spawn line was written; 0 if there is none */
-    const char *spawned_by; /* the test that the spawning thread ran, or NULL */
+    const struct spawn *spawn; /* its parent's line about it, or NULL */
     const struct packed *usage;
 
     struct process *process;
@@ -99,6 +103,12 @@ struct process {
 static inline bool reading_is_total(const struct reading *reading)
 {
     return reading->cpu < 0 && reading->tid < 0;
+}
+
+/* That its thread runs, or NULL. */
+static inline const char *reading_thread_test(const struct reading *reading)
+{
+    return reading->thread ? reading->thread->test : NULL;
 }
 
 static inline bool program_is_fork(const struct program *program)

@@ -96,8 +96,7 @@ static struct program *add_unrecorded(const struct process_tree *tree,
     traits.more_source_files = 0;
     program->traits = pool_intern(tree->pool, &traits, sizeof traits);
     program->cwd = NULL;
-    program->spawned_us = 0;
-    program->spawned_by = NULL;
+    program->spawn = NULL;
     program->arguments = NULL;
     program->date_us = program_date_us(starter, time_us);
     program->time_us = time_us;
@@ -249,13 +248,11 @@ static void answer_spawns(const struct process_tree *tree, guint sorted, const G
         if (child->elsewhere || (previous && previous->id == child->id))
             continue;
         gssize found = find_spawn(spawns, child);
-        if (found >= 0) {
-            child->spawned_us = ((const struct spawn *)spawns->pdata[found])->time_us;
-            child->spawned_by = ((const struct spawn *)spawns->pdata[found])->test;
-        }
+        if (found >= 0)
+            child->spawn = spawns->pdata[found];
         if (found >= 0 && !answered[found]) {
             answered[found] = true;
-            note_wrapper(tree, child, ((const struct spawn *)spawns->pdata[found])->exe);
+            note_wrapper(tree, child, child->spawn->exe);
         } else if (found >= 0 || child->ppid == 0) {
             add_unmatched(unmatched->others, child->parent_id);
         } else if (g_strcmp0(child->exe, "sh") == 0) {
@@ -295,7 +292,7 @@ static void add_unrecorded_children(const struct process_tree *tree, guint sorte
         child->id = (parent->id + spawn->time_us) * 0x9E3779B97F4A7C15 + (uint64_t)spawn->pid;
         child->number = 0;
         child->elsewhere = spawn->elsewhere;
-        child->spawned_by = spawn->test;
+        child->spawn = spawn;
         child->parent_id = parent->id;
         child->pid = spawn->pid ? spawn->pid : -1;
         child->ppid = parent->pid;
@@ -412,7 +409,9 @@ const struct process *processes_find(const GArray *processes, uint64_t id)
 
 uint64_t program_launch_us(const struct program *program)
 {
-    return program->number == 0 && program->spawned_us ? program->spawned_us : program->time_us;
+    return program->number == 0 && program->spawn && program->spawn->time_us
+               ? program->spawn->time_us
+               : program->time_us;
 }
 
 const struct program *program_launcher(const struct program *program)

@@ -151,8 +151,9 @@ static void add_standing(struct test_names *names, const struct program *program
         standing->left_source_us = is_source ? program_launch_us(program) : above->left_source_us;
         const struct variable *whole =
             with_lost_variable(names, launcher, program_launch_us(program), before);
-        struct test outer = choose(names, test_during(names, launcher, whole),
-                                   test_of_thread(names->pool, launcher, program->spawned_by));
+        struct test outer = choose(
+            names, test_during(names, launcher, whole),
+            test_of_thread(names->pool, launcher, program->spawn ? program->spawn->test : NULL));
         standing->test = choose(names, outer, new_test(clues, before));
         if (!standing->marked && !variable_value(program->variables, "PRETALLY_TEST"))
             standing->marked = marked_during(names, launcher, before);
@@ -202,7 +203,7 @@ static void survey(struct test_names *names, const struct program *program)
     tree->has_tests |= test_is_known(standing->test);
     for (size_t i = 0; !tree->has_tests && i < program->reading_count; i++)
         tree->has_tests =
-            program->readings[i]->test ||
+            reading_thread_test(program->readings[i]) ||
             (program->readings[i]->variables &&
              test_is_known(test_during(names, program, program->readings[i]->variables)));
     test_files_add(names->files, program->run, standing->test);
@@ -304,10 +305,10 @@ bool test_names_tell_apart(struct test_names *names, const struct dataset *datas
             if (reading->variables)
                 name = test_names_find(names, program, reading->time_us, reading->variables);
             g_hash_table_add(found, (gpointer)name);
-            if (reading->test)
-                g_hash_table_add(found,
-                                 (gpointer)test_names_of_thread(names, program, reading->time_us,
-                                                                program->variables, reading->test));
+            if (reading_thread_test(reading))
+                g_hash_table_add(found, (gpointer)test_names_of_thread(
+                                            names, program, reading->time_us, program->variables,
+                                            reading_thread_test(reading)));
         }
     }
     return g_hash_table_size(found) > 1;

@@ -164,7 +164,7 @@ static void measure_thread(struct slicer *slicer, struct stretch part)
 
 static int part_number(const struct reading *reading, enum split split)
 {
-    if (split == SPLIT_TEST_THREADS && !reading->test)
+    if (split == SPLIT_TEST_THREADS && !reading_thread_test(reading))
         return -1;
     return split == SPLIT_CPU ? reading->cpu : reading->tid;
 }
@@ -195,8 +195,9 @@ static void visit_part(struct slicer *slicer, struct slice slice, struct stretch
     } else {
         measure_thread(slicer, part);
         slice.tid = reading->tid;
-        slice.thread_test = reading->test;
-        slice.begin_us = CLAMP(reading->born_us, slice.begin_us, slice.end_us);
+        slice.thread_test = reading_thread_test(reading);
+        slice.begin_us =
+            CLAMP(reading->thread ? reading->thread->born_us : 0, slice.begin_us, slice.end_us);
         if (!slicer->visit && reading->name)
             g_hash_table_insert(slicer->thread_names, key, (gpointer)reading->name);
         slice.thread = g_hash_table_lookup(slicer->thread_names, key);
@@ -368,7 +369,7 @@ static bool has_parts(const struct program *program, enum split split)
         if (seen && reading_is_total(program->readings[i]))
             return true;
         /* Without the setting, a test's line also holds the threads that it started. */
-        bool is_of_test = program->readings[i]->test && !program->traits->split;
+        bool is_of_test = reading_thread_test(program->readings[i]) && !program->traits->split;
         seen |=
             part_number(program->readings[i], split) >= 0 && !(is_of_test && split == SPLIT_THREAD);
     }

@@ -1,5 +1,6 @@
 #include "table/table.h"
 
+#include "table/lifetimes.h"
 #include "table/repeats.h"
 #include "table/sample_reader.h"
 #include "table/wall_shares.h"
@@ -14,17 +15,12 @@ struct row_identity {
     struct row *row;
 };
 
-struct lifetime {
-    uint64_t begin_us, end_us;
-    struct sums *sums;
-};
-
 struct builder {
     struct table *table;
     struct grouping *grouping;
     GHashTable *rows;
     GHashTable *event_places; /* for each list of events, where the table's events are in it */
-    GArray *lifetimes, *total_lifetimes;
+    struct lifetimes lifetimes, total_lifetimes;
     const struct key_use *cutter;    /* NULL if every slice has one row */
     struct wall_shares *wall_shares; /* NULL unless they are wanted */
     const struct slice *uncut;       /* the current one */
@@ -156,19 +152,6 @@ static struct row *row_for(struct builder *builder, const struct slice *slice)
     return wanted.row;
 }
 
-static void add_lifetime(GArray *lifetimes, const struct slice *slice, struct sums *sums)
-{
-    struct lifetime lifetime = {program_date_us(slice->program, slice->begin_us),
-                                program_date_us(slice->program, slice->end_us), sums};
-    struct lifetime *last =
-        lifetimes->len ? &g_array_index(lifetimes, struct lifetime, lifetimes->len - 1) : NULL;
-    if (last && last->sums == sums && lifetime.begin_us >= last->begin_us &&
-        lifetime.begin_us <= last->end_us)
-        last->end_us = MAX(last->end_us, lifetime.end_us);
-    else if (lifetime.end_us > lifetime.begin_us)
-        g_array_append_val(lifetimes, lifetime);
-}
-
 /* The row's sums, with the program's process counted in them. */
 static struct sums *enter_row(const struct builder *builder, struct row *row,
                               const struct program *program)
@@ -183,7 +166,7 @@ static struct sums *enter_row(const struct builder *builder, struct row *row,
 }
 
 static void add_slice(struct builder *builder, struct row *row, const struct slice *slice,
-                      GArray *lifetimes)
+                      struct lifetimes *lifetimes)
 {
     struct sums *sums = enter_row(builder, row, slice->program);
     for (guint i = 0; i < builder->table->events->len; i++) {
@@ -201,14 +184,14 @@ static void add_slice(struct builder *builder, struct row *row, const struct sli
     if (slice->usage)
         usage_add(&sums->usage, slice->usage);
     if (!program_is_simulated(slice->program))
-        add_lifetime(lifetimes, slice, sums);
+        lifetimes_add(lifetimes, slice, sums);
 }
 
 static void add_to_row(const struct slice *slice, void *context)
 {
     struct builder *builder = context;
     struct row *row = row_for(builder, slice);
-    add_slice(builder, row, slice, builder->lifetimes);
+    add_slice(builder, row, slice, &builder->lifetimes);
     if (builder->wall_shares) {
         uint64_t share_ns = wall_shares_take_ns(builder->wall_shares, builder->uncut, slice);
         row->sums.weighted_wall_ns += share_ns;
@@ -229,7 +212,7 @@ static void take_slice(const struct slice *slice, void *context)
         builder->cutter->key->cut(builder->cutter, slice, add_to_row, builder);
     else
         add_to_row(slice, builder);
-    add_slice(builder, &builder->table->total, slice, builder->total_lifetimes);
+    add_slice(builder, &builder->table->total, slice, &builder->total_lifetimes);
 }
 
 /* A function that is on the stack twice has the samples once. */
@@ -274,30 +257,6 @@ static void take_samples(const struct sample_part *part, void *context)
         add_to_callers(builder, part);
 }
 
-static int compare_lifetimes(gconstpointer a, gconstpointer b)
-{
-    const struct lifetime *left = a, *right = b;
-    int order = COMPARE((uintptr_t)left->sums, (uintptr_t)right->sums);
-    return order ? order : COMPARE(left->begin_us, right->begin_us);
-}
-
-/* Uses up the lifetimes. */
-static void add_wall_times(GArray *lifetimes)
-{
-    g_array_sort(lifetimes, compare_lifetimes);
-    struct lifetime covered = {0};
-    for (guint i = 0; i < lifetimes->len; i++) {
-        const struct lifetime *lifetime = &g_array_index(lifetimes, struct lifetime, i);
-        if (i == 0 || lifetime->sums != covered.sums || lifetime->begin_us > covered.end_us)
-            covered = (struct lifetime){0, lifetime->begin_us, lifetime->sums};
-        if (lifetime->end_us > covered.end_us) {
-            lifetime->sums->wall_us += lifetime->end_us - covered.end_us;
-            covered.end_us = lifetime->end_us;
-        }
-    }
-    g_array_set_size(lifetimes, 0);
-}
-
 static int compare_repeats(gconstpointer left, gconstpointer right)
 {
     return COMPARE(repeats_index(*(struct program *const *)left),
@@ -316,8 +275,8 @@ static GPtrArray *programs_by_repeat(const struct table *table)
 
 static void close_repeat(struct builder *builder, size_t repeat)
 {
-    add_wall_times(builder->lifetimes);
-    add_wall_times(builder->total_lifetimes);
+    lifetimes_close(&builder->lifetimes);
+    lifetimes_close(&builder->total_lifetimes);
     repeats_close(builder->table, repeat);
 }
 
@@ -397,14 +356,7 @@ static void fill(struct table *table, struct grouping *grouping)
 {
     g_autoptr(GHashTable) rows = g_hash_table_new(hash_identity, identities_equal);
     g_autoptr(GHashTable) event_places = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) lifetimes = g_array_new(FALSE, FALSE, sizeof(struct lifetime));
-    g_autoptr(GArray) total_lifetimes = g_array_new(FALSE, FALSE, sizeof(struct lifetime));
-    struct builder builder = {table,
-                              grouping,
-                              .rows = rows,
-                              .event_places = event_places,
-                              .lifetimes = lifetimes,
-                              .total_lifetimes = total_lifetimes};
+    struct builder builder = {table, grouping, .rows = rows, .event_places = event_places};
     choose_fields(&builder);
     repeats_count(table);
     take_programs(&builder);

@@ -83,13 +83,11 @@ static struct reading *make_reading(struct line_parser *parser)
     struct reading *reading = pool_take(parser->pool, sizeof *reading);
     *reading = (struct reading){.id = fields->id,
                                 .time_us = fields->start.time_us,
-                                .born_us = fields->born_us,
                                 .name = fields->name,
-                                .test = fields->start.test,
                                 .program = (uint32_t)small_number(fields->program),
                                 .cpu = small_number(fields->cpu),
                                 .tid = small_number(fields->tid),
-                                .code = small_number(fields->code),
+                                .code = (int16_t)MIN(small_number(fields->code), INT16_MAX),
                                 .target_excluded = fields->excluded,
                                 .target_elsewhere = fields->elsewhere};
     while (reading->reason < REASON_COUNT &&
@@ -97,6 +95,11 @@ static struct reading *make_reading(struct line_parser *parser)
         reading->reason++;
     reading_set_counts(reading, parser->pool, (const struct count *)reader->counts->data,
                        reader->counts->len);
+    if (fields->born_us || fields->start.test) {
+        struct thread_details *thread = pool_take(parser->pool, sizeof *thread);
+        *thread = (struct thread_details){fields->born_us, fields->start.test};
+        reading->thread = thread;
+    }
     if (fields->has_variables)
         reading->variables = intern_list(parser->pool, reader->variables);
     if (fields->has_usage)
