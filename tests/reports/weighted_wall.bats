@@ -62,3 +62,16 @@ assert_adds_up() {
         assert_adds_up $key cpu
     done
 }
+
+@test "wall time counts each moment once, among more processes than are kept apart" {
+    # Each lives for 10 ms. They start in a scattered order, in 500 bursts that last 29 ms.
+    process_lines 1 app 1 '.date_us = "DATE"' | awk '{ lines = lines $0 "\n" } END {
+        for (n = 0; n < 10000; n++) {
+            text = lines
+            gsub(/"id":"1"/, "\"id\":\"" n + 1 "\"", text)
+            sub(/"DATE"/, 1000000 + n % 500 * 100000 + int(n / 500) * 1000, text)
+            printf "%s", text
+        } }' >in.jsonl
+    pretally report --format json in.jsonl >out.json
+    assert_equal "$(jq -c '[.rows[0], .total] | map(.usage.wall_ns / 1e6)' out.json)" '[14500,14500]'
+}
