@@ -175,7 +175,7 @@ in_test() {
     sampled_lines f=30 | in_test 4 gone old >>base
     sampled_lines g=20 | in_test 5 added young >>new
     # Each name, with its milliseconds in BASE and NEW to the nearest ten.
-    lists='["programs", "functions"].map(id => all(`#${id} tbody tr`).map(row => row.cells[0].textContent + "="
+    lists='["programs", "functions"].map(id => all("#" + id + " tbody tr").map(row => row.cells[0].textContent + "="
         + [...row.querySelectorAll(".number")].slice(0, 2).map(cell => 10 * Math.round(parseFloat(cell.textContent) / 10)))).flat().join(" ")'
     run -1 pretally compare -e cpu_ns -o page.html base new
     browse 'texts("#changes .verdict").join(" ")' "$SECTIONS" 'click("#changes a", "steady")' "$lists" 'back()' \
