@@ -18,9 +18,10 @@ const char *cpu_split_plan(struct counter_target *target, size_t other_descripto
     struct counter_target split = *target;
     split.cpus = cpus;
     split.cpu_count = count;
-    size_t needed = counters_needed(&self.plan, &split) + other_descriptors;
-    size_t budget = descriptors_budget();
-    bool fits = needed <= budget && descriptors_begin(needed);
+    /* A set's clock is outside the budget, so that a limit sized for the events alone is enough. */
+    size_t needed = count * self.plan.count + other_descriptors;
+    bool fits = needed <= descriptors_budget() &&
+                descriptors_begin(counters_needed(&self.plan, &split) + other_descriptors);
     descriptors_end();
     if (fits) {
         *target = split;

@@ -52,12 +52,14 @@ worse() {
     local script='"$0" first=20; sleep "$1"'
     record base env PRETALLY_TEST=a sh -c "$script" "$PROGRAMS/hot" 0
     record new env PRETALLY_TEST=a sh -c "$script" "$PROGRAMS/hot" 1
-    assert_equal "$(worse 'map(.causes)' -e wall_ns)" '[[]]'
-    assert_contains "$(worse '.[0].causes_remark' -e wall_ns)" "waiting"
+    # A busy machine can slow the harness too.
+    local of_test='.[] | select(.key.test == "a")'
+    assert_equal "$(worse "$of_test.causes" -e wall_ns)" '[]'
+    assert_contains "$(worse "$of_test.causes_remark" -e wall_ns)" "waiting"
     rm -r base
     # shellcheck disable=SC2016
     record base env PRETALLY_TEST=a sh -c '"$0" first=20; :' "$PROGRAMS/hot"
-    assert_equal "$(worse '.[0].causes | map(.program)' -e wall_ns)" '["sleep"]'
+    assert_equal "$(worse "$of_test.causes | map(.program)" -e wall_ns)" '["sleep"]'
 }
 
 @test "page faults take samples of page faults, and a note says how to get them" {

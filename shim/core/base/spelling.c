@@ -30,6 +30,12 @@ static size_t edit_distance(struct span a, struct span b)
     return rows[a.length % 3][b.length];
 }
 
+static bool is_alike(const struct spelling *spelling)
+{
+    return spelling->nearest[0] && (2 * spelling->distance < spelling->typed.length ||
+                                    2 * spelling->distance < span_of(spelling->nearest).length);
+}
+
 void spelling_offer(struct spelling *spelling, struct span word)
 {
     if (word.length > SPELLING_LONGEST_WORD)
@@ -37,7 +43,8 @@ void spelling_offer(struct spelling *spelling, struct span word)
     struct span typed = spelling->typed;
     typed.length = smaller(typed.length, SPELLING_LONGEST_WORD);
     size_t distance = edit_distance(typed, word);
-    if (spelling->nearest[0] && distance >= spelling->distance)
+    /* "of" is as near to "on" as to "off", but only the longer is alike enough to suggest. */
+    if (spelling->nearest[0] && distance + is_alike(spelling) > spelling->distance)
         return;
     spelling->distance = distance;
     struct text nearest = text_over(spelling->nearest, sizeof spelling->nearest);
@@ -48,12 +55,6 @@ void spelling_offer_choices(struct spelling *spelling, const char *choices)
 {
     for (struct span rest = span_of(choices); rest.length > 0;)
         spelling_offer(spelling, span_take(&rest, '|'));
-}
-
-static bool is_alike(const struct spelling *spelling)
-{
-    return spelling->nearest[0] && (2 * spelling->distance < spelling->typed.length ||
-                                    2 * spelling->distance < span_of(spelling->nearest).length);
 }
 
 bool spelling_is_a_slip(const struct spelling *spelling)
