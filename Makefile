@@ -13,6 +13,8 @@ BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -Ishim $(WARNINGS)
 # musl has none of the fortified functions, and strings.c must not be compiled into calls to itself.
 SHIM_FLAGS := -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections -fno-plt \
     -U_FORTIFY_SOURCE -fno-sanitize=all -fno-delete-null-pointer-checks
+# Most of the shim runs once in a process, so less code to page in is quicker.
+SHIM_FLAGS += $(if $(filter -O2,$(CFLAGS)),-Os)
 SHIM_LINK_FLAGS := -shared -Wl,-z,initfirst,-z,now,-z,nodelete,-z,noseparate-code \
     -Wl,--gc-sections,--sort-section=name,--exclude-libs,ALL,--version-script=shim/exports.map
 
