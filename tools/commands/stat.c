@@ -8,9 +8,9 @@
 #include "stat/stat_schedule.h"
 #include "stat/stat_targets.h"
 #include "support/files/output.h"
+#include "support/files/removal.h"
 
 #include <errno.h>
-#include <glib/gstdio.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -152,12 +152,7 @@ static char *temporary_folder;
 
 static void remove_temporary_folder(void)
 {
-    g_autoptr(GDir) entries = g_dir_open(temporary_folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(temporary_folder, name, NULL);
-        g_unlink(path);
-    }
-    g_rmdir(temporary_folder);
+    remove_tree(temporary_folder);
 }
 
 static int record_threads(struct stat_run *run)

@@ -1,10 +1,10 @@
 #include "simulate/workspace.h"
 
 #include "core/record/simulation.h"
+#include "support/files/removal.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -48,25 +48,15 @@ gboolean workspace_create(const char *workspace, char *const *command, GError **
     return write_words(workspace, COMMAND, command, error);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status;
-    (void)kind;
-    (void)place;
-    remove(path);
-    return 0;
-}
-
 bool workspace_remove(const char *workspace)
 {
-    enum { OPEN_FOLDERS = 2 };
     g_autofree char *path = g_build_filename(workspace, WORKSPACE_LOG, NULL);
     int log = open(path, O_RDWR | O_CLOEXEC);
     bool is_in_use = log >= 0 && flock(log, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     if (log >= 0)
         close(log);
     if (!is_in_use)
-        nftw(workspace, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+        remove_tree(workspace);
     return !is_in_use;
 }
 

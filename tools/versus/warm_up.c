@@ -1,33 +1,22 @@
 #include "versus/warm_up.h"
 
 #include "collect/collector.h"
+#include "support/files/removal.h"
 #include "support/messages.h"
 #include "support/terminal.h"
 #include "versus/pacer.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <signal.h>
 #include <sys/wait.h>
-
-enum { OPEN_FOLDERS = 8 };
 
 /* Holds the records of all the attempts. */
 static char *scratch;
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status;
-    (void)kind;
-    (void)place;
-    remove(path);
-    return 0;
-}
-
 static void remove_scratch(void)
 {
     if (scratch)
-        nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+        remove_tree(scratch);
     g_clear_pointer(&scratch, g_free);
 }
 
