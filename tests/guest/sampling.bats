@@ -7,9 +7,10 @@ source "$BATS_TEST_DIRNAME/../lib/guest.bash"
 source "$BATS_TEST_DIRNAME/../lib/stacks.bash"
 
 # QEMU interrupts on time only for its one cycle counter, so no other event may take that.
+# On the default CPU, which is an ARMv8.0, a fork's stack is cut wherever it crosses a page.
 setup_file() {
     guest_run "$BATS_FILE_TMPDIR/out" --program hot --program tiny_jit --program stacked \
-        --program libhot.so --with pretally <<'END'
+        --program libhot.so --with pretally -- -cpu cortex-a76 <<'END'
 export PRETALLY_EVENTS=instructions
 as_user 'pretally run -q --sample -o refused -- hot first=1' 2>refused.log
 echo 2 >/proc/sys/kernel/perf_event_paranoid
