@@ -14,8 +14,7 @@ taskset 1 pretally run -q -o few --split cpu -e instructions:u,INST_RETIRED:u in
 taskset 1 pretally run -q -o crowd --split cpu -e "$crowd" instructions 150000000 cpu1
 taskset 1 pretally run -q -o threads --split thread -e "$crowd" instructions 100000000 threads
 taskset 1 pretally run -q -o relay --split cpu -e "$crowd" instructions 40000000 relay
-# The leak can just exceed the 0.1% that doctor allows its exact loop.
-pretally doctor >doctor || pretally doctor >doctor || pretally doctor >doctor || { cat doctor; exit 1; }
+pretally doctor >doctor || test $? = 1
 pretally env -e L1D_CACHE_REFILL 2>refusal || test $? = 2
 END
 }
@@ -61,6 +60,12 @@ assert_all_near() {
 
 @test "doctor's self-test passes with a thread on each CPU" {
     grep -E '^ok +self-test +of 24 events at once, 24 were scaled' doctor
+}
+
+# The leak can exceed the 0.1% that doctor allows, which counters.bats holds it to on one CPU.
+@test "doctor's exact loop is off by no more than the leak, and nothing else is a problem" {
+    assert_near "$(sed -n 's/.* a loop of 10000000 instructions:u reads //p' doctor)" 10000000 200000
+    assert_equal "$(grep -v ' a loop of ' doctor | grep -c ^problem)" 0
 }
 
 @test "doctor and a refusal both say that libpfm4 does not know the CPU" {
