@@ -45,4 +45,9 @@ prepare_browser() {
     unchanged nginx -p "$PWD" -e stderr -c "$HOSTS/nginx.conf"
     assert_equal "$observed" $'served\nserver: 0\nexit 0'
     assert_processes "3, 0 incomplete"
+    run -0 --separate-stderr pretally run -q --stacks -I 50 -o by-run -- \
+        "${WRAPPER[@]}" nginx -p "$PWD" -e stderr -c "$HOSTS/nginx.conf"
+    assert_equal "$output" $'served\nserver: 0'
+    assert_equal "$(report_value '.rows[] | select(.key.exe == "nginx").processes' --by exe by-run)" \
+        '{"total":3,"incomplete":0}'
 }
