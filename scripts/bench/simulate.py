@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any, Sequence
 
 from lib import planted_python
-from lib.harness import (PRETALLY, check, compile_c, finish, is_chosen, scratch_folder, show,
-                         time_command)
+from lib.harness import (PRETALLY, ROOT, check, compile_c, finish, is_chosen, scratch_folder,
+                         show, time_command)
 from lib.planted_suites import PYTHON, name_of
 
 TESTS = 40
@@ -25,8 +25,6 @@ RISE = 0.001
 THRESHOLD = "0.05%"
 COST_TURNS = 3
 MOST_COST = 1.2
-# As many as run --simulate keeps.
-CALLERS = 2
 SOURCE = "scripts/bench/programs/small_work.c"
 # The steps that small_work's grown() takes in every test.
 USUAL_STEPS = 20000
@@ -95,10 +93,11 @@ def simulated(suite: Suite, records: Path) -> list[str]:
     return [PRETALLY, "run", "--simulate", "-q", "-o", str(records), "--", *suite.command]
 
 
-def plain_callgrind(suite: Suite, dumps: str, callers: int) -> list[str]:
+def plain_callgrind(suite: Suite, dumps: str) -> list[str]:
+    """It keeps no callers apart. Nor recursions, which makes it faster than by default."""
     return [shutil.which("valgrind.bin") or "valgrind", "--tool=callgrind", "-q",
             "--trace-children=yes", f"--callgrind-out-file={dumps}/%p", "--separate-recs=1",
-            f"--separate-callers={callers}", *suite.dump_flags, *suite.command]
+            *suite.dump_flags, *suite.command]
 
 
 def json_from(*arguments: str | Path) -> Json:
@@ -120,15 +119,16 @@ def steps_for_rise(records: Path, test: int) -> int:
 
 
 def check_comparisons(comparisons: dict[int, Json]) -> None:
-    caught = named = alarms = 0
+    caught = named = called = alarms = 0
     rises, others, runners = [], [], []
     for test, comparison in comparisons.items():
         planted, = (change for change in comparison["changes"] if is_of(change, test))
         is_caught = planted["verdict"] == "worse" and not comparison["passed"]
-        first = [cause["symbol"] for cause in planted.get("causes", [])[:1]]
+        first = (planted.get("causes") or [{}])[0]
         verdicts = comparison["verdicts"]
         caught += is_caught
-        named += first == [("grown", "added")[test % 2]]
+        named += first.get("symbol") == ("grown", "added")[test % 2]
+        called += first.get("callers", [])[:1] == ["run_test"]
         alarms += verdicts["worse"] + verdicts["missing"] + verdicts["incomplete"] > is_caught
         rises.append(planted["change"])
         others += [abs(change["change"]) for change in comparison["changes"]
@@ -139,6 +139,7 @@ def check_comparisons(comparisons: dict[int, Json]) -> None:
     check(f"{RISE:+.1%} caught", f"{caught} of {count}", "every time", caught == count)
     check("the planted function is the first cause", f"{named} of {count}", "every time",
           named == count)
+    check("  with its caller", f"{called} of {count}", "every time", called == count)
     check("false alarms", f"{alarms} of {count}", "none", alarms == 0)
     show("the planted rise reads as", f"{min(rises):.3%} to {max(rises):.3%}")
     show("other tests that read exactly the same", f"{others.count(0)} of {len(others)}")
@@ -166,14 +167,13 @@ def measure_cost(suite: Suite, records: Path) -> None:
     for turn in range(COST_TURNS):
         with scratch_folder() as dumps:
             turns.append(cpu_seconds(simulated(suite, records / str(turn)),
-                                     plain_callgrind(suite, dumps, CALLERS),
-                                     plain_callgrind(suite, dumps, 0)))
-    ratio = statistics.median(ours / same for ours, same, _ in turns)
+                                     plain_callgrind(suite, dumps)))
+    ratios = [ours / plain for ours, plain in turns]
+    ratio = statistics.median(ratios)
     check("CPU time, over plain Callgrind's with the same dumps", f"{ratio:.2f}",
           f"at most {MOST_COST}", ratio <= MOST_COST)
-    show("  if Callgrind keeps no callers apart",
-         f"{statistics.median(ours / bare for ours, _, bare in turns):.2f}")
-    cost = statistics.median(ours for ours, _, _ in turns)
+    show("  in each turn", ", ".join(f"{each:.2f}" for each in ratios))
+    cost = statistics.median(ours for ours, _ in turns)
     show("CPU time of one run", f"{cost:.1f} s")
     show("  in native runs", f"{cost / native:.0f}")
     show("the records of one run",
@@ -188,8 +188,11 @@ if __name__ == "__main__":
             if not is_chosen(f"{kind_of_suite.runner} under run --simulate: {title}"):
                 continue
             with scratch_folder() as sources, scratch_folder() as outputs:
+                # Python lists its working directory, and any new file there shifts every count.
+                os.chdir(sources)
                 chosen = kind_of_suite(Path(sources))
                 chosen.build([0] * TESTS)
                 time_command(chosen.command)
                 measure(chosen, Path(outputs))
+                os.chdir(ROOT)
     finish()

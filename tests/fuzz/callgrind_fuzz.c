@@ -15,7 +15,7 @@ static void add_dump(struct transcript *transcript, const void *bytes, size_t si
     fclose(dump);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void transcribe(const uint8_t *data, size_t size, bool has_stacks)
 {
     static const char start[] =
         "desc: Trigger: Client Request: {\"type\":\"start\",\"id\":\"1\"}\ntotals:\n";
@@ -24,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     size_t length = 0;
     FILE *stream = open_memstream(&written, &length);
     struct transcription shared = {"/nowhere", (1U << SIMULATED_EVENT_COUNT) - 1,
-                                   SIMULATED_INSTRUCTIONS, 2,
+                                   SIMULATED_INSTRUCTIONS, has_stacks,
                                    .output = {text_over(buffer, sizeof buffer), stream}};
     struct transcript *transcript = transcript_new(&shared, 1, 1);
     add_dump(transcript, start, strlen(start));
@@ -41,5 +41,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     g_free(shared.test);
     free(written);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    transcribe(data, size, false);
+    transcribe(data, size, true);
     return 0;
 }

@@ -26,6 +26,22 @@ source "$BATS_TEST_DIRNAME/../lib/simulate.bash"
     assert_equal "$(GODEBUG=own=1 simulate --exclude printenv -- printenv GODEBUG)" asyncpreemptoff=1,own=1
 }
 
+@test "a Python that searches its folder reads the same beside hidden records, and pytest's users are told" {
+    mkdir project && cd project
+    echo 'import os
+for folder, folders, files in os.walk("."):
+    folders[:] = [name for name in folders if name[0] != "."]
+    print(folder, sorted(files))' >search.py
+    simulate -o .pretally/base -- "$PYTHON" -BS search.py >/dev/null
+    simulate -o .pretally/new -- "$PYTHON" -BS search.py >/dev/null
+    assert_equal "$(event_total instructions:sim .pretally/new)" "$(event_total instructions:sim .pretally/base)"
+    local in_pytest=("$PHASES" setenv 'PYTEST_CURRENT_TEST=a.py::one (call)')
+    assert_silent simulate -o .pretally/third -- "${in_pytest[@]}"
+    assert_silent simulate -o ../project-records -- "${in_pytest[@]}"
+    run -0 simulate -o records -- "${in_pytest[@]}"
+    assert_contains "$output" "as with -o .pretally/NAME"
+}
+
 @test "a fork starts from zero, an exec keeps what came before, and threads add up" {
     simulate -- sh -c "$LOOP 2000000 fork; $LOOP 3000000 exec; exec $LOOP 1000000 threads"
     assert_millions process "instructions=2 instructions=2 instructions=3 instructions=3 instructions=4 sh=0"
@@ -78,6 +94,18 @@ source "$BATS_TEST_DIRNAME/../lib/simulate.bash"
     assert_millions exe "waits=none"
     run -143 simulate -- "$LOOP" 2000000 signal
     assert_millions exe "instructions=2"
+}
+
+@test "an abort in a signal handler on a higher stack is explained, even if the command succeeds" {
+    echo 'void handle(int n) { getpid(); } int main() { char room[1 << 16];
+        sigaltstack(&(stack_t){room, 0, sizeof room}, 0);
+        sigaction(SIGCHLD, &(struct sigaction){.sa_handler = handle, .sa_flags = SA_ONSTACK}, 0);
+        return raise(SIGCHLD); }' | cc -include signal.h -include unistd.h -o like_go -x c -
+    run -0 simulate -- sh -c './like_go; echo "status $?"'
+    [[ $output != "status 0" ]] || skip "this Valgrind follows such a handler"
+    assert_contains "$output" "Callgrind aborted like_go: it cannot follow a signal handler on an alternate stack"
+    assert_contains "$output" "--exclude like_go;"
+    assert_millions exe "like_go=none sh=0"
 }
 
 @test "no time, fault or memory is shown, in the records or in a report" {

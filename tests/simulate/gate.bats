@@ -73,6 +73,34 @@ use_records() {
         '[["spin","worse"]]'
 }
 
+@test "a cause's callers are those that gained, and none is named where the calls leave doubt" {
+    simulate -o base -- "$PROGRAMS/call_scenes" 00000
+    simulate -o new -- "$PROGRAMS/call_scenes" 10000
+    pretally merge -o new.jsonl new
+    for side in new new.jsonl; do
+        run -1 pretally compare --format json base "$side"
+        assert_equal "$(jq -r '.changes | sort_by(.key.test)[] | select(.verdict == "worse") | .key.test + ": "
+            + (.causes | map([.symbol] + .callers | join(" < ")) | join(", "))' <<<"$output")" \
+            "by both alike: leaf < middle
+by the smaller caller: middle < small < main
+crossed: leaf < middle < small < main, middle
+in a recursion: value < parse < main"
+    done
+}
+
+@test "what a simulation lacks is said in its own words, and not in those of samples" {
+    strip -o stripped "$PROGRAMS/two_callers"
+    run -2 simulate --by line=outer -- touch started
+    assert_contains "$output" "which a simulation does not record"
+    [[ ! -e started ]]
+    simulate -- ./stripped 2000000 2000000
+    run -2 pretally report --by line=outer
+    assert_contains "$output" "try --by symbol,line"
+    run -0 pretally report --by symbol --format json
+    assert_contains "$output" "99% of the simulated work is in binaries without symbols"
+    assert_contains "$output" "debug packages and simulate again"
+}
+
 @test "the pages keep every digit of a large exact count, and call its change exact" {
     command -v chromium chromium-browser >/dev/null || not_installed Chromium
     simulate --stacks -o base -- "$PROGRAMS/two_callers" 2 2

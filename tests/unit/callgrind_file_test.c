@@ -19,6 +19,13 @@ static void note_cost(const struct line_cost *cost, void *seen)
                            cost->costs[COST_CONDITIONAL_BRANCHES]);
 }
 
+static void note_call(const struct call_cost *call, void *seen)
+{
+    g_string_append_printf(seen, "; %s %s > %s %s %" PRIu64, call->object, call->context,
+                           call->callee_object, call->callee_context,
+                           call->costs[COST_INSTRUCTIONS]);
+}
+
 /* What the visitor saw, or else the error. */
 static void assert_read_as(const char *text, bool is_whole, const char *expected)
 {
@@ -28,20 +35,23 @@ static void assert_read_as(const char *text, bool is_whole, const char *expected
     struct pool *pool = pool_new(NULL);
     g_autoptr(GString) seen = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    callgrind_file_read(file, pool, &(struct dump_visitor){note_trigger, note_cost, seen}, &error);
+    callgrind_file_read(file, pool,
+                        &(struct dump_visitor){note_trigger, note_cost, note_call, seen}, &error);
     assert_contains(error ? error->message : seen->str, expected);
     pool_free(pool);
     fclose(file);
 }
 
-TEST(names_are_expanded_and_calls_cost_nothing)
+TEST(names_are_expanded_and_calls_are_kept_apart)
 {
-    assert_read_as("desc: Timerange: Basic block 0 - 7\n" HEAD PLACE "10 5 9 1\n"
-                   "fi=(3) inline.h\ncob=(2) b.so\ncfi=(2) b.c\ncfn=(2) g'f\ncalls=0 90\n7 1000\n"
-                   "11 1\nfi=(3)\n3 2\nob=(2)\nfl=(2)\nfn=(2)\n3 3\ntotals: 11 9 1\n",
-                   true,
-                   "why first; a.so f'main a.c:10 5 1; a.so f'main inline.h:7 0 0; "
-                   "a.so f'main a.c:11 1 0; a.so f'main inline.h:3 2 0; b.so g'f b.c:3 3 0");
+    assert_read_as(
+        "desc: Timerange: Basic block 0 - 7\n" HEAD PLACE "10 5 9 1\n"
+        "fi=(3) inline.h\ncob=(2) b.so\ncfi=(2) b.c\ncfn=(2) g'f\ncalls=0 90\n7 1000\n"
+        "cfn=(3) h\ncalls=1 4\n7 20\n11 1\nfi=(3)\n3 2\nob=(2)\nfl=(2)\nfn=(2)\n3 3\ntotals: 11 9 "
+        "1\n",
+        true,
+        "why first; a.so f'main a.c:10 5 1; a.so f'main > b.so g'f 1000; a.so f'main > a.so h 20; "
+        "a.so f'main a.c:11 1 0; a.so f'main inline.h:3 2 0; b.so g'f b.c:3 3 0");
 }
 
 TEST(a_dump_that_is_cut_or_damaged_is_refused)
@@ -52,8 +62,9 @@ TEST(a_dump_that_is_cut_or_damaged_is_refused)
     assert_read_as(HEAD PLACE "fn=(9)\ntotals: 0\n", true, "line 7");
     assert_read_as(HEAD PLACE "1 5 5 5 5\ntotals: 5\n", true, "line 7");
     assert_read_as(HEAD PLACE "1 9223372036854775807\n1 1\ntotals: 0\n", true, "line 8");
+    assert_read_as(HEAD PLACE "calls=1 4\n1 5\ntotals: 0\n", true, "line 8");
     assert_read_as(HEAD "1 5\ntotals: 5\n", true, "line 4");
 }
 
-RUN_TESTS(cmocka_unit_test(names_are_expanded_and_calls_cost_nothing),
+RUN_TESTS(cmocka_unit_test(names_are_expanded_and_calls_are_kept_apart),
           cmocka_unit_test(a_dump_that_is_cut_or_damaged_is_refused))

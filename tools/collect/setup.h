@@ -17,7 +17,7 @@ struct simulation {
     /* The rest is set by setup_for_run(). */
     const char *version;          /* Valgrind's */
     enum simulated_event divided; /* among functions and lines; SIMULATED_EVENT_COUNT for none */
-    unsigned callers;
+    bool has_stacks;
 };
 
 struct setup_flags {

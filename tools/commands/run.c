@@ -77,14 +77,18 @@ static void require_recorded(const struct grouping *grouping, const struct setup
 {
     const struct settings *settings = &setup->settings;
     const char *split = grouping->split == SPLIT_CPU ? "cpu" : "thread";
+    bool has_samples = setup->simulation.is_on ? setup->simulation.divided < SIMULATED_EVENT_COUNT
+                                               : sampling_is_on(settings);
     for (const struct key_use *use = grouping->keys; use < grouping->keys + grouping->count;
          use++) {
         const struct key *key = use->key;
         if (strcmp(key->name, "stack") == 0 && !settings_on(settings, SETTING_STACKS) &&
-            setup->simulation.callers < MOST_SIMULATED_CALLERS)
+            !setup->simulation.has_stacks)
             fail("--by stack needs call stacks\nadd --stacks");
-        if (key->needs & NEEDS_SAMPLES && !sampling_is_on(settings) && !setup->simulation.callers)
+        if (key->needs & NEEDS_SAMPLES && !has_samples)
             fail("--by %s needs samples\nadd --sample", key->name);
+        if (strcmp(key->name, "line") == 0 && use->argument && setup->simulation.is_on)
+            fail(NO_OUTER_LINES);
         if (use->needs_split && strcmp(settings_get(settings, SETTING_SPLIT), split) != 0)
             fail("--by %s needs counts for each %s\nadd --split %s", key->name, split, split);
         if (strcmp(key->name, "interval") == 0 && !settings_number(settings, SETTING_INTERVAL))

@@ -25,6 +25,7 @@ struct parser {
     enum cost_kind columns[MOST_COLUMNS]; /* COST_KIND_COUNT for one that we do not know */
     size_t column_count;
     struct line_cost current;
+    const char *callee, *callee_object; /* of the next call; the latter NULL for the caller's */
     const char *function_file, *lasting_file; /* the latter is that of the latest cost of its own */
     uint64_t sums[COST_KIND_COUNT];
     bool is_first, has_begun, is_done;
@@ -69,21 +70,21 @@ static const char *read_name(struct parser *parser, enum name_space space, struc
 
 static bool read_specification(struct parser *parser, struct span key, struct span value)
 {
-    /* Those about a call's target matter only for the numbers that they define. */
+    /* A callee's file matters only for the number that it defines. */
     const char *unused;
     const struct {
         const char *key;
         enum name_space space;
         const char **name;
     } keys[] = {{"fn", FUNCTIONS, &parser->current.context},
-                {"cfn", FUNCTIONS, &unused},
+                {"cfn", FUNCTIONS, &parser->callee},
                 {"fl", FILES, &parser->current.file},
                 {"fi", FILES, &parser->current.file},
                 {"fe", FILES, &parser->current.file},
                 {"cfi", FILES, &unused},
                 {"cfl", FILES, &unused},
                 {"ob", OBJECTS, &parser->current.object},
-                {"cob", OBJECTS, &unused}};
+                {"cob", OBJECTS, &parser->callee_object}};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         if (!span_is(key, keys[i].key))
             continue;
@@ -112,13 +113,30 @@ static bool read_costs(const struct parser *parser, struct span rest, uint64_t *
     return true;
 }
 
+static bool read_call(struct parser *parser, struct span costs)
+{
+    struct line_cost *current = &parser->current;
+    const char *object = g_steal_pointer(&parser->callee_object);
+    struct call_cost call = {current->object, current->context, object ? object : current->object,
+                             .callee_context = parser->callee};
+    if (!call.callee_context || !read_costs(parser, costs, call.costs))
+        return false;
+    parser->visitor->call(&call, parser->visitor->context);
+    /* Callgrind forgets that it has changed the file for a call. */
+    current->file = parser->lasting_file;
+    parser->follows_call = false;
+    return true;
+}
+
 static bool read_cost_line(struct parser *parser, struct span rest)
 {
     struct line_cost *current = &parser->current;
     if (!parser->has_begun || !current->object || !current->file || !current->context ||
         !span_number(take_word(&rest), 10, &current->line) || current->line > UINT32_MAX)
         return false;
-    if (!read_costs(parser, parser->follows_call ? span_of("") : rest, current->costs))
+    if (parser->follows_call)
+        return read_call(parser, rest);
+    if (!read_costs(parser, rest, current->costs))
         return false;
     for (size_t i = 0; i < COST_KIND_COUNT; i++) {
         if (current->costs[i] > MOST_COST - parser->sums[i])
@@ -126,11 +144,7 @@ static bool read_cost_line(struct parser *parser, struct span rest)
         parser->sums[i] += current->costs[i];
     }
     parser->visitor->cost(current, parser->visitor->context);
-    /* Callgrind forgets that it has changed the file for a call. */
-    if (parser->follows_call)
-        current->file = parser->lasting_file;
     parser->lasting_file = current->file;
-    parser->follows_call = false;
     return true;
 }
 

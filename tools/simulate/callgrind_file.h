@@ -35,6 +35,12 @@ struct line_cost {
     uint64_t costs[COST_KIND_COUNT];
 };
 
+/* The calls that one line made to one function, with the costs of all that they led to. */
+struct call_cost {
+    const char *object, *context, *callee_object, *callee_context;
+    uint64_t costs[COST_KIND_COUNT];
+};
+
 /* What Callgrind calls an object or a file that it does not know. */
 #define CALLGRIND_UNKNOWN "???"
 enum { CALLER_SEPARATOR = '\'' };
@@ -46,8 +52,8 @@ struct dump_visitor {
     /* Once, before any cost, with what caused the dump. `is_first` if the process has made none
      * before, nor its parent before the fork. Returns whether the costs are wanted. */
     bool (*begin)(const char *trigger, bool is_first, void *context);
-    /* A line that makes a call also comes with costs of zero, so every caller comes. */
     void (*cost)(const struct line_cost *cost, void *context);
+    void (*call)(const struct call_cost *call, void *context);
     void *context;
 };
 

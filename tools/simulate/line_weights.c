@@ -4,6 +4,8 @@
 #include "core/base/json_text.h"
 #include "core/record/frame_table.h"
 #include "profile/stored_names.h"
+#include "records/frame.h"
+#include "simulate/call_weights.h"
 #include "simulate/events.h"
 #include "support/messages.h"
 #include "symbols/demangle.h"
@@ -33,6 +35,7 @@ struct line_weights {
     struct frame_table frames;
     GArray *new_frames;
     struct name_store *new_names;
+    struct call_weights *calls; /* none are added where there are stacks */
 };
 
 struct line_weights *line_weights_new(struct transcription *shared, struct line_owner owner,
@@ -41,9 +44,7 @@ struct line_weights *line_weights_new(struct transcription *shared, struct line_
     struct text *line = record_output_lines(&shared->output);
     line_begin(line, LINE_SAMPLING, owner);
     json_put_string(line, "event", simulated_event_names[shared->divided]);
-    json_put_string(line, "stacks",
-                    shared->callers == MOST_SIMULATED_CALLERS ? STACKS_SIMULATED
-                                                              : STACKS_OF_NEAREST);
+    json_put_string(line, "stacks", shared->has_stacks ? STACKS_SIMULATED : NULL);
     line_end(line);
     struct line_weights *weights = g_new(struct line_weights, 1);
     *weights =
@@ -57,7 +58,8 @@ struct line_weights *line_weights_new(struct transcription *shared, struct line_
                               .addresses = g_hash_table_new(NULL, NULL),
                               .stacks = g_hash_table_new(NULL, NULL),
                               .frames.capacity = FRAME_TABLE_CAPACITY,
-                              .new_frames = g_array_new(FALSE, FALSE, sizeof(struct taken_frame))};
+                              .new_frames = g_array_new(FALSE, FALSE, sizeof(struct taken_frame)),
+                              .calls = call_weights_new(&shared->output, owner)};
     return weights;
 }
 
@@ -70,6 +72,7 @@ void line_weights_free(struct line_weights *weights)
     g_hash_table_unref(weights->stacks);
     frame_table_clear(&weights->frames);
     g_array_unref(weights->new_frames);
+    call_weights_free(weights->calls);
     g_free(weights);
 }
 
@@ -84,12 +87,6 @@ static const char *head_of(const struct line_weights *weights, const char *chain
 
 void line_weights_add(struct line_weights *weights, const struct line_cost *cost)
 {
-    for (int with_caller = 0; cost->context != weights->noted_context && with_caller < 2;
-         with_caller++)
-        g_hash_table_insert(weights->objects,
-                            (gpointer)head_of(weights, cost->context, with_caller),
-                            (gpointer)cost->object);
-    weights->noted_context = cost->context;
     struct weighed_line line = {cost->object, cost->file, cost->context, cost->line,
                                 simulated_event_count(weights->shared->divided, cost->costs)};
     if (line.weight > 0)
@@ -99,7 +96,7 @@ void line_weights_add(struct line_weights *weights, const struct line_cost *cost
 /* Callgrind names a function without a symbol by its address. */
 static const char *symbol_of(struct line_weights *weights, const char *chain)
 {
-    const char *name = head_of(weights, chain, false);
+    const char *name = weights->shared->has_stacks ? head_of(weights, chain, false) : chain;
     const char *symbol = g_hash_table_lookup(weights->symbols, name);
     if (symbol || !name[0] || g_str_has_prefix(name, "0x"))
         return symbol;
@@ -117,6 +114,33 @@ static struct code_place place_of_function(struct line_weights *weights, const c
     return (struct code_place){
         symbol_of(weights, chain),
         .module = is_known ? pool_intern_string(weights->pool, path_base_name(object)) : NULL};
+}
+
+static const char *name_of(struct line_weights *weights, const char *function, const char *object)
+{
+    struct code_place place = place_of_function(weights, function, object);
+    return frame_name(&(struct frame){NULL, place.symbol, place.module});
+}
+
+static void note_caller(struct line_weights *weights, const struct call_cost *call)
+{
+    for (int with_caller = 0; call->context != weights->noted_context && with_caller < 2;
+         with_caller++)
+        g_hash_table_insert(weights->objects,
+                            (gpointer)head_of(weights, call->context, with_caller),
+                            (gpointer)call->object);
+    weights->noted_context = call->context;
+}
+
+/* A call to one of our hooks stands for the hook's own call to the function of that name. */
+void line_weights_add_call(struct line_weights *weights, const struct call_cost *call)
+{
+    if (weights->shared->has_stacks)
+        note_caller(weights, call);
+    else if (!object_is_ours(call->object))
+        call_weights_add(weights->calls, name_of(weights, call->context, call->object),
+                         name_of(weights, call->callee_context, call->callee_object),
+                         simulated_event_count(weights->shared->divided, call->costs));
 }
 
 static uint64_t address_of(struct line_weights *weights, const struct code_place *wanted)
@@ -138,15 +162,16 @@ static void hold_frame(const struct taken_frame *frame, void *new_frames)
 
 static uint32_t stack_of(struct line_weights *weights, const char *context)
 {
-    gpointer known;
-    if (g_hash_table_lookup_extended(weights->stacks, context, NULL, &known))
+    gpointer known = NULL;
+    if (!weights->shared->has_stacks ||
+        g_hash_table_lookup_extended(weights->stacks, context, NULL, &known))
         return GPOINTER_TO_UINT(known);
     uint64_t addresses[MOST_SIMULATED_CALLERS];
     struct callers callers = {addresses, .count = 0};
     unsigned depth = 0;
     /* Callgrind takes the loader's jump to _start for a call. */
     for (const char *chain = context;
-         depth < weights->shared->callers && !g_str_has_prefix(chain, "_start'") &&
+         depth < MOST_SIMULATED_CALLERS && !g_str_has_prefix(chain, "_start'") &&
          (chain = strchr(chain, CALLER_SEPARATOR));
          depth++) {
         const char *object = g_hash_table_lookup(weights->objects, head_of(weights, ++chain, true));
@@ -154,7 +179,7 @@ static uint32_t stack_of(struct line_weights *weights, const char *context)
         if (!object || !object_is_ours(object))
             addresses[callers.count++] = address_of(weights, &place);
     }
-    callers.is_cut = depth == weights->shared->callers;
+    callers.is_cut = depth == MOST_SIMULATED_CALLERS;
     uint32_t stack = frame_table_add(&weights->frames, &callers, hold_frame, weights->new_frames);
     g_hash_table_insert(weights->stacks, (gpointer)context, GUINT_TO_POINTER(stack));
     return stack;
@@ -210,4 +235,5 @@ void line_weights_write(struct line_weights *weights, uint64_t time_us)
     write_samples(weights, time_us);
     record_output_add_frames(&weights->shared->output, weights->owner, weights->new_frames);
     write_names(weights);
+    call_weights_write(weights->calls, time_us);
 }

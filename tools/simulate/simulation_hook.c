@@ -31,8 +31,7 @@ static void choose_division(struct setup *setup)
         fail("cannot sample on '%s': it is several events; name one", asked);
     setup->handoff.simulated |= events;
     simulation->divided = (enum simulated_event)g_bit_nth_lsf(events, -1);
-    simulation->callers =
-        settings_on(settings, SETTING_STACKS) ? MOST_SIMULATED_CALLERS : USUAL_SIMULATED_CALLERS;
+    simulation->has_stacks = settings_on(settings, SETTING_STACKS);
 }
 
 static void adapt(struct setup *setup)

@@ -1,10 +1,12 @@
 #include "simulate/simulation_watcher.h"
 
+#include "simulate/complaints.h"
 #include "simulate/dump_queue.h"
 #include "simulate/valgrind.h"
 #include "simulate/workspace.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { LOOK_EVERY_US = 250000, FIRST_PROGRESS_S = 10, MOST_BETWEEN_PROGRESS_S = 60 };
@@ -12,6 +14,7 @@ enum { LOOK_EVERY_US = 250000, FIRST_PROGRESS_S = 10, MOST_BETWEEN_PROGRESS_S = 
 struct simulation_watcher {
     struct watcher watcher;
     const struct setup *setup;
+    bool has_checked_folder;
     /* The rest is of one run of the command. */
     struct transcription transcription;
     struct dump_queue *queue;
@@ -26,13 +29,14 @@ static void attach(struct watcher *watcher, struct launch *launch)
     TEXT_ON_STACK(workspace, 2 * SETTING_LONGEST_VALUE);
     simulation_add_workspace(&workspace, &setup->handoff, &setup->settings);
     g_auto(GStrv) command =
-        valgrind_command(valgrind_require(), setup->handoff.simulated, simulation->callers);
+        valgrind_command(valgrind_require(), setup->handoff.simulated, simulation->has_stacks);
     g_autoptr(GError) error = NULL;
     if (!workspace_create(workspace.data, command, &error))
         fail("%s\nname a writable folder that can hold links with -o DIR", error->message);
     own->transcription = (struct transcription){
         g_strdup(workspace.data), setup->handoff.simulated, simulation->divided,
-        simulation->callers, .output = record_output_create(launch, "simulated", machine_new_id())};
+        simulation->has_stacks,
+        .output = record_output_create(launch, "simulated", machine_new_id())};
     own->queue = dump_queue_new(&own->transcription);
     /* No counter is opened. */
     launch->handoff.plan = NULL;
@@ -55,52 +59,51 @@ static void show_progress(struct simulation_watcher *own, uint64_t now_us)
            done->test ? done->test : "");
 }
 
+/* pytest searches the working directory for tests, but for hidden folders. The names that it meets
+ * shift Python's heap, and with it every test's count and the moments of garbage collection. */
+static void warn_of_searched_folder(const struct setup *setup)
+{
+    g_autofree char *here = realpath(".", NULL);
+    g_autofree char *folder = realpath(settings_get(&setup->settings, SETTING_DIR), NULL);
+    struct span rest = span_of(folder);
+    if (!here || !folder || !span_skip(&rest, here) || (rest.length > 0 && rest.start[0] != '/') ||
+        strstr(rest.start, "/."))
+        return;
+    notice("the records are in the folder that pytest searches, so its tests' counts will vary "
+           "from run to run\n"
+           "keep all records in a hidden folder, as with -o .pretally/NAME, or outside this one");
+}
+
+static void drain(struct simulation_watcher *own)
+{
+    dump_queue_drain(own->queue);
+    if (own->transcription.has_pytest && !own->has_checked_folder) {
+        own->has_checked_folder = true;
+        warn_of_searched_folder(own->setup);
+    }
+}
+
 static void wake(struct watcher *watcher)
 {
     struct simulation_watcher *own = (struct simulation_watcher *)watcher;
-    dump_queue_drain(own->queue);
+    drain(own);
     uint64_t now_us = (uint64_t)g_get_monotonic_time();
     show_progress(own, now_us);
     watcher->due_us = now_us + LOOK_EVERY_US;
-}
-
-/* Valgrind also logs what does no harm, such as the host's caches and each fatal signal. */
-static void show_complaints(const char *workspace)
-{
-    enum { MOST_SHOWN = 5 };
-    g_autofree char *path = g_build_filename(workspace, WORKSPACE_LOG, NULL);
-    g_autofree char *log = NULL;
-    g_autoptr(GRegex) complaint = g_regex_new(
-        "(?:unhandled|[Vv]algrind: |[Cc]allgrind: |Error|Can't |can not |FATAL|FAILED).*",
-        G_REGEX_RAW, 0, NULL);
-    g_autoptr(GHashTable) shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_file_get_contents(path, &log, NULL, NULL))
-        return;
-    g_regex_match(complaint, log, 0, &match);
-    for (; g_match_info_matches(match) && g_hash_table_size(shown) < MOST_SHOWN;
-         g_match_info_next(match, NULL)) {
-        char *text = g_match_info_fetch(match, 0);
-        if (g_hash_table_add(shown, text))
-            notice("Valgrind said: %s", text);
-    }
-    if (g_hash_table_size(shown) > 0)
-        notice("if Valgrind cannot run a program, leave that out with --exclude NAME");
 }
 
 static void finish(struct watcher *watcher, const struct outcome *outcome)
 {
     struct simulation_watcher *own = (struct simulation_watcher *)watcher;
     g_autofree char *workspace = own->transcription.workspace;
-    dump_queue_drain(own->queue);
+    drain(own);
     dump_queue_free(own->queue);
     g_free(own->transcription.test);
     /* An empty file would be taken for a record that was cut short. */
     if (ftello(own->transcription.output.stream) == 0 && !own->transcription.output.error)
         unlink(own->transcription.output.path);
     record_output_close(&own->transcription.output);
-    if (outcome_failed(outcome))
-        show_complaints(workspace);
+    complaints_show(workspace, outcome_failed(outcome));
     if (!workspace_remove(workspace))
         notice("some simulated processes are still running, and what they do from now on is not "
                "counted\nthey need %s; delete it when they have ended",

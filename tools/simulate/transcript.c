@@ -30,6 +30,8 @@ struct transcript {
     uint64_t costs[COST_KIND_COUNT]; /* since the start */
     bool is_about_to_exec;           /* the latest dump came just before an execve() */
     json_t *reading;                 /* that the current dump completes, or NULL */
+    const char *object;              /* of the latest cost */
+    bool object_is_ours;
     struct pool *pool;
     struct line_weights *weights; /* NULL if nothing is divided */
 };
@@ -137,13 +139,21 @@ static bool begin_dump(const char *trigger, bool is_first, void *context)
 static void add_cost(const struct line_cost *cost, void *context)
 {
     struct transcript *transcript = context;
-    struct line_cost counted = *cost;
-    if (object_is_ours(cost->object))
-        memset(counted.costs, 0, sizeof counted.costs);
+    if (cost->object != transcript->object)
+        transcript->object_is_ours = object_is_ours(transcript->object = cost->object);
+    if (transcript->object_is_ours)
+        return;
     for (size_t i = 0; i < COST_KIND_COUNT; i++)
-        transcript->costs[i] += counted.costs[i];
+        transcript->costs[i] += cost->costs[i];
     if (transcript->weights)
-        line_weights_add(transcript->weights, &counted);
+        line_weights_add(transcript->weights, cost);
+}
+
+static void add_call(const struct call_cost *call, void *context)
+{
+    const struct transcript *transcript = context;
+    if (transcript->weights)
+        line_weights_add_call(transcript->weights, call);
 }
 
 /* A count is scaled by these two times, so they only have to be equal, and not 0. */
@@ -162,6 +172,7 @@ static json_t *counts_of(const struct transcript *transcript)
 
 static void note_test(struct transcription *shared, const json_t *variables)
 {
+    shared->has_pytest |= json_object_get(variables, "PYTEST_CURRENT_TEST") != NULL;
     for (const char *const *name = record_test_variables; *name; name++) {
         const char *value = json_string_value(json_object_get(variables, *name));
         if (value) {
@@ -196,7 +207,7 @@ void transcript_add(struct transcript *transcript, FILE *dump, const char *path)
 {
     g_autoptr(GError) error = NULL;
     callgrind_file_read(dump, transcript->pool,
-                        &(struct dump_visitor){begin_dump, add_cost, transcript}, &error);
+                        &(struct dump_visitor){begin_dump, add_cost, add_call, transcript}, &error);
     g_autoptr(json_t) reading = g_steal_pointer(&transcript->reading);
     if (error) {
         write_damage(transcript, path, error->message);

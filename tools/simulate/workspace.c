@@ -78,6 +78,19 @@ char **workspace_read_launch(const char *workspace, uint64_t launch)
     return read_words(workspace, name, LAUNCHED_WORD_COUNT);
 }
 
+char **workspace_find_unfinished(const char *workspace, const char *pid)
+{
+    g_autofree char *folder = g_build_filename(workspace, WORKSPACE_DUMPS, NULL);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        struct span rest = span_of(name);
+        uint64_t launch;
+        if (span_number(span_take(&rest, '.'), 16, &launch) && span_is(rest, pid))
+            return workspace_read_launch(workspace, launch);
+    }
+    return NULL;
+}
+
 char *workspace_last_dump(const char *workspace, uint64_t launch, pid_t pid)
 {
     return g_strdup_printf("%s/" WORKSPACE_DUMPS "/%" PRIx64 ".%d", workspace, launch, pid);

@@ -38,6 +38,8 @@ gboolean workspace_write_launch(const char *workspace, uint64_t launch, char *co
                                 GError **error);
 /* A new list, or NULL. */
 char **workspace_read_launch(const char *workspace, uint64_t launch);
+/* The same, for the process with that pid in decimals, if it has left no last dump. */
+char **workspace_find_unfinished(const char *workspace, const char *pid);
 
 /* A new path for the last dump, to which the others add their number. */
 char *workspace_last_dump(const char *workspace, uint64_t launch, pid_t pid);

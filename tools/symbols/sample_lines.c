@@ -193,6 +193,42 @@ uint64_t jit_events_of(const struct dataset *dataset, const struct program *prog
     return missed;
 }
 
+/* A new table from the numbers to the names. */
+static GHashTable *functions_of(const struct dataset *dataset, const struct program *program)
+{
+    GHashTable *names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    struct line_walk walk = lines_of(dataset, program, LINE_FUNCTIONS);
+    for (const json_t *line; (line = line_walk_next(&walk));) {
+        const json_t *list = json_object_get(line, "functions");
+        for (size_t i = 0; i < json_array_size(list); i++)
+            g_hash_table_insert(names, GSIZE_TO_POINTER(NUMBER(line, "first") + i),
+                                g_strdup(json_string_value(json_array_get(list, i))));
+    }
+    return names;
+}
+
+void calls_each(const struct dataset *dataset, const struct program *program, call_visitor *visit,
+                void *context)
+{
+    enum { CALLER, CALLEE, WEIGHT, CELL_COUNT };
+    g_autoptr(GHashTable) names = functions_of(dataset, program);
+    struct line_walk walk = lines_of(dataset, program, LINE_CALLS);
+    for (const json_t *line; (line = line_walk_next(&walk));) {
+        const json_t *list = json_object_get(line, "calls");
+        for (size_t first = 0; first + CELL_COUNT <= json_array_size(list); first += CELL_COUNT) {
+            uint64_t cells[CELL_COUNT];
+            for (size_t i = 0; i < CELL_COUNT; i++)
+                cells[i] = number_in(json_array_get(list, first + i));
+            struct recorded_call call = {
+                NUMBER(line, "time_us"),
+                g_hash_table_lookup(names, GSIZE_TO_POINTER(cells[CALLER])),
+                g_hash_table_lookup(names, GSIZE_TO_POINTER(cells[CALLEE])), cells[WEIGHT]};
+            if (call.caller && call.callee)
+                visit(&call, context);
+        }
+    }
+}
+
 static GHashTable *last_of_each_thread(const struct dataset *dataset, const struct program *program,
                                        const char *type, const char *key)
 {

@@ -44,6 +44,19 @@ void mappings_of(const struct dataset *dataset, const struct program *program, s
 uint64_t jit_events_of(const struct dataset *dataset, const struct program *program, uint64_t below,
                        struct pool *pool, GArray *events);
 
+/* All the calls from one function to another between two readings of a simulated program. */
+struct recorded_call {
+    uint64_t time_us;
+    const char *caller, *callee; /* as frame_name() spells them */
+    uint64_t weight;             /* with all that they led to */
+};
+
+typedef void call_visitor(const struct recorded_call *call, void *context);
+
+/* In no order. A call lasts only for its visit. */
+void calls_each(const struct dataset *dataset, const struct program *program, call_visitor *visit,
+                void *context);
+
 /* A new table from each thread that was given a name to the last one. */
 GHashTable *thread_names_of(const struct dataset *dataset, const struct program *program);
 /* The same, from each thread that ran a test to its test. */

@@ -342,10 +342,10 @@ static void keep_without_waiting(struct survey *survey, bool is_partial)
     const struct balance_group *whole = &survey->whole.figures;
     if (whole->without_waiting.members > 0)
         report_add_note(survey->report, "balance", false,
-                        "without the waiting inside MPI and OpenMP, which is %.0f%% of the "
-                        "samples, the imbalance of the %s is %.1f%%%s",
-                        100 * whole->waiting_share, survey->report->balances.plural,
-                        100 * whole->without_waiting.imbalance,
+                        "without the waiting inside MPI and OpenMP, which is %.0f%% of "
+                        "%s, the imbalance of the %s is %.1f%%%s",
+                        100 * whole->waiting_share, table_sampled_words(survey->report->table),
+                        survey->report->balances.plural, 100 * whole->without_waiting.imbalance,
                         is_partial ? "; some samples are missing, as --by waiting tells" : "");
 }
 

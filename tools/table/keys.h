@@ -105,6 +105,10 @@ bool grouping_has_counts(const struct grouping *grouping);
 /* How its slices are cut. */
 enum split grouping_split(const struct grouping *grouping);
 
+#define NO_OUTER_LINES                                                              \
+    "--by line=outer needs the inlined calls, which a simulation does not record\n" \
+    "try --by symbol,line, which lists inlined lines under the function that holds them"
+
 /* Refuses the key if any program was simulated, which no split or interval would mend. */
 gboolean key_require_real_run(const struct key_use *use, GError **error);
 /* Refuses the key unless some program was recorded with its split. */

@@ -27,3 +27,9 @@ struct table {
     bool is_simulated;             /* some or all of its programs were */
     struct sample_reader *samples; /* NULL unless the rows have samples */
 };
+
+/* What a note's "20% of" refers to. */
+static inline const char *table_sampled_words(const struct table *table)
+{
+    return table->is_simulated ? "the simulated work" : "the samples";
+}

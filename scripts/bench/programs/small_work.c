@@ -46,7 +46,7 @@ STEPPER(added, 2246822519U)
 
 /* An even test's extra steps go to a function that it already runs, and an odd one's to a new one.
  */
-unsigned run_test(int test)
+__attribute__((noipa)) unsigned run_test(int test)
 {
     unsigned result = sort_and_print(test) + grown(USUAL_STEPS + (test % 2 ? 0 : planted[test]));
     return test % 2 && planted[test] ? result + added(planted[test]) : result;

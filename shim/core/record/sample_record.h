@@ -11,12 +11,14 @@
 #define LINE_THREAD_TEST "thread_test"
 #define LINE_JIT "jit"
 #define LINE_NAMES "names"
+#define LINE_FUNCTIONS "functions"
+#define LINE_CALLS "calls"
 
 /* The values of "stacks" in a sampling line. */
 #define STACKS_UNWOUND "unwound"
 #define STACKS_BY_FRAME_POINTERS "frame pointers"
 #define STACKS_SIMULATED "simulated"
-#define STACKS_OF_NEAREST "nearest callers"
+#define STACKS_OF_NEAREST "nearest callers" /* in older simulated records */
 
 /* perf fixed the place, and runtimes write there whatever TMPDIR says. */
 #define PERF_MAP_PREFIX "/tmp/perf-"

@@ -24,7 +24,7 @@ extern const char simulated_event_names[SIMULATED_EVENT_COUNT][32];
 
 /* Callgrind keeps a set of counts for each chain of callers, so long chains cost time and memory.
  */
-enum { USUAL_SIMULATED_CALLERS = 2, MOST_SIMULATED_CALLERS = 24 };
+enum { MOST_SIMULATED_CALLERS = 24 };
 
 /* The events have names and no codes. */
 void simulation_plan(struct event_plan *plan, uint64_t events);

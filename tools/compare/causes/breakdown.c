@@ -1,6 +1,8 @@
 #include "compare/causes/breakdown.h"
 
+#include "compare/causes/call_graph.h"
 #include "profile/place_names.h"
+#include "support/sorted.h"
 #include "symbols/sample_lines.h"
 #include "table/keys/test_key.h"
 #include "table/repeats.h"
@@ -203,6 +205,58 @@ static void take_samples(const struct sample_part *part, void *context)
     add_samples(&row->total[side], part, repeat);
 }
 
+/* One slice of the current program. */
+struct period {
+    uint64_t end_us;
+    struct breakdown *row; /* NULL if it was not asked for */
+};
+
+struct call_gathering {
+    const struct gathering *gathering;
+    const struct program *program;
+    GArray *periods;
+    bool is_wanted;
+};
+
+static void take_period(const struct slice *slice, void *context)
+{
+    struct call_gathering *calls = context;
+    struct period period = {slice->end_us, breakdown_of(calls->gathering, slice)};
+    g_array_append_val(calls->periods, period);
+    calls->is_wanted |= period.row != NULL;
+}
+
+static int compare_ends(gconstpointer left, gconstpointer right)
+{
+    return COMPARE(((const struct period *)left)->end_us, ((const struct period *)right)->end_us);
+}
+
+/* Like a sample, it belongs to the next reading, or else to the last slice. */
+static void take_call(const struct recorded_call *call, void *context)
+{
+    const struct call_gathering *calls = context;
+    const struct period *periods = (const struct period *)calls->periods->data;
+    size_t ended = count_up_to(&(struct period){.end_us = call->time_us - 1}, periods,
+                               calls->periods->len - 1, sizeof *periods, compare_ends);
+    struct breakdown *row = periods[ended].row;
+    if (!row)
+        return;
+    int side = calls->gathering->side;
+    double weight = (double)call->weight / (double)row->repeats[side];
+    call_graph_add(row->calls, call,
+                   program_in(row, calls->program->exe, calls->gathering->all->pool),
+                   side == IN_NEW ? weight : -weight);
+}
+
+static void gather_calls(const struct gathering *gathering, const struct program *program)
+{
+    g_autoptr(GArray) periods = g_array_new(FALSE, FALSE, sizeof(struct period));
+    struct call_gathering calls = {gathering, program, .periods = periods};
+    slices_each(program, SPLIT_NONE, take_period, &calls);
+    if (calls.is_wanted)
+        calls_each(gathering->all->tables[gathering->side]->dataset, program, take_call, &calls);
+}
+
 /* Without a reader, it takes the counts. */
 static void gather_side(struct breakdowns *all, int side, struct sample_reader *reader)
 {
@@ -218,6 +272,9 @@ static void gather_side(struct breakdowns *all, int side, struct sample_reader *
             slices_each(program, grouping_split(table->grouping), take_counts, &gathering);
         else if (gathering.is_sampled)
             sample_reader_each(reader, program, take_samples, &gathering);
+        if (reader && gathering.is_sampled && all->purpose == FOR_CAUSES &&
+            event_is_simulated(sampling.event))
+            gather_calls(&gathering, program);
     }
 }
 
@@ -260,6 +317,7 @@ static void add_row(struct breakdowns *all, const struct key_value *key)
     row->programs = g_ptr_array_new();
     row->functions = g_ptr_array_new();
     row->spots = g_ptr_array_new();
+    row->calls = call_graph_new(all->pool);
     row->known_functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     row->known_spots = g_hash_table_new(hash_spot, spots_equal);
     g_ptr_array_add(all->rows, row);
@@ -271,6 +329,7 @@ static void clear_row(gpointer data)
     g_ptr_array_unref(row->programs);
     g_ptr_array_unref(row->functions);
     g_ptr_array_unref(row->spots);
+    call_graph_free(row->calls);
     g_hash_table_unref(row->known_functions);
     g_hash_table_unref(row->known_spots);
 }

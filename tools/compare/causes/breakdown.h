@@ -53,6 +53,7 @@ struct breakdown {
     size_t repeats[SIDE_COUNT];
     GPtrArray *programs, *functions, *spots;
     struct sampled total[SIDE_COUNT]; /* of the functions */
+    struct call_graph *calls;         /* empty but for simulated causes */
     GHashTable *known_functions, *known_spots;
 };
 

@@ -1,5 +1,7 @@
 #include "compare/causes/callers.h"
 
+#include "compare/causes/call_graph.h"
+
 #include <math.h>
 
 static const double LEAST_SHARE_OF_GAIN = 0.5;
@@ -75,6 +77,20 @@ static void keep_climbs_through(GArray *climbs, const char *caller, GHashTable *
             g_array_remove_index_fast(climbs, i);
 }
 
+static void climb_calls(const struct breakdown *row, const GPtrArray *spots, double gain,
+                        GPtrArray *callers)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) programs = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < spots->len; i++) {
+        const struct spot *spot = spots->pdata[i];
+        const struct frame function = {NULL, spot->place->symbol, spot->place->module};
+        g_hash_table_add(names, (gpointer)frame_name(&function));
+        g_hash_table_add(programs, (gpointer)spot->program);
+    }
+    call_graph_climb(row->calls, names, programs, (1 - LEAST_SHARE_OF_GAIN) * gain, callers);
+}
+
 const char *const *callers_that_gained(const struct breakdown *row, const GPtrArray *spots,
                                        struct pool *pool)
 {
@@ -96,7 +112,11 @@ const char *const *callers_that_gained(const struct breakdown *row, const GPtrAr
             break;
         keep_climbs_through(climbs, caller, named);
         g_hash_table_add(named, (gpointer)caller);
-        g_ptr_array_add(callers, (gpointer)pool_intern_string(pool, caller));
+        g_ptr_array_add(callers, (gpointer)caller);
     }
+    if (whole_gain > 0 && callers->len == 0)
+        climb_calls(row, spots, whole_gain, callers);
+    for (guint i = 0; i < callers->len; i++)
+        callers->pdata[i] = (gpointer)pool_intern_string(pool, callers->pdata[i]);
     return callers->len ? pool_copy(pool, callers->pdata, callers->len * sizeof(char *)) : NULL;
 }

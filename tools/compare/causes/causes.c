@@ -183,6 +183,10 @@ static const char *remark_on(const struct inquiry *inquiry)
     if (!(seen >= LEAST_EXPLAINED))
         return "most of the work has no samples: it is in the kernel, or in processes that are "
                "brief or were not sampled";
+    if (event_is_simulated(inquiry->change->event))
+        return inquiry->found->len > 0
+                   ? "the rest is spread thinly; --by test,symbol lists every function"
+                   : "the rise is spread thinly; --by test,symbol lists every function";
     return inquiry->found->len > 0
                ? "no other function gained beyond the noise of its samples"
                : "no function gained beyond the noise of its samples; more repeats or a higher "

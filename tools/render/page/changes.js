@@ -107,8 +107,9 @@ function contentsTable(field, {measure, unit, list, count}, isWorse, graphed) {
     const columns = [nameColumn(field, part => part.name ?? (field === "exe" ? "(none)" : UNKNOWN),
         {lead: ({name}, content) => field === "symbol" && graphed && name && callersLink(name, content, {"flames.change": graphed.keys[0]})}),
         ...field === "symbol" ? [nameColumn("module", part => part.module ?? UNKNOWN)] : [], amount("base"), amount("new"), change];
-    const legend = [`${measure} in one repeat${field === "symbol" ? ", estimated from samples" : ""}`,
-        "these changes have no verdict, and small ones may be noise",
+    const isExact = measure.endsWith(":sim");
+    const legend = [`${measure} in one repeat${field === "symbol" && !isExact ? ", estimated from samples" : ""}`,
+        `these changes have no verdict${isExact ? "" : ", and small ones may be noise"}`,
         count > list.length && `the largest ${list.length} of ${grouped(count)}`];
     return {columns, rows: list, sortedBy: isWorse ? change : undefined, legend: legend.filter(Boolean)};
 }

@@ -141,7 +141,7 @@ function flamesSection(isDifference, isInScope) {
     });
     const hints = ["Click a frame to zoom, or use the arrow keys, Enter and Escape.",
         isDifference ? "Figures are for one repeat." : data("total").repeats > 1 && "Figures are sums over the repeats.",
-        calls.foldedShare > 0 && `[folded] stands for callers with under ${shareWords(calls.foldedShare)} of all the samples each.`];
+        calls.foldedShare > 0 && `[folded] stands for callers with under ${shareWords(calls.foldedShare)} of the whole each.`];
     queueMicrotask(graph.redraw);
     return section("flames", isDifference ? "Differential flame graph" : "Flame graph",
         [directions, sides, pickers, html("div.search", {}, foundLine,

@@ -30,6 +30,14 @@ static gboolean check_line_argument(const char *argument, GError **error)
            refuse(error, "the key 'line' takes only the value 'outer', and not '%s'", argument);
 }
 
+static gboolean require_lines(struct key_use *use, GError **error)
+{
+    const char *event = use->argument ? sampling_at_best(use->dataset).event : NULL;
+    if (event && event_is_simulated(event))
+        return refuse(error, NO_OUTER_LINES);
+    return require_samples(use, error);
+}
+
 static void find_line(const struct key_use *use, const struct slice *slice,
                       struct key_value *values)
 {
@@ -44,13 +52,13 @@ static void find_line(const struct key_use *use, const struct slice *slice,
                                            {"module", FIELD_IF_VARIED, "(unknown)"}, \
                                            {"event", .shown = FIELD_IF_VARIED}},     \
                                           .needs = NEEDS_SAMPLES,                    \
-                                          .prepare = require_samples,                \
                                           .find = find_##name,                       \
                                           __VA_ARGS__};                              \
     REGISTER(key, name##_key)
 
-SAMPLE_KEY(symbol);
-SAMPLE_KEY(line, .takes_argument = true, .check_argument = check_line_argument);
+SAMPLE_KEY(symbol, .prepare = require_samples);
+SAMPLE_KEY(line, .prepare = require_lines, .takes_argument = true,
+           .check_argument = check_line_argument);
 
 static void find_module(const struct key_use *use, const struct slice *slice,
                         struct key_value *values)

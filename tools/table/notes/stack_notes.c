@@ -76,9 +76,10 @@ static void inspect_stacks(struct report *report)
     uint64_t without = reader->stacks[NO_STACKS].samples + reader->stacks[NEAREST_CALLERS].samples;
     if (without)
         report_add_note(report, "no stacks", true,
-                        "%.1f%% of the samples are of programs that were recorded without stacks, "
+                        "%.1f%% of %s %s of programs that were recorded without stacks, "
                         "and have no callers",
-                        percent_of(without, reader->samples));
+                        percent_of(without, reader->samples), table_sampled_words(table),
+                        table->is_simulated ? "is" : "are");
 }
 
 static const struct inspection stack_inspection = {inspect_stacks};

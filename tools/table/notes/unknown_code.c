@@ -34,8 +34,9 @@ static enum wanted wanted_by(const struct grouping *grouping)
 }
 
 /* A new string that follows "are in"; NULL if the place has what is wanted, or never could. */
-static char *cause_of(const struct code_place *place, enum wanted wanted)
+static char *cause_of(const struct code_place *place, const struct table *table)
 {
+    enum wanted wanted = wanted_by(table->grouping);
     if (g_strcmp0(place->module, ANONYMOUS_MODULE) == 0) {
         const struct runtime *runtime = runtime_named(place->gap);
         return runtime ? g_strdup_printf("generated code that nothing announced; for %s, %s",
@@ -53,8 +54,10 @@ static char *cause_of(const struct code_place *place, enum wanted wanted)
         if (g_strcmp0(place->gap, causes[i][0]) == 0)
             return g_strdup(causes[i][1]);
     return g_strdup_printf("binaries without %s; build with -g and do not strip, or install their "
-                           "debug packages or set DEBUGINFOD_URLS and merge the records",
-                           wanted == WANTS_SYMBOL ? "symbols" : "lines");
+                           "debug packages %s",
+                           wanted == WANTS_SYMBOL ? "symbols" : "lines",
+                           table->is_simulated ? "and simulate again"
+                                               : "or set DEBUGINFOD_URLS and merge the records");
 }
 
 static int compare_texts(gconstpointer left, gconstpointer right, gpointer unused)
@@ -65,13 +68,13 @@ static int compare_texts(gconstpointer left, gconstpointer right, gpointer unuse
 
 void note_unknown_code(struct report *report, const struct sample_reader *reader)
 {
-    enum wanted wanted = wanted_by(report->table->grouping);
+    const struct table *table = report->table;
     g_autoptr(GTree) counts = g_tree_new_full(compare_texts, NULL, g_free, NULL);
     uint64_t unknown = 0;
     GHashTableIter all;
     g_hash_table_iter_init(&all, reader->lacking);
     for (gpointer place, samples; g_hash_table_iter_next(&all, &place, &samples);) {
-        char *cause = cause_of(place, wanted);
+        char *cause = cause_of(place, table);
         if (!cause)
             continue;
         size_t before = GPOINTER_TO_SIZE(g_tree_lookup(counts, cause));
@@ -83,8 +86,9 @@ void note_unknown_code(struct report *report, const struct sample_reader *reader
     for (GTreeNode *node = g_tree_node_first(counts); node; node = g_tree_node_next(node)) {
         uint64_t percent = GPOINTER_TO_SIZE(g_tree_node_value(node)) * 100 / reader->samples;
         if (percent >= LEAST_PERCENT_OF_CAUSE)
-            report_add_note(report, "unknown code", false, "%" PRIu64 "%% of the samples are in %s",
-                            percent, (const char *)g_tree_node_key(node));
+            report_add_note(report, "unknown code", false, "%" PRIu64 "%% of %s %s in %s", percent,
+                            table_sampled_words(table), table->is_simulated ? "is" : "are",
+                            (const char *)g_tree_node_key(node));
     }
 }
 
@@ -98,7 +102,7 @@ GHashTable *unknown_code_reasons(const struct table *table)
     for (gpointer key, samples; g_hash_table_iter_next(&all, &key, &samples);) {
         const struct code_place *place = key;
         gpointer module = (gpointer)place->module;
-        g_autofree char *cause = cause_of(place, wanted_by(table->grouping));
+        g_autofree char *cause = cause_of(place, table);
         if (!cause || place->in_kernel ||
             GPOINTER_TO_SIZE(samples) < GPOINTER_TO_SIZE(g_hash_table_lookup(most, module)))
             continue;
