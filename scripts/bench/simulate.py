@@ -128,7 +128,7 @@ def check_comparisons(comparisons: dict[int, Json]) -> None:
         verdicts = comparison["verdicts"]
         caught += is_caught
         named += first.get("symbol") == ("grown", "added")[test % 2]
-        called += first.get("callers", [])[:1] == ["run_test"]
+        called += first.get("callers", [])[:1] == ["take_steps"]
         alarms += verdicts["worse"] + verdicts["missing"] + verdicts["incomplete"] > is_caught
         rises.append(planted["change"])
         others += [abs(change["change"]) for change in comparison["changes"]

@@ -186,6 +186,10 @@ static void start(char **argv, char **envp)
         record_file_prepare();
     }
     self.problem = why.length ? arena_copy(&self.arena, span_of(why.data)) : NULL;
+    /* getenv() and setenv() compare our variable, with other instructions at other places in a
+     * page. */
+    if (self.simulated && arena_take(&self.arena, 0))
+        arena_take(&self.arena, -(uintptr_t)self.arena.next % SMALLEST_PAGE);
     child_environment_prepare(envp);
     self.loaded = true;
 

@@ -13,9 +13,9 @@ source "$BATS_TEST_DIRNAME/../lib/simulate.bash"
     assert_equal "$(event_total instructions:sim "a longer name, with %p")" "$(event_total instructions:sim short)"
 }
 
-@test "the stack's alignment, our variable's length and the hash seeds are the same in every run" {
-    echo 'int main(int n) { printf("%lx %zu %s %s\n", (long)&n % 4096, strlen(getenv("PRETALLY_RUN")),
-        getenv("PYTHONHASHSEED"), getenv("PERL_HASH_SEED")); }' |
+@test "the stack's alignment, our variable's place and length and the hash seeds are the same in every run" {
+    echo 'int main(int n) { printf("%lx %lx %zu %s %s\n", (long)&n % 4096, (long)getenv("PRETALLY_RUN") % 4096,
+        strlen(getenv("PRETALLY_RUN")), getenv("PYTHONHASHSEED"), getenv("PERL_HASH_SEED")); }' |
         cc -w -std=gnu89 -include stdio.h -include stdlib.h -include string.h -o show -x c -
     unset PYTHONHASHSEED PERL_HASH_SEED
     local first
@@ -33,8 +33,8 @@ for folder, folders, files in os.walk("."):
     folders[:] = [name for name in folders if name[0] != "."]
     print(folder, sorted(files))' >search.py
     simulate -o .pretally/base -- "$PYTHON" -BS search.py >/dev/null
-    simulate -o .pretally/new -- "$PYTHON" -BS search.py >/dev/null
-    assert_equal "$(event_total instructions:sim .pretally/new)" "$(event_total instructions:sim .pretally/base)"
+    simulate -o .pretally/a-much-longer-name -- "$PYTHON" -BS search.py >/dev/null
+    assert_equal "$(event_total instructions:sim .pretally/a-much-longer-name)" "$(event_total instructions:sim .pretally/base)"
     local in_pytest=("$PHASES" setenv 'PYTEST_CURRENT_TEST=a.py::one (call)')
     assert_silent simulate -o .pretally/third -- "${in_pytest[@]}"
     assert_silent simulate -o ../project-records -- "${in_pytest[@]}"

@@ -46,10 +46,17 @@ STEPPER(added, 2246822519U)
 
 /* An even test's extra steps go to a function that it already runs, and an odd one's to a new one.
  */
-__attribute__((noipa)) unsigned run_test(int test)
+__attribute__((noipa)) static unsigned take_steps(int test)
 {
-    unsigned result = sort_and_print(test) + grown(USUAL_STEPS + (test % 2 ? 0 : planted[test]));
+    unsigned result = grown(USUAL_STEPS + (test % 2 ? 0 : planted[test]));
     return test % 2 && planted[test] ? result + added(planted[test]) : result;
+}
+
+/* Callgrind takes a function that ctypes calls for a part of libffi, so this one is never a named
+ * caller. */
+unsigned run_test(int test)
+{
+    return sort_and_print(test) + take_steps(test);
 }
 
 int main(int argc, char **argv)
