@@ -76,8 +76,8 @@ EOF
 }
 
 @test "it goes on while a rise is uncertain, up to the limit" {
-    versus 0 -e cpu_ns '$HOT first=6' \
-        'if rm flag; then $HOT first=3; else : >flag; $HOT first=50; fi'
+    versus 0 -e cpu_ns '$HOT first=10' \
+        'if [ -s flag ]; then : >flag; $HOT first=1; else echo >flag; $HOT first=150; fi'
     assert_equal "$(json_value '[.repeats.new, .changes[0].verdict]' echo "$output")" '[30,"uncertain"]'
 }
 
