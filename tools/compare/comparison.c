@@ -5,7 +5,6 @@
 #include "compare/statistics/readings.h"
 #include "compare/statistics/sampled_rows.h"
 #include "compare/statistics/significance.h"
-#include "compare/uncounted.h"
 #include "support/messages.h"
 #include "table/keys/test_key.h"
 #include "table/repeats.h"
@@ -231,7 +230,8 @@ static double moved_by_heap(const struct pending *pending)
  */
 static double error_rate_for(const struct gate *gate, double intervals)
 {
-    return (1 - COMPARISON_CONFIDENCE) / (gate->most_slowdown > 0 ? sqrt(intervals) : intervals);
+    return (1 - COMPARISON_CONFIDENCE) /
+           fmax(gate->most_slowdown > 0 ? sqrt(intervals) : intervals, 1);
 }
 
 /* A time that did not change must cross the threshold as well as its noise to raise an alarm. So
@@ -246,15 +246,23 @@ static void narrow_paired_time(struct estimate *estimate, const struct pending *
     estimate->high = fmax(own.high, estimate->high - gate->threshold * estimate->base);
 }
 
+static struct estimate estimate_pending(const struct matcher *matcher,
+                                        const struct pending *pending)
+{
+    enum method method = matcher->comparison->method;
+    struct estimate estimate =
+        estimate_rows(method, pending, error_rate_for(pending->sides->gate, matcher->pending->len));
+    if (method == METHOD_PAIRED)
+        narrow_paired_time(&estimate, pending);
+    return estimate;
+}
+
 static void judge_pending(const struct matcher *matcher)
 {
     const struct comparison *comparison = matcher->comparison;
     for (guint i = 0; i < matcher->pending->len; i++) {
         const struct pending *pending = &g_array_index(matcher->pending, struct pending, i);
-        double error_rate = error_rate_for(pending->sides->gate, matcher->pending->len);
-        struct estimate estimate = estimate_rows(comparison->method, pending, error_rate);
-        if (comparison->method == METHOD_PAIRED)
-            narrow_paired_time(&estimate, pending);
+        struct estimate estimate = estimate_pending(matcher, pending);
         double moved = moved_by_heap(pending);
         estimate.low -= moved;
         estimate.high += moved;
@@ -265,26 +273,56 @@ static void judge_pending(const struct matcher *matcher)
     }
 }
 
-static void judge_whole_commands(const struct matcher *matcher, const struct gate_sides *sides)
+static bool rows_lack_work(const struct matcher *matcher)
+{
+    const struct report *base = matcher->comparison->base, *new = matcher->comparison->new;
+    return (!matcher->has_harness || matcher->has_same_tests) && uncounted_share(base, new) > 0 &&
+           base->table->dataset->runs->len > 1 && new->table->dataset->runs->len > 1;
+}
+
+/* A row that is worse or better has said so itself. NULL unless several have not. */
+static struct whole *whole_of_quiet_rows(const struct matcher *matcher,
+                                         const struct gate_sides *sides)
 {
     const struct comparison *comparison = matcher->comparison;
+    g_autoptr(GPtrArray) base = g_ptr_array_new(), new = g_ptr_array_new();
+    for (guint i = 0; i < matcher->pending->len; i++) {
+        const struct pending *pending = &g_array_index(matcher->pending, struct pending, i);
+        enum verdict verdict =
+            g_array_index(comparison->changes, struct change, pending->change).verdict;
+        if (pending->sides != sides || verdict == VERDICT_WORSE || verdict == VERDICT_BETTER ||
+            (matcher->has_harness && key_is_harness(sides->base.table, pending->base->key)))
+            continue;
+        g_ptr_array_add(base, (gpointer)pending->base);
+        g_ptr_array_add(new, (gpointer)pending->new);
+    }
+    return base->len > 1 ? whole_of_rows(comparison->base->table, base, comparison->new->table, new)
+                         : NULL;
+}
+
+/* A sum of rows is listed only if it fails, or if more rounds are to tell whether it does. */
+static void judge_whole(const struct matcher *matcher, const struct gate_sides *sides)
+{
+    struct comparison *comparison = matcher->comparison;
     const struct gate *gate = sides->gate;
-    if (!gate->is_judged || !gate->new || gate->base->kind != OF_CPU_TIME ||
-        (matcher->has_harness && !matcher->has_same_tests) ||
-        uncounted_share(comparison->base, comparison->new) == 0 ||
-        comparison->base->table->dataset->runs->len < 2 ||
-        comparison->new->table->dataset->runs->len < 2)
+    if (!gate->is_judged || !gate->new || gate->base->kind != OF_CPU_TIME)
         return;
-    g_autofree double *base_values = g_new(double, sides->base.table->repeat_count);
-    g_autofree double *new_values = g_new(double, sides->new.table->repeat_count);
-    struct readings before = whole_command_readings(&sides->base, base_values);
-    struct readings after = whole_command_readings(&sides->new, new_values);
-    struct estimate estimate = method_estimator(comparison->method)(
-        &before, &after, error_rate_for(gate, matcher->pending->len + 1));
-    if (isnan(estimate.low))
+    struct whole *whole = rows_lack_work(matcher)
+                              ? whole_of_commands(comparison->base->table, comparison->new->table)
+                              : whole_of_quiet_rows(matcher, sides);
+    if (!whole)
         return;
+    struct estimate estimate = estimate_pending(
+        matcher, &(struct pending){.sides = sides, .base = whole->base, .new = whole->new});
     struct change change = change_for(gate, NULL, estimate.base, estimate.new);
     change_judge(&change, gate, estimate);
+    bool tells = !whole->members || change.verdict == VERDICT_WORSE ||
+                 (change.verdict == VERDICT_UNCERTAIN && comparison->method == METHOD_PAIRED);
+    if (isnan(estimate.low) || !tells) {
+        whole_free(whole);
+        return;
+    }
+    comparison->whole = whole;
     g_array_append_val(comparison->changes, change);
 }
 
@@ -308,7 +346,7 @@ static void find_changes(struct comparison *comparison, const struct comparison_
     }
     judge_pending(&matcher);
     for (guint i = 0; i < comparison->gates->len; i++)
-        judge_whole_commands(&matcher, &sides[i]);
+        judge_whole(&matcher, &sides[i]);
 }
 
 static int compare_changes(gconstpointer a, gconstpointer b)
@@ -374,6 +412,7 @@ void comparison_free(struct comparison *comparison)
     g_array_unref(comparison->changes);
     g_array_unref(comparison->notes);
     g_free(comparison->caution);
+    g_clear_pointer(&comparison->whole, whole_free);
     g_clear_pointer(&comparison->own_sides, sides_free);
     g_free(comparison);
 }
@@ -412,20 +451,24 @@ size_t comparison_count_undecided(const struct comparison *comparison)
     size_t count = 0;
     for (guint i = 0; i < comparison->changes->len; i++) {
         const struct change *change = &g_array_index(comparison->changes, struct change, i);
+        gconstpointer row = comparison->base->table->field_count > 0 ? change->key : NULL;
         if (verdict_fails(change->verdict))
-            g_hash_table_add(failed, (gpointer)change->key);
-        count += change->is_undecided && !g_hash_table_contains(failed, change->key);
+            g_hash_table_add(failed, (gpointer)row);
+        count += change->is_undecided && !g_hash_table_contains(failed, row);
     }
     return count;
 }
 
 double comparison_geometric_mean(const struct comparison *comparison, const struct gate *gate)
 {
+    /* The one row of a total lacks what the whole commands have. */
+    bool is_of_whole = comparison->whole && comparison->base->table->field_count == 0 &&
+                       gate->base->kind == OF_CPU_TIME;
     double sum = 0, count = 0;
     for (guint i = 0; i < comparison->changes->len; i++) {
         const struct change *change = &g_array_index(comparison->changes, struct change, i);
-        if (change->event == gate->base->name && change->key && !isnan(change->low) &&
-            change->base > 0 && change->new > 0 &&
+        if (change->event == gate->base->name && !change->key == is_of_whole &&
+            !isnan(change->low) && change->base > 0 && change->new > 0 &&
             fmax(change->base, change->new) >= tiny_change(gate->base)) {
             sum += log(change->new / change->base);
             count++;

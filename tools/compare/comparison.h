@@ -4,6 +4,7 @@
 #include "compare/change.h"
 #include "compare/gates.h"
 #include "compare/sides/sides.h"
+#include "compare/whole.h"
 
 /* Of all the intervals together. */
 #define COMPARISON_CONFIDENCE 0.95
@@ -11,8 +12,9 @@
 struct comparison {
     const struct report *base, *new;
     enum method method;
-    GArray *gates;   /* of struct gate */
-    GArray *changes; /* of struct change, the worst first */
+    GArray *gates;       /* of struct gate */
+    GArray *changes;     /* of struct change, the worst first */
+    struct whole *whole; /* of the one judged change without a key, or NULL */
     size_t counts[VERDICT_COUNT];
     size_t shown_count; /* the first changes, which are to be shown */
     bool folds;         /* a list for people may leave out those that are not notable */

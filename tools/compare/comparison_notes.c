@@ -1,6 +1,5 @@
 /* What could make a comparison misleading. */
 #include "compare/comparison.h"
-#include "compare/uncounted.h"
 #include "records/runs.h"
 #include "support/messages.h"
 
@@ -208,6 +207,15 @@ static void note_uncounted(struct comparison *comparison)
     g_free(text);
 }
 
+static void note_sum(struct comparison *comparison)
+{
+    if (comparison->whole && comparison->whole->members)
+        comparison_add_note(comparison, "sum", false,
+                            g_strdup_printf("(all) adds up the %u rows that are neither worse nor "
+                                            "better by themselves, without any harness",
+                                            g_hash_table_size(comparison->whole->members)));
+}
+
 static void note_spikes(struct comparison *comparison)
 {
     size_t spikes = 0;
@@ -262,6 +270,7 @@ void comparison_add_notes(struct comparison *comparison, const struct gate_choic
         note_machine_speed(comparison, &g_array_index(comparison->gates, struct gate, i));
     note_unjudged(comparison);
     note_uncounted(comparison);
+    note_sum(comparison);
     note_spikes(comparison);
     if (comparison->counts[VERDICT_UNCERTAIN] > 0)
         comparison_add_note(comparison, "uncertain", false,

@@ -120,8 +120,19 @@ static void add_repeat(struct sums *sums, const struct sums *repeat, size_t *kno
     }
 }
 
-static void average_row(const struct table *table, struct row *row)
+struct row *row_apart_new(struct table *table)
 {
+    struct row *row = pool_take(table->pool, sizeof *row);
+    size_t events = table->events->len;
+    row->sums = sums_empty(pool_take(table->pool, events * sizeof(struct cell)), events);
+    row->repeats = repeats_new(table);
+    return row;
+}
+
+void row_average(const struct table *table, struct row *row)
+{
+    if (!row->repeats)
+        return;
     struct sums *sums = &row->sums;
     size_t count = table->repeat_count, events = table->events->len;
     g_autofree size_t *known = g_new0(size_t, events);
@@ -144,9 +155,7 @@ static void average_row(const struct table *table, struct row *row)
 
 void repeats_average(struct table *table)
 {
-    if (table->repeat_count == 1)
-        return;
-    average_row(table, &table->total);
+    row_average(table, &table->total);
     for (guint i = 0; i < table->rows->len; i++)
-        average_row(table, table->rows->pdata[i]);
+        row_average(table, table->rows->pdata[i]);
 }

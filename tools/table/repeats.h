@@ -25,6 +25,11 @@ void repeats_close(struct table *table, size_t repeat);
 /* Sets each row's sums from its repeats. */
 void repeats_average(struct table *table);
 
+/* A row in the table's pool, with no key and no work, for the caller to set its repeats. */
+struct row *row_apart_new(struct table *table);
+/* Sets its sums from its repeats, if it has any. */
+void row_average(const struct table *table, struct row *row);
+
 /* The room that `cells` needs below: never 0. */
 size_t row_cell_room(const struct row *row);
 /* A row without repeats gives its own sums. */

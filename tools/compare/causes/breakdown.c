@@ -45,9 +45,24 @@ static const struct key_value *key_of_breakdown(gconstpointer breakdown)
     return ((const struct breakdown *)breakdown)->key;
 }
 
+/* NULL if the side lacks it. */
+static const struct row *row_with(const struct table *table, const struct key_value *key)
+{
+    gssize index = search(table, key, table->rows->pdata, table->rows->len, key_of_row);
+    return index < 0 ? NULL : table->rows->pdata[index];
+}
+
+static bool is_in_whole(const struct breakdowns *all, const struct key_value *key)
+{
+    GHashTable *members = all->whole->members;
+    return !members || g_hash_table_contains(members, row_with(all->tables[IN_BASE], key));
+}
+
 struct breakdown *breakdowns_find(const struct breakdowns *breakdowns, const struct key_value *key)
 {
     const GPtrArray *rows = breakdowns->rows;
+    if (breakdowns->whole)
+        return !key || is_in_whole(breakdowns, key) ? rows->pdata[0] : NULL;
     gssize index =
         search(breakdowns->tables[IN_BASE], key, rows->pdata, rows->len, key_of_breakdown);
     return index < 0 ? NULL : rows->pdata[index];
@@ -115,6 +130,7 @@ static void take_counts(const struct slice *slice, void *context)
     if (work->last_seen[side] != slice->program)
         work->processes[side] += 1 / (double)table->repeat_count;
     work->last_seen[side] = slice->program;
+    work->is_uncounted |= !events[0].name && gathering->is_sampled && !slice->program->end;
     work->cpu_us[side] += cpu_us_of(slice->usage) / (double)table->repeat_count;
     if (!gathering->is_sampled)
         work->unsampled_us[side] += cpu_us_of(slice->usage) / (double)table->repeat_count;
@@ -140,7 +156,10 @@ static void mark_programs(struct breakdown *row, enum breakdown_purpose purpose)
         gone += !((const struct program_work *)row->programs->pdata[i])->repeats[IN_NEW];
     for (guint i = 0; i < row->programs->len; i++) {
         struct program_work *work = row->programs->pdata[i];
-        if (!work->repeats[IN_BASE])
+        /* Without counts, only its functions can tell what a program took. */
+        if (work->is_uncounted)
+            work->is_added = false;
+        else if (!work->repeats[IN_BASE])
             work->is_added = gone-- <= 0;
         else
             work->is_added =
@@ -302,15 +321,13 @@ static gboolean spots_equal(gconstpointer a, gconstpointer b)
            left->program == right->program;
 }
 
-static void add_row(struct breakdowns *all, const struct key_value *key)
+static void add_row(struct breakdowns *all, const struct key_value *key, const struct row *base,
+                    const struct row *new)
 {
     struct breakdown *row = pool_take(all->pool, sizeof *row);
-    row->key = key;
+    *row = (struct breakdown){key, .rows = {base, new}};
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct table *table = all->tables[side];
-        const GPtrArray *rows = table->rows;
-        gssize index = search(table, key, rows->pdata, rows->len, key_of_row);
-        row->rows[side] = index < 0 ? NULL : rows->pdata[index];
         row->repeats[side] = table->repeat_count;
         row->total[side].weights = pool_take(all->pool, table->repeat_count * sizeof(double));
     }
@@ -358,25 +375,48 @@ static gboolean visit_side(struct breakdowns *all, struct sides *sides, int side
     return TRUE;
 }
 
+static struct breakdowns *breakdowns_new(const struct sides *sides, enum breakdown_purpose purpose)
+{
+    struct breakdowns *all = g_new(struct breakdowns, 1);
+    *all = (struct breakdowns){purpose, pool_new(NULL), g_ptr_array_new_with_free_func(clear_row),
+                               .tables = {sides->base.report->table, sides->new.report->table}};
+    return all;
+}
+
+static gboolean fill_rows(struct breakdowns *all, struct sides *sides, GError **error)
+{
+    for (int side = 0; side < SIDE_COUNT; side++)
+        if (!visit_side(all, sides, side, gather_counts, error))
+            return FALSE;
+    for (guint i = 0; i < all->rows->len; i++)
+        mark_programs(all->rows->pdata[i], all->purpose);
+    for (int side = 0; side < SIDE_COUNT; side++)
+        if (all->events[side] && !visit_side(all, sides, side, gather_samples, error))
+            return FALSE;
+    return TRUE;
+}
+
 struct breakdowns *breakdowns_gather(struct sides *sides, GPtrArray *keys,
                                      enum breakdown_purpose purpose, GError **error)
 {
-    g_autoptr(Breakdowns) all = g_new(struct breakdowns, 1);
-    *all = (struct breakdowns){purpose, pool_new(NULL), g_ptr_array_new_with_free_func(clear_row),
-                               .tables = {sides->base.report->table, sides->new.report->table}};
+    g_autoptr(Breakdowns) all = breakdowns_new(sides, purpose);
     g_ptr_array_sort_with_data(keys, compare_keys, sides->base.report->table);
-    for (guint i = 0; i < keys->len; i++)
-        if (!breakdowns_find(all, keys->pdata[i]))
-            add_row(all, keys->pdata[i]);
-    for (int side = 0; side < SIDE_COUNT; side++)
-        if (!visit_side(all, sides, side, gather_counts, error))
-            return NULL;
-    for (guint i = 0; i < all->rows->len; i++)
-        mark_programs(all->rows->pdata[i], purpose);
-    for (int side = 0; side < SIDE_COUNT; side++)
-        if (all->events[side] && !visit_side(all, sides, side, gather_samples, error))
-            return NULL;
-    return g_steal_pointer(&all);
+    for (guint i = 0; i < keys->len; i++) {
+        const struct key_value *key = keys->pdata[i];
+        if (!breakdowns_find(all, key))
+            add_row(all, key, row_with(all->tables[IN_BASE], key),
+                    row_with(all->tables[IN_NEW], key));
+    }
+    return fill_rows(all, sides, error) ? g_steal_pointer(&all) : NULL;
+}
+
+struct breakdowns *breakdowns_gather_whole(struct sides *sides, const struct whole *whole,
+                                           GError **error)
+{
+    g_autoptr(Breakdowns) all = breakdowns_new(sides, FOR_CAUSES);
+    all->whole = whole;
+    add_row(all, NULL, whole->base, whole->new);
+    return fill_rows(all, sides, error) ? g_steal_pointer(&all) : NULL;
 }
 
 void breakdowns_free(struct breakdowns *breakdowns)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/sides/sides.h"
+#include "compare/whole.h"
 #include "records/frame.h"
 
 enum { IN_BASE, IN_NEW, SIDE_COUNT };
@@ -20,7 +21,8 @@ struct program_work {
     double cpu_us[SIDE_COUNT], unsampled_us[SIDE_COUNT];
     /* NEW added it, or starts it more often while it is brief. */
     bool is_added;
-    bool is_apart; /* added, or not sampled: its samples are in none of the row's functions */
+    bool is_uncounted; /* `run` sampled it, but it took no preload */
+    bool is_apart;     /* added, or not sampled: its samples are in none of the row's functions */
     const struct program *last_seen[SIDE_COUNT];
 };
 
@@ -69,7 +71,8 @@ enum breakdown_purpose { FOR_CAUSES, FOR_CONTENTS };
 struct breakdowns {
     enum breakdown_purpose purpose;
     struct pool *pool;
-    GPtrArray *rows; /* of struct breakdown, in the order of their keys */
+    GPtrArray *rows;           /* of struct breakdown, in the order of their keys */
+    const struct whole *whole; /* if the one row is that, and has no key */
     const struct table *tables[SIDE_COUNT];
     const char *events[SIDE_COUNT]; /* that each side sampled, or NULL */
     bool have_stacks[SIDE_COUNT];
@@ -79,6 +82,9 @@ struct breakdowns {
 /* `keys` lists keys of either side. The datasets were read with NEEDS_SAMPLES. */
 struct breakdowns *breakdowns_gather(struct sides *sides, GPtrArray *keys,
                                      enum breakdown_purpose purpose, GError **error);
+/* For its causes. */
+struct breakdowns *breakdowns_gather_whole(struct sides *sides, const struct whole *whole,
+                                           GError **error);
 void breakdowns_free(struct breakdowns *breakdowns);
 typedef struct breakdowns Breakdowns;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Breakdowns, breakdowns_free)

@@ -5,7 +5,6 @@
 #include "compare/causes/evidence.h"
 #include "compare/causes/renames.h"
 #include "compare/statistics/readings.h"
-#include "compare/uncounted.h"
 
 #include <math.h>
 
@@ -18,8 +17,8 @@ static const double LEAST_WORK_IN_WALL = 0.25;
 
 static const char WAITING[] =
     "CPU time rose far less, so the rise is mostly waiting, which samples do not show";
-static const char UNCOUNTED[] = "it may be in processes that left no counts; with samples, --by "
-                                "test,symbol shows their functions";
+static const char UNCOUNTED[] =
+    "it may be in processes that left no counts, whose CPU time is judged as (all)";
 
 /* One worse change, and what its causes divide: itself, or for wall time the CPU time. */
 struct inquiry {
@@ -286,25 +285,16 @@ static struct causes *causes_of(struct comparison *comparison, const struct chan
     return causes;
 }
 
-gboolean causes_find(struct comparison *comparison, struct sides *sides, GError **error)
+/* Of the first `count` changes: of those with a key, or else of the whole. Frees `all`. */
+static gboolean explain(struct comparison *comparison, size_t count, struct breakdowns *all)
 {
-    size_t count = MIN(comparison->counts[VERDICT_WORSE], comparison->shown_count);
-    if (count == 0 || !grouping_has_counts(&sides->base.grouping))
-        return TRUE;
-    struct change *worse = (struct change *)comparison->changes->data;
-    g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    for (size_t i = 0; i < count; i++)
-        if (worse[i].key)
-            g_ptr_array_add(keys, (gpointer)worse[i].key);
-    g_autoptr(Breakdowns) all = breakdowns_gather(sides, keys, FOR_CAUSES, error);
     if (!all)
         return FALSE;
+    struct change *worse = (struct change *)comparison->changes->data;
     for (guint i = 0; i < all->rows->len; i++)
         renames_merge(all->rows->pdata[i]);
     for (size_t i = 0; i < count; i++) {
-        static const struct causes of_whole_command = {.remark = UNCOUNTED};
-        worse[i].causes = &of_whole_command;
-        if (!worse[i].key)
+        if (!worse[i].key != !!all->whole)
             continue;
         struct causes *causes = causes_of(comparison, &worse[i], all);
         causes->are_echo = comparison_gate_of(comparison, &worse[i])->base->kind == OF_WALL &&
@@ -312,5 +302,24 @@ gboolean causes_find(struct comparison *comparison, struct sides *sides, GError 
                            cpu_time_is_worse(comparison, worse[i].key, count);
         worse[i].causes = causes;
     }
+    breakdowns_free(all);
     return TRUE;
+}
+
+gboolean causes_find(struct comparison *comparison, struct sides *sides, GError **error)
+{
+    size_t count = MIN(comparison->counts[VERDICT_WORSE], comparison->shown_count);
+    if (!grouping_has_counts(&sides->base.grouping))
+        return TRUE;
+    const struct change *worse = (const struct change *)comparison->changes->data;
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++)
+        if (worse[i].key)
+            g_ptr_array_add(keys, (gpointer)worse[i].key);
+    bool whole_is_worse = keys->len < count;
+    if (keys->len > 0 &&
+        !explain(comparison, count, breakdowns_gather(sides, keys, FOR_CAUSES, error)))
+        return FALSE;
+    return !whole_is_worse ||
+           explain(comparison, count, breakdowns_gather_whole(sides, comparison->whole, error));
 }

@@ -18,14 +18,16 @@ static double levelling(const struct division *division, int side, size_t repeat
     return value > 0 ? division->levels[side] / value : 1;
 }
 
+/* The whole commands hold more than their programs' counts. */
 static double counted_in_functions(const struct division *division, int side, size_t repeat)
 {
-    double sum = 0;
+    const struct row *row = division->row->rows[side];
+    double sum = row ? fmax(measure_in_repeat(division->measures[side], row, repeat), 0) : 0;
     for (guint i = 0; i < division->row->programs->len; i++) {
         const struct program_work *program = division->row->programs->pdata[i];
-        sum += program->is_apart ? 0 : counted(division, program, side, repeat);
+        sum -= program->is_apart ? counted(division, program, side, repeat) : 0;
     }
-    return sum;
+    return fmax(sum, 0);
 }
 
 /* Nanoseconds for a unit of weight. */
