@@ -71,3 +71,34 @@ run_programs() {
     assert_notable 1 "lib-1111111111111111 page-faults missing, tool-2 page-faults missing, \
 tool-3 page-faults new" --threshold 50%
 }
+
+@test "a baseline with the first release's intervals or samples may lack a few page faults" {
+    local faults=page-faults=100,100,100 times=cpu_ms=1,1,1 rise
+    START='.interval_ms = 100' write_run base "a $faults $times"
+    for rise in 110:0:same 130:1:worse; do
+        write_run today "a ${faults//100/${rise%%:*}} $times"
+        jq -c '.usage.program_blocks_out = 0' today >new
+        rise=${rise#*:}
+        run "-${rise%:*}" pretally compare --format json -e page-faults base new
+        assert_equal "$(json_value '.changes[0].verdict' echo "$output")" "${rise#*:}"
+        assert_contains "$output" "until you record BASE again"
+    done
+    run -1 pretally compare "$DATA"/version-1/samples/{records,merged.jsonl}
+    assert_contains "$output" "Nothing could be judged"
+    assert_lacks "$output" "record BASE again"
+    jq -c 'if .usage then .usage.program_blocks_out = 0 else . end' "$DATA"/version-1/samples/merged.jsonl >new
+    run -1 pretally compare "$DATA"/version-1/samples/records new
+    assert_contains "$output" "until you record BASE again"
+}
+
+@test "go test that took its results from its cache is a warning" {
+    START='. + {exe: "go", args: ["go", "test", "./..."]}' write_run base "- page-faults=100"
+    START='. + {id: "9", exe: "vet", origin: "sampled", events: []}' write_run child "- page-faults=killed"
+    cat child >>base
+    run -0 pretally compare base base
+    assert_contains "${lines[0]}" "warning: go test ran no test"
+    assert_contains "$output" "add -count=1"
+    sed -i 's/"vet"/"demo.test"/' base
+    run -0 pretally compare base base
+    assert_lacks "$output" "ran no test"
+}

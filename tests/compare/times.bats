@@ -23,6 +23,31 @@ write_suite() {
     assert_notable 1 "a cpu_ns worse"
 }
 
+@test "a rise that is too small in each test fails in their sum, without those that fail alone" {
+    local name before=() after=()
+    for name in {a..h}; do
+        before+=("$(timed "$name" 0.4 1)")
+        after+=("$(timed "$name" 1.2 1)")
+    done
+    write_run base "$(timed - 50)" "$(timed large 100)" "${before[@]}"
+    write_run new "$(timed - 50)" "$(timed large 400 100)" "${after[@]}"
+    assert_notable 1 "large cpu_ns worse, all cpu_ns worse"
+    assert_equal "$(jq -c '.changes[1] | [.base, .new]' <<<"$output")" "[3200000,9600000]"
+    assert_contains "$output" "(all) adds up the 8 rows"
+    write_run new "$(timed - 50)" "$(timed large 400 100)" "${before[@]}"
+    assert_notable 1 "large cpu_ns worse"
+}
+
+@test "a harness that is not judged, since a test was added, warns of a large rise" {
+    write_run base "$(timed - 100)" "$(timed a 20)" "$(timed b 20)"
+    write_run new "$(timed - 300)" "$(timed a 20)" "$(timed b 20)" "$(timed c 20)"
+    run -0 pretally compare base new
+    assert_contains "${lines[0]}" "warning: the harness's CPU time rose by 200%, and is not judged"
+    write_run new "$(timed - 140)" "$(timed a 20)" "$(timed b 20)" "$(timed c 20)"
+    run -0 pretally compare base new
+    assert_lacks "$output" warning
+}
+
 @test "a sleep fails, though it takes no CPU" {
     write_run base "$(timed a 20)" "$(timed b 20)"
     write_run new "$(timed a 20 520)" "$(timed b 20)"

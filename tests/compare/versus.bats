@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016
-source "$BATS_TEST_DIRNAME/../lib/suites.bash"
+source "$BATS_TEST_DIRNAME/../lib/compare.bash"
 
 # Its work is measured in its own CPU time, so that the machine's speed does not matter.
 export HOT=$PROGRAMS/hot
@@ -161,6 +161,8 @@ EOF
     versus 1 -r 4 'env -i $HOT first=30' 'env -i $HOT first=90'
     assert_equal "$(json_value '.changes[] | select(.key == null) | [.event, .verdict]' echo "$output")" \
         '["cpu_ns","worse"]'
+    assert_equal "$(json_value '.changes[] | select(.key == null).causes[0].symbol' echo "$output")" first
+    assert_equal "$(json_value '.geometric_means.cpu_ns > 1' echo "$output")" true
     assert_lacks "$output" "mostly waiting"
     run -0 --separate-stderr pretally versus -r 3 "${WIDE[@]}" 'env -i $HOT first=30' 'env -i $HOT first=30'
     assert_contains "${lines[0]}" "of the CPU time is in processes that left no counts"
@@ -168,6 +170,31 @@ EOF
     counted -r 4 -o more -- sh -c 'env -i $HOT first=120'
     run -1 pretally compare less more
     [[ $output =~ \(all\)\ +cpu_ns[^$'\n']*worse ]]
+}
+
+@test "a runner that ran no test does not pass" {
+    require_program ctest
+    ctest_suite old 'a first=1'
+    versus 1 -r 2 'ctest --test-dir old -R typo' 'ctest --test-dir old -R typo'
+    assert_contains "$output" "ctest ran no test; check its folder and its filters"
+    run -1 --separate-stderr pretally versus -r 2 ctest ctest
+    assert_contains "${lines[0]}" "Failed, since ctest ran no test"
+    assert_equal "$(grep -c 'ctest lists no tests' <<<"$stderr")" 1
+    run -0 pretally compare --by total --threshold 900% pretally.versus/{base,new}
+    run -0 pretally versus -r 2 --threshold 900% 'ctest --version' 'ctest --version'
+    assert_lacks "$output" "no test"
+}
+
+@test "a few page faults more do not fail, unless they have a threshold" {
+    local faults=page-faults=20,20,20,20,20,20,20,20 side
+    write_run base "a $faults" "b $faults"
+    write_run new "a ${faults//20/30}" "b ${faults//20/40}"
+    for side in base new; do
+        jq -nc '{type: "run", version: 1, run: "1", repeat: range(1; 9), status: 0, versus: "7"}' >>$side
+    done
+    assert_notable 1 "b page-faults worse"
+    assert_contains "$output" "run versus with PRETALLY_SAMPLE=page-faults"
+    assert_notable 1 "b page-faults worse, a page-faults worse" --threshold page-faults=2%
 }
 
 @test "it can compare by symbol" {
@@ -242,6 +269,8 @@ EOF
     [[ ! -e ran ]]
     run -2 pretally versus true no-such-program
     assert_contains "$output" "cannot run NEW"
+    run -2 pretally versus --include typo true true
+    assert_contains "$output" "none of BASE's programs was counted"
     run -2 pretally versus -e nonsense true true
     assert_contains "$output" "no count of 'nonsense'"
 }

@@ -8,6 +8,6 @@ assert_notable() {
     run "-$1" pretally compare --format json "${@:3}" base new
     # shellcheck disable=SC2154
     assert_equal "$(jq -r '.changes | select(length > 0) | map(select(.verdict != "same")
-        | "\(.key | .test // .exe // "harness") \(.event) \(.verdict)")
+        | "\(if .key then .key | .test // .exe // "harness" else "all" end) \(.event) \(.verdict)")
         | if length == 0 then "none" else join(", ") end' <<<"$output")" "$2"
 }

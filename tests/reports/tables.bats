@@ -31,6 +31,12 @@ for row in xml.fromstring(f"<p>{sys.stdin.read()}</p>").iterfind("*/tbody/tr"):
     assert_equal "$(grep -c $'\r$' out.csv)" 3
 }
 
+@test "csv has the first release's columns in their places, and later ones after them" {
+    process_lines 1 prog 1 >in.jsonl
+    run -0 pretally report --format csv --by process in.jsonl
+    [[ ${lines[0]} == pid,exe,id,program,processes,*,remarks,detail,weighted_wall_ns$'\r' ]]
+}
+
 @test "csv keeps every digit of a count that a double cannot hold" {
     process_lines 1 cc 42 | sed 's/"value":42/"value":9007199254740993/' >in.jsonl
     assert_contains "$(pretally report --format csv --by total in.jsonl)" $'\n1,9007199254740993,'

@@ -56,8 +56,11 @@ static void add_lists(const struct setup *setup, char *const *command, FILE *out
     size_t count = list_recorded(setup, output, &error);
     if (count == 0 && !error)
         count = list_command(setup, command, output, &error);
-    if (count == 0 && error)
-        notice("%s\nso the tests have no names; `pretally tests --build BUILD DIR` adds them",
+    /* `versus` comes here after each of its looks. */
+    static GHashTable *told;
+    told = told ? told : g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (count == 0 && error && g_hash_table_add(told, g_strdup(error->message)))
+        notice("%s\nif tests ran, they have no names; `pretally tests --build BUILD DIR` adds them",
                error->message);
 }
 

@@ -1,5 +1,6 @@
 #include "compare/comparison.h"
 
+#include "compare/sides/early_thread.h"
 #include "compare/sides/harness.h"
 #include "compare/statistics/machine_speed.h"
 #include "compare/statistics/readings.h"
@@ -34,6 +35,7 @@ struct matcher {
     GArray *pending;
     bool has_harness; /* the rows are by test, and some test was named */
     bool has_same_tests;
+    bool base_lacks_faults;
 };
 
 static struct series series_in(const struct side *side, const struct row *row)
@@ -264,7 +266,11 @@ static void judge_pending(const struct matcher *matcher)
         const struct pending *pending = &g_array_index(matcher->pending, struct pending, i);
         struct estimate estimate = estimate_pending(matcher, pending);
         double moved = moved_by_heap(pending);
-        estimate.low -= moved;
+        const struct side *base = &pending->sides->base;
+        estimate.low -=
+            moved + (matcher->base_lacks_faults
+                         ? early_thread_most_taken(base->measure, base->table, pending->base)
+                         : 0);
         estimate.high += moved;
         struct change *change = &g_array_index(comparison->changes, struct change, pending->change);
         change_judge(change, pending->sides->gate, estimate);
@@ -332,7 +338,8 @@ static void find_changes(struct comparison *comparison, const struct comparison_
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(struct pending));
     bool has_harness = table_names_a_test(base);
     struct matcher matcher = {comparison, pending, has_harness,
-                              has_harness && harness_ran_same_tests(base, new)};
+                              has_harness && harness_ran_same_tests(base, new),
+                              choices->base_lacks_faults};
     g_autofree struct gate_sides *sides = g_new(struct gate_sides, comparison->gates->len);
     for (guint i = 0; i < comparison->gates->len; i++) {
         struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
@@ -402,7 +409,7 @@ struct comparison *comparison_build(const struct report *base, const struct repo
     comparison->shown_count = choices->top ? MIN(choices->top, changes->len) : changes->len;
     comparison->folds = !choices->top && !choices->lists_all;
     comparison->passed &= comparison_count_judged(comparison) > 0;
-    comparison_add_notes(comparison, &choices->gates);
+    comparison_add_notes(comparison, choices);
     return comparison;
 }
 

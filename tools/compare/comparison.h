@@ -31,6 +31,8 @@ struct comparison_choices {
     size_t top; /* 0 for all changes */
     bool lists_all;
     const struct phase_work *base_phases, *new_phases; /* may be NULL */
+    bool base_lacks_faults;                            /* see sides/early_thread.h */
+    const struct idle_runner *idle_runner;             /* of either side, or NULL */
 };
 
 /* The reports must be sorted by key, and outlast the result. */
@@ -54,7 +56,7 @@ double comparison_geometric_mean(const struct comparison *comparison, const stru
 int comparison_exit_status(const struct comparison *comparison);
 
 /* What must be said beside the changes. Part of comparison_build(). */
-void comparison_add_notes(struct comparison *comparison, const struct gate_choices *choices);
+void comparison_add_notes(struct comparison *comparison, const struct comparison_choices *choices);
 void comparison_add_paired_notes(struct comparison *comparison);
 void comparison_add_simulated_notes(struct comparison *comparison);
 bool comparison_is_simulated(const struct comparison *comparison);

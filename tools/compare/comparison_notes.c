@@ -2,6 +2,7 @@
 #include "compare/comparison.h"
 #include "records/runs.h"
 #include "support/messages.h"
+#include "table/keys/test_key.h"
 
 #include <math.h>
 
@@ -117,6 +118,11 @@ static bool needs_repeats(const struct comparison *comparison, const struct gate
            gate->base->kind != OF_SAMPLES &&usual_deviation(gate->base, base, &base->total) == 0;
 }
 
+static const char *way_to_repeat(const struct comparison *comparison)
+{
+    return comparison->method == METHOD_PAIRED ? "it takes more rounds" : "record with run -r 5";
+}
+
 static void note_unjudged(struct comparison *comparison)
 {
     g_autoptr(GString) single = g_string_new(NULL);
@@ -134,10 +140,9 @@ static void note_unjudged(struct comparison *comparison)
             g_string_append_printf(list, " (%+.1f%% in all)", 100 * (ratio - 1));
     }
     if (single->len)
-        comparison_add_note(
-            comparison, "not_judged", false,
-            g_strdup_printf("cannot be judged from one run a side: %s; record with run -r 5",
-                            single->str));
+        comparison_add_note(comparison, "not_judged", false,
+                            g_strdup_printf("cannot be judged from one run a side: %s; %s",
+                                            single->str, way_to_repeat(comparison)));
     if (noisy->len)
         comparison_add_note(
             comparison, "not_judged", false,
@@ -159,9 +164,8 @@ static void note_large_rise(struct comparison *comparison, const char *name, dou
         return;
     comparison->caution = g_strdup_printf("%s rose by %.0f%% in all, which one run cannot judge",
                                           measure->title, 100 * rise / base);
-    comparison_add_note(
-        comparison, "unjudged_rise", true,
-        g_strdup_printf("%s; record both sides with run -r 5", comparison->caution));
+    comparison_add_note(comparison, "unjudged_rise", true,
+                        g_strdup_printf("%s; %s", comparison->caution, way_to_repeat(comparison)));
 }
 
 static void note_single_runs(struct comparison *comparison)
@@ -171,6 +175,41 @@ static void note_single_runs(struct comparison *comparison)
     bool has_usage = !isnan(total_of(comparison->base, "cpu_ns"));
     note_large_rise(comparison, has_usage ? "cpu_ns" : "task-clock", LARGE_CPU_RISE);
     note_large_rise(comparison, "wall_ns", LARGE_WALL_RISE);
+}
+
+/* Each new test adds to the harness, but not without bounds. */
+static void note_unjudged_harness(struct comparison *comparison)
+{
+    const struct table *base = comparison->base->table, *new = comparison->new->table;
+    double growth = fmax((double)new->rows->len / (double)base->rows->len, 1);
+    for (guint i = 0; i < comparison->changes->len && table_names_a_test(base); i++) {
+        const struct change *change = &g_array_index(comparison->changes, struct change, i);
+        const struct measure *measure = comparison_gate_of(comparison, change)->base;
+        if (comparison->caution || change->verdict != VERDICT_NOT_JUDGED ||
+            measure->kind == OF_WALL || !key_is_harness(base, change->key) ||
+            !(change->new > (growth + LARGE_CPU_RISE) * change->base) ||
+            !(change->new - change->base > LEAST_TINY_CHANGES *tiny_change(measure)) ||
+            !isfinite(change->fraction))
+            continue;
+        comparison->caution = g_strdup_printf("the harness's %s rose by %.0f%%, and is not judged",
+                                              measure->title, 100 * change->fraction);
+        comparison_add_note(comparison, "unjudged_rise", true,
+                            g_strdup_printf("%s: %s; --by total judges it with the tests",
+                                            comparison->caution, change->why));
+    }
+}
+
+/* Separate runs may be of a larger job, such as a build, and are then judged by program. */
+static void note_idle_runner(struct comparison *comparison, const struct idle_runner *runner)
+{
+    if (!runner)
+        return;
+    if (comparison->method == METHOD_PAIRED && !comparison->flaw)
+        comparison->flaw = runner->what;
+    else if (!comparison->caution)
+        comparison->caution = g_strdup(runner->what);
+    comparison_add_note(comparison, "no_tests", true,
+                        g_strdup_printf("%s; %s", runner->what, runner->remedy));
 }
 
 static void note_machine_speed(struct comparison *comparison, const struct gate *gate)
@@ -248,7 +287,7 @@ static void clear_note(gpointer note)
     g_free(((struct note *)note)->text);
 }
 
-void comparison_add_notes(struct comparison *comparison, const struct gate_choices *choices)
+void comparison_add_notes(struct comparison *comparison, const struct comparison_choices *choices)
 {
     comparison->notes = g_array_new(FALSE, FALSE, sizeof(struct note));
     g_array_set_clear_func(comparison->notes, clear_note);
@@ -262,10 +301,17 @@ void comparison_add_notes(struct comparison *comparison, const struct gate_choic
     if (comparison->method == METHOD_PAIRED)
         comparison_add_paired_notes(comparison);
     comparison_add_simulated_notes(comparison);
+    note_idle_runner(comparison, choices->idle_runner);
+    if (choices->base_lacks_faults)
+        comparison_add_note(comparison, "old_base", true,
+                            g_strdup("BASE has samples or intervals from the first release, which "
+                                     "read a few page faults too few in each process; that is "
+                                     "allowed for, until you record BASE again"));
     comparison->passed &= !comparison->flaw;
-    note_idle_thresholds(comparison, choices->config_thresholds);
-    note_idle_thresholds(comparison, choices->flag_thresholds);
+    note_idle_thresholds(comparison, choices->gates.config_thresholds);
+    note_idle_thresholds(comparison, choices->gates.flag_thresholds);
     note_single_runs(comparison);
+    note_unjudged_harness(comparison);
     for (guint i = 0; i < comparison->gates->len; i++)
         note_machine_speed(comparison, &g_array_index(comparison->gates, struct gate, i));
     note_unjudged(comparison);

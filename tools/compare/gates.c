@@ -73,7 +73,7 @@ double usual_deviation(const struct measure *measure, const struct table *table,
 }
 
 /* Callgrind does not count the kernel's work. */
-static double per_fault(const struct measure *measure)
+double amount_per_fault(const struct measure *measure)
 {
     return event_is_simulated(measure->name) ? 0 : steadiness_of(measure)->per_fault;
 }
@@ -84,17 +84,17 @@ double tiny_change(const struct measure *measure)
         return measure->kind == OF_WALL ? TINY_WALL_NS : TINY_CPU_NS;
     if (measure->unit == UNIT_BYTES)
         return TINY_BYTES;
-    return TINY_FAULTS * fmax(per_fault(measure), 1);
+    return TINY_FAULTS * fmax(amount_per_fault(measure), 1);
 }
 
 double heap_deviation(const struct measure *measure, double count_in_phases)
 {
-    return fmin(HEAP_FAULTS * per_fault(measure), count_in_phases / 2);
+    return fmin(HEAP_FAULTS * amount_per_fault(measure), count_in_phases / 2);
 }
 
 double heap_most_moved(const struct measure *measure)
 {
-    return MOST_MOVED_FAULTS * per_fault(measure);
+    return MOST_MOVED_FAULTS * amount_per_fault(measure);
 }
 
 gboolean threshold_parse(const char *text, double *fraction, GError **error)
@@ -213,6 +213,16 @@ static void add_steadiest(GArray *gates, const struct report *base, const struct
         gate_for(gates, new, faults)->is_judged = true;
 }
 
+/* Rounds make a count so sure that two page faults more would fail. */
+static void allow_tiny_rises(GArray *gates)
+{
+    for (guint i = 0; i < gates->len; i++) {
+        struct gate *gate = &g_array_index(gates, struct gate, i);
+        if (amount_per_fault(gate->base) > 0)
+            gate->least_rise = tiny_change(gate->base);
+    }
+}
+
 static bool judges_instructions(const GArray *gates)
 {
     for (guint i = 0; i < gates->len; i++) {
@@ -329,6 +339,8 @@ GArray *gates_choose(const struct report *base, const struct report *new, enum m
     g_autoptr(GArray) gates = g_array_new(FALSE, FALSE, sizeof(struct gate));
     if (!choices->events) {
         add_steadiest(gates, base, new);
+        if (method == METHOD_PAIRED)
+            allow_tiny_rises(gates);
         add_times(gates, base, new, method);
     } else if (!add_named(gates, base, new, choices->events, error)) {
         return NULL;

@@ -35,6 +35,8 @@ char *threshold_lines_next(struct span *rest, struct span *amount);
 /* "2%" or "2" gives 0.02. */
 gboolean threshold_parse(const char *text, double *fraction, GError **error);
 
+/* Roughly what one page fault adds to a steady count; 0 for any other measure. */
+double amount_per_fault(const struct measure *measure);
 /* In the measure's unit: a rise that is too small to be called uncertain. */
 double tiny_change(const struct measure *measure);
 

@@ -7,6 +7,9 @@
 /* Of the tests that both sides have, the share that is expected to start together. */
 static const double USUAL_MET_SHARE = 0.8;
 
+/* With fewer, even a fourfold time can stay uncertain. */
+enum { LEAST_TELLING_ROUNDS = 4 };
+
 struct endings {
     unsigned rounds, failed, cut_short; /* without one that the user interrupted */
     unsigned crashes;                   /* the most in one round */
@@ -94,6 +97,9 @@ void comparison_add_paired_notes(struct comparison *comparison)
     if (!flaw && after.failed && !comparison->caution)
         comparison->caution =
             g_strdup_printf("NEW's command failed in %u of %u rounds", after.failed, after.rounds);
+    if (after.rounds < LEAST_TELLING_ROUNDS && comparison->counts[VERDICT_UNCERTAIN] > 0 &&
+        !comparison->caution)
+        comparison->caution = g_strdup("so few rounds may not confirm even a large rise");
     if (is_whole)
         comparison_add_note(comparison, "whole", false,
                             g_strdup("the commands are compared as wholes, and not test by test"));

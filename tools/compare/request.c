@@ -99,8 +99,14 @@ struct comparison *compare_paths(const struct compare_request *request, const ch
         sides_read(base, new, request->keys, request->skips_causes ? 0 : NEEDS_SAMPLES, error);
     if (!sides)
         return NULL;
-    struct comparison_choices choices = {gate_choices_of(request), request->top, request->lists_all,
-                                         sides->base.phases, sides->new.phases};
+    struct comparison_choices choices = {
+        gate_choices_of(request),
+        request->top,
+        request->lists_all,
+        sides->base.phases,
+        sides->new.phases,
+        sides->base.had_early_thread && !sides->new.had_early_thread,
+        sides->base.idle_runner ? sides->base.idle_runner : sides->new.idle_runner};
     g_autoptr(Comparison) comparison =
         comparison_build(sides->base.report, sides->new.report, &choices, error);
     if (!comparison)

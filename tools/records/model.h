@@ -122,6 +122,13 @@ static inline bool program_is_outside(const struct program *program)
     return program->traits->origin && __builtin_strcmp(program->traits->origin, "outside") == 0;
 }
 
+/* `run` sampled it, and it took no preload, so that it has no counts. */
+static inline bool program_is_only_sampled(const struct program *program)
+{
+    return program->traits->origin &&
+           __builtin_strcmp(program->traits->origin, ORIGIN_SAMPLED) == 0;
+}
+
 static inline bool event_is_simulated(const char *name)
 {
     const char *modifiers = name ? __builtin_strrchr(name, ':') : NULL;

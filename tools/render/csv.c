@@ -66,25 +66,49 @@ static void write_line(FILE *output, GString *line)
     g_string_truncate(line, 0);
 }
 
+/* A script may read columns by their places, so those that came later follow `remarks`. */
+static bool is_appended(const char *column)
+{
+    return g_strv_contains((const char *const[]){"detail", "weighted_wall_ns", NULL}, column);
+}
+
+/* Without a row, their titles. */
+static void add_columns(GString *line, const struct report *report, const struct row *row,
+                        bool appended)
+{
+    const struct table *table = report->table;
+    for (size_t i = 0; i < table->field_count; i++) {
+        if (is_appended(table->fields[i].name) != appended)
+            continue;
+        if (row)
+            add_key(line, &table->fields[i], &row->key[i]);
+        else
+            add_text(line, table->fields[i].name);
+    }
+    for (guint i = 0; i < report->measures->len; i++) {
+        const struct measure *measure = &g_array_index(report->measures, struct measure, i);
+        if (is_appended(measure->name) != appended)
+            continue;
+        if (row)
+            add_number(line, measure, &row->sums);
+        else
+            add_text(line, measure->name);
+    }
+}
+
 static gboolean write_csv(FILE *output, const struct report *report, GError **error)
 {
     (void)error;
-    const struct table *table = report->table;
-    const struct measure *measures = (const struct measure *)report->measures->data;
     g_autoptr(GString) line = g_string_new(NULL);
-    for (size_t i = 0; i < table->field_count; i++)
-        add_text(line, table->fields[i].name);
-    for (guint i = 0; i < report->measures->len; i++)
-        add_text(line, measures[i].name);
+    add_columns(line, report, NULL, false);
     add_text(line, "remarks");
+    add_columns(line, report, NULL, true);
     write_line(output, line);
     for (size_t r = 0; r < report->row_count; r++) {
-        const struct row *row = table->rows->pdata[r];
-        for (size_t i = 0; i < table->field_count; i++)
-            add_key(line, &table->fields[i], &row->key[i]);
-        for (guint i = 0; i < report->measures->len; i++)
-            add_number(line, &measures[i], &row->sums);
-        add_remarks(line, table, &row->sums);
+        const struct row *row = report->table->rows->pdata[r];
+        add_columns(line, report, row, false);
+        add_remarks(line, report->table, &row->sums);
+        add_columns(line, report, row, true);
         write_line(output, line);
     }
     return TRUE;

@@ -40,11 +40,18 @@ enum listing_runner listing_runner_named(const char *exe)
                                                                            : RUNNER_NONE;
 }
 
+static bool runs_tests(enum listing_runner runner, const char *const *arguments)
+{
+    if (runner == RUNNER_MESON)
+        return g_strv_contains(arguments, "test");
+    return !g_strv_contains(arguments, "--version") && !g_strv_contains(arguments, "--help");
+}
+
 enum listing_runner listing_runner_of(const struct program *program)
 {
     enum listing_runner runner = listing_runner_named(program->exe);
-    if (program_is_fork(program) || (runner == RUNNER_MESON && program->arguments &&
-                                     !g_strv_contains(program->arguments, "test")))
+    if (program_is_fork(program) ||
+        (runner && program->arguments && !runs_tests(runner, program->arguments)))
         return RUNNER_NONE;
     return runner;
 }

@@ -89,6 +89,20 @@ static void require_company_is_harmless(struct contest *contest, struct attempt 
     }
 }
 
+/* Before any error that would name the scratch folder. */
+static void require_records(const struct contest *contest, const struct attempt *attempt)
+{
+    for (enum side_index side = BASE; side < SIDE_COUNT; side++) {
+        const char *const paths[] = {job_folder(&attempt->jobs[side]), NULL};
+        g_autoptr(Dataset) dataset = dataset_read(paths, 0, 0, NULL);
+        if (!dataset || dataset->processes->len == 0)
+            fail("none of %s's programs was counted\n%s", side_title(side),
+                 contest->include || contest->exclude
+                     ? "check --include and --exclude, which take the programs' names"
+                     : "check include and exclude in the config, or try `pretally doctor COMMAND`");
+    }
+}
+
 static struct itinerary *learn_itinerary(const struct attempt *attempt)
 {
     struct dataset *datasets[SIDE_COUNT];
@@ -128,6 +142,7 @@ struct warm_up warm_up_run(struct contest *contest)
         run_attempt(contest, &alone, false);
         require_company_is_harmless(contest, &attempt, &alone);
     }
+    require_records(contest, &attempt);
     struct warm_up warm_up = {attempt.pacer ? learn_itinerary(&attempt) : NULL, {0}};
     for (enum side_index side = BASE; side < SIDE_COUNT; side++) {
         g_autofree char *headline = g_strdup_printf("%s failed", side_title(side));

@@ -1,5 +1,7 @@
 #include "compare/causes/evidence.h"
 
+#include "compare/statistics/method.h"
+
 #include <math.h>
 
 static const double MOST_LOST_SHARE = 0.02;
@@ -77,6 +79,10 @@ char *evidence_lacking(const struct breakdowns *all, const struct measure *measu
             ? ""
         : is_fault(measure->name) ? "page-faults"
                                   : measure->name;
+    if (method_choose(all->tables[IN_BASE]->dataset, all->tables[IN_NEW]->dataset) == METHOD_PAIRED)
+        return g_strdup_printf(
+            "to see which functions gained%s%s, run versus with PRETALLY_SAMPLE=%s",
+            event[0] ? " " : "", event, event[0] ? event : "on");
     return g_strdup_printf("to see which functions gained%s%s, record both sides with "
                            "run --sample%s%s",
                            event[0] ? " " : "", event, event[0] ? "=" : "", event);

@@ -1,6 +1,7 @@
 #include "compare/sides/sides.h"
 
 #include "compare/sides/build_hashes.h"
+#include "compare/sides/early_thread.h"
 #include "compare/sides/harness.h"
 #include "compare/sides/separate_runs.h"
 #include "compare/statistics/method.h"
@@ -60,8 +61,11 @@ static gboolean read_side(struct side_records *side, const char *path, const cha
     side->runs_divide = separate_runs_divide(side->dataset);
     side->hashed_names = build_hashes_list(side->dataset);
     side->test_files = g_hash_table_new(g_str_hash, g_str_equal);
-    return test_key_survey(&side->grouping, side->dataset, side->test_files, &side->has_tests,
-                           error);
+    side->had_early_thread = early_thread_ran_in(side->dataset);
+    if (!test_key_survey(&side->grouping, side->dataset, side->test_files, &side->has_tests, error))
+        return FALSE;
+    side->idle_runner = keys || side->has_tests ? NULL : idle_runner_in(side->dataset);
+    return TRUE;
 }
 
 static void unload_if_large(struct side_records *side)

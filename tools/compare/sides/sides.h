@@ -2,14 +2,17 @@
 #pragma once
 
 #include "compare/sides/phase_work.h"
+#include "suites/idle_runners.h"
 #include "table/report.h"
 
 struct sides {
     struct side_records {
         struct dataset *dataset; /* a large one may be unloaded, except after sides_open() */
         struct grouping grouping;
-        struct report *report;     /* sorted by key */
-        struct phase_work *phases; /* NULL unless it is by test */
+        struct report *report;                 /* sorted by key */
+        struct phase_work *phases;             /* NULL unless it is by test */
+        bool had_early_thread;                 /* see early_thread.h */
+        const struct idle_runner *idle_runner; /* NULL if it has tests, or keys were given */
 
         const char *path;
         unsigned needs;
