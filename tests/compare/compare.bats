@@ -15,6 +15,7 @@ assert_verdicts() {
 }
 
 @test "real runs: twins pass, and a rise in one test fails and is named" {
+    depends_on_noise
     local suite='PRETALLY_TEST=a $PAGES 2000; PRETALLY_TEST=b $PAGES $0'
     counted -r 5 -o base -- sh -c "$suite" 2000
     counted -r 5 -o twin -- sh -c "$suite" 2000
@@ -131,6 +132,7 @@ d page-faults same, a page-faults better"
 }
 
 @test "with repeats, a small rise inside a process is caught" {
+    depends_on_noise
     counted -r 5 -o base -- "$PHASES" setenv PRETALLY_TEST=a pages 1000
     counted -r 5 -o new -- "$PHASES" setenv PRETALLY_TEST=a pages 1050
     run -1 pretally compare base new

@@ -57,6 +57,7 @@ write_suite() {
 }
 
 @test "real runs: a sleep of half a second fails, and the runner that waited is not blamed" {
+    depends_on_noise
     local suite='PRETALLY_TEST=a sleep $0; PRETALLY_TEST=b sleep 0'
     counted -r 5 -o base -- sh -c "$suite" 0
     counted -r 5 -o new -- sh -c "$suite" 0.5

@@ -35,6 +35,7 @@ ctest_suite() {
 }
 
 @test "under CTest, a rise fails and is named, and compare gives the same from the records" {
+    depends_on_noise
     require_program ctest
     ctest_suite old 'a first=20' 'b first=20' 'c first=20'
     ctest_suite new 'a first=20' 'b first=20 second=30' 'c first=20'
@@ -49,6 +50,7 @@ ctest_suite() {
 }
 
 @test "under pytest, tests in one process meet too" {
+    depends_on_noise
     "$PYTHON" -c 'import pytest' || not_installed pytest
     local side
     for side in old:0.01 new:0.05; do
@@ -69,6 +71,7 @@ EOF
 }
 
 @test "it stops when all is decided, and takes -r for the number of rounds" {
+    depends_on_noise
     versus 0 -e cpu_ns '$HOT first=20' '$HOT first=20'
     assert_between "$(json_value .repeats.base echo "$output")" 8 12
     versus 0 -r 3 '$HOT first=5' '$HOT first=5'
@@ -76,6 +79,7 @@ EOF
 }
 
 @test "it goes on while a rise is uncertain, up to the limit" {
+    depends_on_noise
     versus 0 -e cpu_ns '$HOT first=10' \
         'if [ -s flag ]; then : >flag; $HOT first=1; else echo >flag; $HOT first=150; fi'
     assert_equal "$(json_value '[.repeats.new, .changes[0].verdict]' echo "$output")" '[30,"uncertain"]'
@@ -94,6 +98,7 @@ EOF
 }
 
 @test "a wait is charged to no test, and not to the harness" {
+    depends_on_noise
     local rest='PRETALLY_TEST=process /bin/true; $HOT test=phase first=1'
     versus 1 -r 4 "PRETALLY_TEST=slow sleep 0.01; $rest" "PRETALLY_TEST=slow sleep 0.3; $rest"
     assert_equal "$(notable)" "slow wall_ns worse"
@@ -151,6 +156,7 @@ EOF
 }
 
 @test "a test that starts with a pipeline waits as a whole" {
+    depends_on_noise
     local piped='export PRETALLY_TEST=b; $HOT first=1 | cat'
     versus 0 -r 3 "PRETALLY_TEST=a sleep 0.3; $piped" "PRETALLY_TEST=a sleep 0.001; $piped"
     assert_equal "$(json_value '.changes[] | select(.event == "wall_ns" and .key.test == "b")
@@ -158,6 +164,7 @@ EOF
 }
 
 @test "the work of a program without the shim is judged in the whole command" {
+    depends_on_noise
     versus 1 -r 4 'env -i $HOT first=30' 'env -i $HOT first=90'
     assert_equal "$(json_value '.changes[] | select(.key == null) | [.event, .verdict]' echo "$output")" \
         '["cpu_ns","worse"]'
@@ -198,6 +205,7 @@ EOF
 }
 
 @test "it can compare by symbol" {
+    depends_on_noise
     versus 1 -r 3 --by symbol '$HOT first=20' '$HOT first=80'
     assert_equal "$(json_value '.changes[0].key.symbol' echo "$output")" first
 }

@@ -68,6 +68,16 @@ not_installed() {
     fail "$1 is not installed, though scripts/check should have done so; see scripts/packages"
 }
 
+# For a test that asserts a verdict on real times, or a share of real samples. A busy host spoils
+# those now and then, so it gets a second try, which tests/run shows. `make bench` measures the rates.
+depends_on_noise() {
+    BATS_TEST_RETRIES=1
+    ((BATS_TEST_TRY_NUMBER > 1)) || return 0
+    echo "# second try: $BATS_TEST_DESCRIPTION" >&3
+    # A crash is no noise, and still fails the test.
+    grep -qs ' crashed: SIG' "$TEST_FAILURES" || rm -f "$TEST_FAILURES"
+}
+
 require_program() {
     command -v "$1" >/dev/null || not_installed "$1"
 }

@@ -53,6 +53,15 @@ all_fail() {
         'for row in $(report_value .rows[]); do false; done'
 }
 
+@test "a test that depends on noise gets one more try, which is told and hides no crash" {
+    ulimit -Sc 0
+    stand_in '*(volatile int *)0 = 1'
+    run_tests 0 'depends_on_noise; assert_equal $BATS_TEST_TRY_NUMBER 2'
+    assert_contains "$output" "# second try: 1"
+    run_tests 1 'depends_on_noise; assert_equal $BATS_TEST_TRY_NUMBER 3'
+    all_fail "pretally crashed" 'depends_on_noise; ((BATS_TEST_TRY_NUMBER == 2)) || pretally'
+}
+
 @test "a missing tool is a skip, except under scripts/check" {
     stand_in 'return 0'
     TEST_TOOLS_INSTALLED='' run_tests 0 'require_program no-such-tool'

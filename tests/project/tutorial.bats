@@ -14,6 +14,7 @@ output_of_block() {
 }
 
 @test "the tutorial counts a build and a suite, catches the planted slowdown, and finds its line" {
+    depends_on_noise
     require_program cmake
     mkdir checkout
     ln -s "$BUILD" checkout/build

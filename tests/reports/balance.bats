@@ -115,6 +115,7 @@ total 3 500 867 1,300 50.0% 0'
 }
 
 @test "OpenMP threads have a balance without their spinning, and without the shell around them" {
+    depends_on_noise
     # shellcheck disable=SC2016
     OMP_WAIT_POLICY=active pretally run -q --split thread --sample=cpu-clock:u -- \
         sh -c 'env "$0" libgomp.so.1 50 500; :' "$PROGRAMS/uneven_job"

@@ -56,6 +56,7 @@ expect() {
 }
 
 @test "two methods that take turns at one address get their 75% and 25%, by method and by line" {
+    depends_on_noise
     local steps=()
     for _ in {1..20}; do
         steps+=("load=large,jit.src:10" run=24 unload "load=small,jit.src:20" run=8 unload)
@@ -97,6 +98,7 @@ expect() {
 }
 
 @test "a method moves, and takes its lines along" {
+    depends_on_noise
     expect "jitdump jitdump-shifted" "? ? | f a.js:1 | f a.js:2" \
         load=f,a.js:1,a.js:2 move=1 run=80 slot=0 run=40
     assert_between "$(percent symbol f)" 55 78

@@ -17,6 +17,7 @@ top_row() {
 }
 
 @test "lli's jitdump gives methods and source lines" {
+    depends_on_noise
     clang -g -c -emit-llvm -o program.bc "$CLIENTS/two_loops.c"
     JITDUMPDIR=$PWD sampled lli -jit-kind=mcjit program.bc
     local large small

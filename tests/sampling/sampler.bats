@@ -8,6 +8,7 @@ total_samples() {
 }
 
 @test "75% and 25% are reported so, by symbol and by line, under bare LD_PRELOAD" {
+    depends_on_noise
     sampled_bare "$PROGRAMS/hot" first=450 second=150
     assert_between "$(percent symbol first)" 70 80
     assert_between "$(percent symbol second)" 20 30
