@@ -24,17 +24,17 @@ write_suite() {
 }
 
 @test "a rise that is too small in each test fails in their sum, without those that fail alone" {
-    local name before=() after=()
+    local name small=() grown=()
     for name in {a..h}; do
-        before+=("$(timed "$name" 0.4 1)")
-        after+=("$(timed "$name" 1.2 1)")
+        small+=("$(timed "$name" 0.4 1)")
+        grown+=("$(timed "$name" 1.2 1)")
     done
-    write_run base "$(timed - 50)" "$(timed large 100)" "${before[@]}"
-    write_run new "$(timed - 50)" "$(timed large 400 100)" "${after[@]}"
+    write_run base "$(timed - 50)" "$(timed large 100)" "${small[@]}"
+    write_run new "$(timed - 50)" "$(timed large 400 100)" "${grown[@]}"
     assert_notable 1 "large cpu_ns worse, all cpu_ns worse"
     assert_equal "$(jq -c '.changes[1] | [.base, .new]' <<<"$output")" "[3200000,9600000]"
     assert_contains "$output" "(all) adds up the 8 rows"
-    write_run new "$(timed - 50)" "$(timed large 400 100)" "${before[@]}"
+    write_run new "$(timed - 50)" "$(timed large 400 100)" "${small[@]}"
     assert_notable 1 "large cpu_ns worse"
 }
 
