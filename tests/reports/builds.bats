@@ -31,6 +31,14 @@ steps() {
         | map(select(startswith("gcc")))' --by input,command)" '["gcc --version"]'
 }
 
+@test "so are they with any ending after -x, and with the other spellings of -o" {
+    cp lib/main.c table.inc
+    cp lib/main.c joined.inc
+    build 'gcc -x c -c table.inc; gcc -xc joined.inc -c -o j.o; gcc -c main.c
+        gcc main.o -oapp; gcc main.o --output=other'
+    assert_equal "$(steps)" "app:ld joined.inc:as,cc1 main.c:as,cc1 other:ld table.inc:as,cc1"
+}
+
 @test "several sources in one command each get their own compiler and assembler" {
     build 'gcc main.c lib/main.c -o app; gcc -pipe -c two\ words.c main.c'
     assert_equal "$(steps)" \

@@ -15,12 +15,15 @@ static const char compilers[] =
     "icecc icx icpx ifx ifort nvcc nvc nvc++ nvfortran hipcc mpicc mpicxx mpic++ mpif90 mpifort";
 static const char source_endings[] =
     "c cc cp cpp cxx c++ C CPP cppm ixx h hh hpp hxx i ii m mm cu hip "
-    "f for ftn f90 f95 f03 f08 F FOR F90 F95 F03 F08 s S sx rs";
+    "f for ftn f90 f95 f03 f08 F FOR FTN F90 F95 F03 F08 fpp FPP s S sx rs";
 /* Those whose value could pass for a source or an object. */
 static const char options_with_values[] =
     "-include -imacros -include-pch -I -isystem -iquote -idirafter -D -U -L -J -MF -MT -MQ -T "
     "-Xclang -Xlinker -Xassembler -Xpreprocessor -main-file-name -dumpbase -dumpbase-ext -dumpdir "
     "-plugin -soname -dynamic-linker -rpath --extern --out-dir --crate-name --remap-path-prefix";
+
+/* Options that are no -oFILE. Those with a dash or an equals sign in them need not be listed. */
+static const char options_like_output[] = "-object -oformat -omagic -onetrip -openmp -optimize";
 
 struct command_walk {
     struct build_files *files;
@@ -79,6 +82,15 @@ static void keep_path(char *kept, const char *path)
     text_add_abridged(&text, span_of(path), BUILD_LONGEST_PATH);
 }
 
+static bool names_output(const struct command_walk *walk, struct span option)
+{
+    if (option.start[1] != 'o' || span_has(option, '='))
+        return false;
+    return ending_of(option.start).length > 0 ||
+           (!walk->files->output[0] && !span_has(span_from(option, 1), '-') &&
+            !is_among(option, options_like_output));
+}
+
 static void take_option(struct command_walk *walk, struct span option)
 {
     walk->stops_before_link |= is_among(option, "-c -S -E -M -MM -fsyntax-only");
@@ -86,9 +98,13 @@ static void take_option(struct command_walk *walk, struct span option)
         walk->next = NEXT_IS_OUTPUT;
     else if (span_is(option, "-x") && walk->tool == TOOL_COMPILER)
         walk->next = NEXT_IS_LANGUAGE;
+    else if (is_among(option, "-xc -xc++ -xassembler -xassembler-with-cpp -xf95 -xf77"))
+        walk->next = NEXT_IS_SOURCE;
+    else if (span_skip(&option, "--output="))
+        keep_path(walk->files->output, option.start);
     else if (is_among(option, options_with_values))
         walk->next = NEXT_IS_VALUE;
-    else if (option.start[1] == 'o' && !span_has(option, '=') && ending_of(option.start).length)
+    else if (names_output(walk, option))
         keep_path(walk->files->output, option.start + strlen("-o"));
 }
 
@@ -104,6 +120,9 @@ static void take_operand(struct command_walk *walk, const char *path, bool has_l
     } else if (walk->tool != TOOL_LINKER && (has_language || is_among(ending, source_endings))) {
         if (files->source_count++ == 0)
             keep_path(files->source, path);
+    } else if (walk->tool == TOOL_COMPILER && files->source_count == 0 && ending.length > 0) {
+        /* Not counted, unless nothing better is found. */
+        keep_path(files->source, path);
     }
 }
 
@@ -197,6 +216,10 @@ static void walk_command(struct command_walk walk, const char *const *argv)
     files->source_count = 0;
     for (size_t i = 1; argv[0] && argv[i]; i++)
         take_argument(&walk, argv[i]);
+    if (files->source_count == 0 && files->source[0] && walk.stops_before_link)
+        files->source_count = 1;
+    else if (files->source_count == 0)
+        files->source[0] = '\0';
     if (!files->output[0] && !walk.stops_before_link &&
         (walk.has_objects || files->source_count > 1))
         keep_path(files->output, "a.out");
