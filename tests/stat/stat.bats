@@ -317,3 +317,10 @@ dTLB-load-misses iTLB-loads iTLB-load-misses"
 -x,|20
 END
 }
+
+@test "--inherit undoes -i, and an unknown flag's opposite is never suggested" {
+    pretally stat -x, -o total.csv -e page-faults -i --inherit -- sh -c "$PROGRAMS/pages 3000; :"
+    assert_between "$(fault_sum total.csv)" 3000 3800
+    run -2 pretally stat --no-append true
+    assert_equal "$output" "pretally: unknown option --no-append; to get that, leave out --append"
+}

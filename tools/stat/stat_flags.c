@@ -15,7 +15,7 @@ static const char *const mode_keys[] = {"total", "node", "socket", "die", "clust
 enum { NODE = 1, SOCKET, DIE, CLUSTER, CACHE, CORE, THREAD, CPU };
 /* The other flags: what is counted, in whom, when, and how it is written. */
 enum { EVENTS = CPU + 1, DETAILED, NULL_RUN, ALL_USER, ALL_KERNEL, CPU_TYPE };
-enum { ALL = CPU_TYPE + 1, CPUS, PIDS, TIDS, NO_INHERIT };
+enum { ALL = CPU_TYPE + 1, CPUS, PIDS, TIDS, INHERIT, NO_INHERIT };
 enum { REPEAT = NO_INHERIT + 1, PRE, POST, INTERVAL, INTERVAL_COUNT, TIMEOUT, DELAY, CONTROL };
 enum { CSV = CONTROL + 1, JSON, SPELLING, OUTPUT, APPEND, LOG_FD, VERBOSE };
 enum { BIG_NUMBERS = VERBOSE + 1, PLAIN_NUMBERS, ALWAYS_SO };
@@ -34,6 +34,7 @@ static const struct option_spec stat_options[] = {
     {"all-cpus", 'a', NULL, "count the whole system", ALL},
     {"cpu", 'C', "LIST", "the same, on these CPUs: 0-3,8", CPUS},
     {"no-inherit", 'i', NULL, "leave out new threads and child processes", NO_INHERIT},
+    {"inherit", 0, NULL, NULL, INHERIT},
     {"repeat", 'r', "N", "run it N times; give the mean and its standard error", REPEAT},
     {"pre", 0, "SCRIPT", "run this in sh before each run, uncounted", PRE},
     {"post", 0, "SCRIPT", "the same, after each run that succeeds", POST},
@@ -115,7 +116,7 @@ static void take_subject_option(struct parsing *parsing, int tag, const char *va
     flags->cpu_list = tag == CPUS ? value : flags->cpu_list;
     parsing->pids = tag == PIDS ? value : parsing->pids;
     parsing->tids = tag == TIDS ? value : parsing->tids;
-    flags->no_inherit |= tag == NO_INHERIT;
+    flags->no_inherit = tag == NO_INHERIT || (flags->no_inherit && tag != INHERIT);
 }
 
 static int64_t delay_of(const char *value)

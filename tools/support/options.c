@@ -60,6 +60,13 @@ static const struct option_spec *find_code(const GPtrArray *options, int code)
     return NULL;
 }
 
+/* Both begin with "--". */
+static bool are_opposites(const char *left, const char *right)
+{
+    return g_str_has_prefix(left, "--no-") != g_str_has_prefix(right, "--no-") &&
+           (g_str_has_suffix(left, right + 1) || g_str_has_suffix(right, left + 1));
+}
+
 G_NORETURN static void fail_unknown(const struct usage_spec *usage, const GPtrArray *options,
                                     const char *word)
 {
@@ -69,11 +76,14 @@ G_NORETURN static void fail_unknown(const struct usage_spec *usage, const GPtrAr
     if (optopt)
         fail("unknown option -%c; see --help\nusage: %s", optopt, usage->synopsis);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < options->len; i++)
-        g_ptr_array_add(names,
-                        g_strconcat("--", ((struct option_spec *)options->pdata[i])->name, NULL));
-    g_ptr_array_add(names, NULL);
     g_autofree char *typed = g_strndup(word, strcspn(word, "="));
+    for (guint i = 0; i < options->len; i++) {
+        char *name = g_strconcat("--", ((struct option_spec *)options->pdata[i])->name, NULL);
+        g_ptr_array_add(names, name);
+        if (are_opposites(typed, name))
+            fail("unknown option %s; to get that, leave out %s", typed, name);
+    }
+    g_ptr_array_add(names, NULL);
     g_autofree char *nearest = suggestion(typed, (const char *const *)names->pdata);
     fail("unknown option %s%s\nusage: %s", typed, nearest, usage->synopsis);
 }
