@@ -107,6 +107,14 @@ suite_lines() {
     assert_equal "${lines[*]}" '[false,true] [false,true] true true true ["app1 · pid 101 · status 0"] true [true,true]'
 }
 
+@test "on a phone, the first number of the hot code is in sight" {
+    sampled_lines --repeats 1 'libwith_a_long_name.so.1/a_function_with_a_very_long_name_indeed=50' >in.jsonl
+    pretally report -o page.html in.jsonl
+    local seen='one("#symbols td.number").getBoundingClientRect().right <= innerWidth'
+    browse 'size 390x800' reload "$seen"
+    assert_equal "$output" true
+}
+
 @test "the total follows the filter, and with repeats each figure says what it is" {
     for repeat in 1 2; do
         process_lines "1$repeat" cc1 $((100 * repeat)) ".repeat = $repeat"

@@ -2,6 +2,8 @@
 
 const MORE_ROWS = 100;
 const SHORTEST_CLIPPED = 20; // letters, on a phone
+// On a phone, these would push the costs out of sight.
+const MINOR_COLUMNS = ["module", "processes"];
 const collator = new Intl.Collator("en", {numeric: true});
 
 // A column has a title, a class, draw(row, isSorted), and either name(row) or number(row).
@@ -90,8 +92,10 @@ function sortableTable(order, {columns, rows, sortedBy, footer, legend = [], pag
         html("button", {onclick: () => sort(column)}, column.title),
         column.subtitle && html("small", {}, column.subtitle))));
     markSorted();
+    const group = html("colgroup", {}, columns.map((column, i) =>
+        html(i > 0 && MINOR_COLUMNS.includes(column.title) ? "col.minor" : "col")));
     return {filter, element: html("div", {},
-        html("div.scrolls", {}, html("table", {}, html("thead", {}, head), body, foot)),
+        html("div.scrolls", {}, html("table", {}, group, html("thead", {}, head), body, foot)),
         html("div.below", {}, html("span.hint", {}, legend.join("; ")), pages.element))};
 }
 
