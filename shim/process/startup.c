@@ -203,6 +203,8 @@ static void start(char **argv, char **envp)
         fatal_signals_arm();
         if (pid != self.handoff.counted_outside)
             error = process_start(pid == self.handoff.pid);
+        if (error)
+            run_coverage_tell_unrecorded();
         signal_mask_restore(mask);
         pacing_wait_for_twin();
     }

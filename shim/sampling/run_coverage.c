@@ -6,6 +6,7 @@
 #include "recording/self.h"
 
 #include <string.h>
+#include <sys/prctl.h>
 
 enum { DEEPEST_ANCESTOR = 64 };
 
@@ -36,15 +37,27 @@ static bool descends_from_sampled(const struct handoff *handoff)
     return false;
 }
 
+/* The kernel drops a process's events when it execs a file that it may not read. */
+static bool has_kept_events(void)
+{
+    return sys_call(SYS_prctl, PR_GET_DUMPABLE) == 1;
+}
+
 void run_coverage_check(void)
 {
     struct handoff *handoff = &self.handoff;
-    if (handoff->sampler &&
-        (handoff->machine != self.machine.fingerprint || !descends_from_sampled(handoff)))
+    if (handoff->sampler && (handoff->machine != self.machine.fingerprint || !has_kept_events() ||
+                             !descends_from_sampled(handoff)))
         handoff->sampler = 0;
 }
 
 void run_coverage_name_record(void)
 {
     name_tag_show(self.handoff.run, self.owner);
+}
+
+void run_coverage_tell_unrecorded(void)
+{
+    if (self.handoff.sampler)
+        name_tag_show(self.handoff.run, (struct line_owner){NAME_TAG_UNRECORDED_ID, 0});
 }

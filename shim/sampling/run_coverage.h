@@ -7,3 +7,5 @@ void run_coverage_check(void);
 
 /* Tells `run` whose samples these are. Call it with every signal blocked. */
 void run_coverage_name_record(void);
+/* After an exec, so that `run` describes the program as it does one without the shim. */
+void run_coverage_tell_unrecorded(void);

@@ -183,3 +183,12 @@ print(subprocess.run(sys.argv[1:], stderr=writing).returncode)' \
     assert_equal "$(comm -23 exported libc)" pretally_jit_notify
     assert_equal "$(objdump -p "$SHIM" | awk '/NEEDED/ && !/ld-linux/ { print $2 }')" libc.so.6
 }
+
+@test "a program that may not be read samples itself, since the kernel takes it from run" {
+    open_to_all
+    install -m 111 "$PROGRAMS/hot" hot
+    local as_user=()
+    ((EUID != 0)) || as_user=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+    "${as_user[@]}" ./pretally run -q --sample=cpu-clock:u -- ./hot first=100
+    assert_between "$(report_value .total.samples --by symbol)" 50 200
+}

@@ -120,6 +120,12 @@ END
     assert_equal "$(hot exe,symbol --strict)" "kept second"
 }
 
+@test "a program that cannot write its record is sampled all the same" {
+    sampled sh -c 'mv pretally.out away; : >pretally.out; "$HOT" second=100; rm pretally.out; mv away pretally.out'
+    assert_between "$(milliseconds second)" 70 150
+    assert_contains "$(output_of pretally report)" "unable to write"
+}
+
 @test "a process with other settings samples itself, and only once" {
     sampled sh -c 'PRETALLY_SAMPLE_RATE=2000 "$HOT" first=200; PRETALLY_SAMPLE=off "$HOT" second=100'
     assert_between "$(milliseconds first)" 170 300

@@ -13,8 +13,9 @@ bool name_tag_encode(char name[NAME_TAG_SIZE], uint64_t run, struct line_owner o
 /* The calling thread takes the tag as its name, and then its own again. */
 void name_tag_show(uint64_t run, struct line_owner owner);
 
-/* No record has this id. A nested `run` shows it, to say that it samples its descendants itself. */
-enum { NAME_TAG_SAMPLER_ID = 0 };
+/* No record has these ids. A nested `run` shows the first, to say that it samples its descendants
+ * itself. A program shows the second if it cannot write a record. */
+enum { NAME_TAG_SAMPLER_ID, NAME_TAG_UNRECORDED_ID };
 
 /* A tag of another kind says that the thread is about to start the program that the launch note at
  * `offset` describes: in its own process, or in its next child. */

@@ -169,6 +169,8 @@ static void take_rename(struct sampled_tree *tree, struct process *process,
         process->launch_note = owner.id;
     else if (names_record && owner.id == NAME_TAG_SAMPLER_ID)
         process->is_in_nested_run = true;
+    else if (names_record && owner.id == NAME_TAG_UNRECORDED_ID)
+        process->program->has_shim = kind != NAME_TAG_OF_RUN;
     else if (names_record)
         take_tag(tree, process, event->pid, kind == NAME_TAG_OF_RUN ? &owner : NULL);
     else if (kind == NAME_PLAIN && !process->is_renaming_back &&
