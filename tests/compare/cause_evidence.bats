@@ -194,3 +194,12 @@ callers() {
     assert_equal "$(callers)" '["b"]'
     assert_contains "$(compared '.notes[].text' -e cpu_ns)" "record both sides with --stacks"
 }
+
+@test "a cause without a name comes with the way to get one" {
+    sides "lib/?=20 a=20" "lib/?=90 a=20"
+    run -1 pretally compare -e cpu_ns base new
+    assert_contains "$output" "(unknown) is in binaries without symbols; build with -g"
+    sides "[anon]/?=20 a=20" "[anon]/?=90 a=20"
+    run -1 pretally compare -e cpu_ns base new
+    assert_contains "$output" "(unknown) is in generated code that nothing announced"
+}

@@ -65,6 +65,14 @@ samples_of() {
 "'"$left"'"'
 }
 
+@test "a tenfold rise is a factor on the page, as in the text" {
+    sampled_lines copy=10 >base
+    sampled_lines copy=260 >new
+    run -1 pretally compare -e cpu_ns -o page.html base new
+    browse 'texts("td.change")[0]'
+    [[ $output == '"2'[56].?'x"' ]]
+}
+
 @test "the differential graph is red where NEW gained, and has the widths of either side" {
     sampled_lines 'main;parse;copy=100' 'main;print;copy=20' 'main;old=30' >base
     sampled_lines 'main;parse;copy=100' 'main;print;copy=120' >new

@@ -57,7 +57,6 @@ static enum stack_source stack_source_named(const char *name)
 {
     return strcmp(name, STACKS_BY_FRAME_POINTERS) == 0 ? FRAME_POINTER_STACKS
            : strcmp(name, STACKS_SIMULATED) == 0       ? SIMULATED_STACKS
-           : strcmp(name, STACKS_OF_NEAREST) == 0      ? NEAREST_CALLERS
                                                        : UNWOUND_STACKS;
 }
 
@@ -114,8 +113,7 @@ struct sampling sampling_at_best(const struct dataset *dataset)
 /* A short run may have had no sample, and so no frame. */
 bool samples_have_stacks(const struct dataset *dataset)
 {
-    enum stack_source source = sampling_at_best(dataset).stacks;
-    return source != NEAREST_CALLERS && (source || dataset->frame_batches->len > 0);
+    return sampling_at_best(dataset).stacks || dataset->frame_batches->len > 0;
 }
 
 static struct code_event event_of(const json_t *line, enum code_change change)

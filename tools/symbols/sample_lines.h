@@ -9,7 +9,6 @@ enum stack_source {
     UNWOUND_STACKS,
     FRAME_POINTER_STACKS,
     SIMULATED_STACKS,
-    NEAREST_CALLERS, /* enough for a comparison's causes, but not for totals */
     STACK_SOURCE_COUNT
 };
 

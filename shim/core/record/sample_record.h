@@ -18,7 +18,6 @@
 #define STACKS_UNWOUND "unwound"
 #define STACKS_BY_FRAME_POINTERS "frame pointers"
 #define STACKS_SIMULATED "simulated"
-#define STACKS_OF_NEAREST "nearest callers" /* in older simulated records */
 
 /* perf fixed the place, and runtimes write there whatever TMPDIR says. */
 #define PERF_MAP_PREFIX "/tmp/perf-"

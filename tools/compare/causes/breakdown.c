@@ -130,7 +130,7 @@ static void take_counts(const struct slice *slice, void *context)
     if (work->last_seen[side] != slice->program)
         work->processes[side] += 1 / (double)table->repeat_count;
     work->last_seen[side] = slice->program;
-    work->is_uncounted |= !events[0].name && gathering->is_sampled && !slice->program->end;
+    work->is_uncounted |= program_is_only_sampled(slice->program);
     work->cpu_us[side] += cpu_us_of(slice->usage) / (double)table->repeat_count;
     if (!gathering->is_sampled)
         work->unsampled_us[side] += cpu_us_of(slice->usage) / (double)table->repeat_count;

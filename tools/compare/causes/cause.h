@@ -15,6 +15,7 @@ struct cause {
     const char *program;        /* in which it did */
     const char *former_symbol;  /* as in struct function_work */
     const char *const *callers; /* see callers.h */
+    const char *why_unknown;    /* where a function without a symbol is, and the remedy */
     /* Whether it is all of `program`. Then `symbol` has most of its samples, if any function has.
      */
     bool is_program;

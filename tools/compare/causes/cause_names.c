@@ -2,6 +2,7 @@
 
 #include "compare/causes/callers.h"
 #include "profile/place_names.h"
+#include "table/notes/unknown_code.h"
 
 #include <math.h>
 
@@ -50,8 +51,9 @@ static const char *line_of(const struct code_place *place, struct pool *pool)
 }
 
 struct cause cause_of_function(const struct breakdown *row, const struct function_work *function,
-                               struct pool *pool)
+                               const struct table *table)
 {
+    struct pool *pool = table->pool;
     g_autoptr(GPtrArray) spots = g_ptr_array_new();
     for (guint i = 0; i < row->spots->len; i++) {
         struct spot *spot = row->spots->pdata[i];
@@ -62,12 +64,14 @@ struct cause cause_of_function(const struct breakdown *row, const struct functio
             g_ptr_array_add(spots, spot);
     }
     const struct spot *spot = worst_spot(row, spots);
+    g_autofree char *why_unknown = function->name ? NULL : unknown_code_cause(spot->place, table);
     return (struct cause){pool_intern_string(pool, function->name),
                           spot->place->module,
                           function->name ? line_of(spot->place, pool) : NULL,
                           spot->program->exe,
                           .former_symbol = pool_intern_string(pool, function->former_name),
-                          .callers = callers_that_gained(row, spots, pool)};
+                          .callers = callers_that_gained(row, spots, pool),
+                          .why_unknown = pool_intern_string(pool, why_unknown)};
 }
 
 /* Adds the function of the program's own binary that has most of its samples. */

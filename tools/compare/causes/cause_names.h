@@ -6,6 +6,6 @@
 
 /* The function has samples in NEW. */
 struct cause cause_of_function(const struct breakdown *row, const struct function_work *function,
-                               struct pool *pool);
+                               const struct table *table);
 struct cause cause_of_program(const struct breakdown *row, const struct program_work *program,
                               struct pool *pool);

@@ -89,8 +89,10 @@ static void judge_function(const struct inquiry *inquiry, const struct function_
     /* Without any sample, all of BASE's work may have been this function's. */
     double unseen = total[IN_BASE].samples == 0 ? inquiry->division.levels[IN_BASE] : 0;
     if (gain_of(sides) > margin_of(inquiry, sides, ERROR_RATE * share) + unseen)
-        add_cause(inquiry, cause_of_function(inquiry->division.row, function, inquiry->pool),
-                  sides);
+        add_cause(
+            inquiry,
+            cause_of_function(inquiry->division.row, function, inquiry->comparison->new->table),
+            sides);
 }
 
 /* Its counts are exact, so it needs no samples. */
@@ -277,6 +279,10 @@ static struct causes *causes_of(struct comparison *comparison, const struct chan
     g_array_sort(found, compare_gains);
     for (; causes->count < MIN(found->len, MOST_CAUSES); causes->count++)
         causes->list[causes->count] = g_array_index(found, struct cause, causes->count);
+    for (const struct cause *cause = causes->list; cause < causes->list + causes->count; cause++)
+        if (cause->why_unknown)
+            comparison_add_note_once(comparison, "causes",
+                                     g_strconcat("(unknown) is in ", cause->why_unknown, NULL));
     causes->stack_count = stacks->len;
     if (stacks->len > 0)
         causes->stacks =

@@ -21,7 +21,8 @@ static gboolean parse_keys(struct grouping *grouping, const char *keys, GError *
         return FALSE;
     if (grouping_has(grouping, "stack"))
         return refuse(
-            error, "single stacks have too few samples to be judged\n"
+            error, "single stacks are not judged, since few samples fall on each and a new call "
+                   "renames them\n"
                    "try --by symbol; or --format html, which draws the stacks of what got worse");
     grouping->omits_callers = true;
     for (size_t i = 0; i < grouping->count; i++)

@@ -62,10 +62,10 @@ function changesTable({fields, verdicts, confidence, repeats}, changes, isScoped
         amount("new"),
         {title: "change", class: "number", number: rise, draw: change =>
             html(`td.number.change.${tones.get(change.verdict)}`, {},
-                change.fromZero ? "from 0" : "change" in change && signed(change.change))},
+                change.fromZero ? "from 0" : "change" in change && changeWords(change.change))},
         {title: `${100 * confidence}% interval`, class: "number", number: change => change.low ?? NaN,
             draw: change => html("td.number.absent", {}, change.isExact ? "exact" : "low" in change && "high" in change &&
-                `${signed(change.low)} to ${signed(change.high)}`)},
+                `${changeWords(change.low)} to ${changeWords(change.high)}`)},
         {title: "against the threshold", class: "plot", number: change => rise(change) - change.threshold,
             draw: change => intervalPlot(change, tones.get(change.verdict), scale)},
     ];

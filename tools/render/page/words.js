@@ -72,6 +72,11 @@ function signed(fraction) {
     return `${digits === "0.0" ? "" : fraction < 0 ? "−" : "+"}${digits}%`;
 }
 
+// As in the text: a tenfold rise or more is a factor.
+function changeWords(fraction) {
+    return fraction < 9 ? signed(fraction) : `${grouped(1 + fraction, fraction < 99 ? 1 : 0)}x`;
+}
+
 function signedAmount(amount, unit, size, words = exact) {
     const digits = words(Math.abs(amount), unit, size);
     return `${!/[1-9]/.test(digits) ? "" : amount < 0 ? "−" : "+"}${digits}`;

@@ -16,6 +16,14 @@ static char *share_words(const struct stack_tally *tally)
     return percent < 0.1 ? g_strdup("under 0.1%") : g_strdup_printf("%.1f%%", percent);
 }
 
+static bool has_java(const struct dataset *dataset)
+{
+    for (guint i = 0; i < dataset->programs->len; i++)
+        if (g_strcmp0(((const struct program *)dataset->programs->pdata[i])->exe, "java") == 0)
+            return true;
+    return false;
+}
+
 static void note_unwound(struct report *report, const struct sample_reader *reader)
 {
     const struct stack_tally *tally = &reader->stacks[UNWOUND_STACKS];
@@ -25,11 +33,13 @@ static void note_unwound(struct report *report, const struct sample_reader *read
     report_add_note(report, "cut stacks", false,
                     "%s of the stacks are cut, and begin with " CUT_FRAME
                     ": they are deeper than %g KiB, are in "
-                    "code that cannot be unwound, or were taken as a program began or ended%s",
+                    "code that cannot be unwound, or were taken as a program began or ended%s%s",
                     share, (double)reader->least_stack_bytes / 1024,
                     reader->least_stack_bytes < MOST_STACK_BYTES
                         ? "; with more locked memory (`ulimit -l`), up to 32 KiB are read"
-                        : "");
+                        : "",
+                    has_java(report->table->dataset) ? "; Java needs -XX:+PreserveFramePointer"
+                                                     : "");
 }
 
 static void note_frame_pointers(struct report *report, const struct stack_tally *tally)
@@ -73,7 +83,7 @@ static void inspect_stacks(struct report *report)
     note_unwound(report, reader);
     note_frame_pointers(report, &reader->stacks[FRAME_POINTER_STACKS]);
     note_simulated(report, &reader->stacks[SIMULATED_STACKS]);
-    uint64_t without = reader->stacks[NO_STACKS].samples + reader->stacks[NEAREST_CALLERS].samples;
+    uint64_t without = reader->stacks[NO_STACKS].samples;
     if (without)
         report_add_note(report, "no stacks", true,
                         "%.1f%% of %s %s of programs that were recorded without stacks, "

@@ -33,8 +33,7 @@ static enum wanted wanted_by(const struct grouping *grouping)
     return WANTS_SYMBOL;
 }
 
-/* A new string that follows "are in"; NULL if the place has what is wanted, or never could. */
-static char *cause_of(const struct code_place *place, const struct table *table)
+char *unknown_code_cause(const struct code_place *place, const struct table *table)
 {
     enum wanted wanted = wanted_by(table->grouping);
     if (g_strcmp0(place->module, ANONYMOUS_MODULE) == 0) {
@@ -74,7 +73,7 @@ void note_unknown_code(struct report *report, const struct sample_reader *reader
     GHashTableIter all;
     g_hash_table_iter_init(&all, reader->lacking);
     for (gpointer place, samples; g_hash_table_iter_next(&all, &place, &samples);) {
-        char *cause = cause_of(place, table);
+        char *cause = unknown_code_cause(place, table);
         if (!cause)
             continue;
         size_t before = GPOINTER_TO_SIZE(g_tree_lookup(counts, cause));
@@ -102,7 +101,7 @@ GHashTable *unknown_code_reasons(const struct table *table)
     for (gpointer key, samples; g_hash_table_iter_next(&all, &key, &samples);) {
         const struct code_place *place = key;
         gpointer module = (gpointer)place->module;
-        g_autofree char *cause = cause_of(place, table);
+        g_autofree char *cause = unknown_code_cause(place, table);
         if (!cause || place->in_kernel ||
             GPOINTER_TO_SIZE(samples) < GPOINTER_TO_SIZE(g_hash_table_lookup(most, module)))
             continue;
