@@ -121,7 +121,9 @@ END
 }
 
 @test "a program that cannot write its record is sampled all the same" {
-    sampled sh -c 'mv pretally.out away; : >pretally.out; "$HOT" second=100; rm pretally.out; mv away pretally.out'
+    require_namespaces
+    sampled unshare --user --map-root-user --mount sh -c \
+        'mount -t tmpfs -o ro none pretally.out && exec "$HOT" second=100'
     assert_between "$(milliseconds second)" 70 150
     assert_contains "$(output_of pretally report)" "unable to write"
 }

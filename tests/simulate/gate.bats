@@ -113,7 +113,7 @@ in a recursion: value < parse < main"
     run -1 pretally compare -o changes.html base new
     run -0 "$PYTHON" "$ROOT/tests/reports/browser.py" changes.html 'one("tbody").textContent'
     assert_contains "$output" "$total"
-    assert_contains "$output" "%exact"
+    assert_contains "$output" "xexact"
     assert_contains "$output" "+123,456,792"
 }
 

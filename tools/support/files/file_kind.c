@@ -31,7 +31,8 @@ static const struct {
                   ")[^\n]*\n(geometric mean: [^\n]*\n)?\n"},
     {FILE_REPORT,
      "\\{\"version\": \\d+,\n \"(processes\": \\{\"total|passed\": \\w+,\n \"confidence)\":"},
-    {FILE_REPORT, "[^\n]{0,8192}\\b(processes|samples),[^\n]*remarks\r\n"},
+    {FILE_REPORT,
+     "[^\n]{0,8192}\\b(processes|samples),[^\n]*remarks(,detail)?(,weighted_wall_ns)?\r\n"},
     {FILE_REPORT, "<!DOCTYPE html>\n.{0,1024}<title>pretally</title>"},
     {FILE_REPORT, "\\{\"displayTimeUnit\": \"ms\", \"traceEvents\": \\[\n"},
     /* folded, whose first line may be longer than what is read, and pprof. */
