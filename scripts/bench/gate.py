@@ -30,12 +30,17 @@ Json = dict[str, Any]
 Way = Callable[[Path, str, str], Json]
 
 
+def cpu_times_in(comparison: Json) -> list[Json]:
+    """Without the sum of the tests, which is listed only when it rises."""
+    return [change for change in comparison["changes"]
+            if change["event"] == "cpu_ns" and change["key"]]
+
+
 def verdicts_of(*arguments: str | Path) -> Json:
     result = subprocess.run([PRETALLY, *map(str, arguments), "--format=json"],
                             stdout=subprocess.PIPE, check=False)
     comparison: Json = json.loads(result.stdout)
-    judged = [change for change in comparison["changes"]
-              if change["event"] == "cpu_ns" and change["low"] is not None]
+    judged = [change for change in cpu_times_in(comparison) if change["low"] is not None]
     if len(judged) != len(MILLISECONDS) + 1 or result.returncode != int(not comparison["passed"]):
         sys.exit(f"pretally {arguments[0]} did not judge every test and the harness")
     return comparison
@@ -64,8 +69,8 @@ class Trial:
 
     def change_of(self, test: int) -> Json:
         found: Json
-        found, = (change for change in self.comparison["changes"] if change["event"] == "cpu_ns"
-                  and (change["key"]["test"] or "").endswith(name_of(test)))
+        found, = (change for change in cpu_times_in(self.comparison)
+                  if (change["key"]["test"] or "").endswith(name_of(test)))
         return found
 
     def catches(self) -> list[tuple[Plant, Json]]:
