@@ -36,7 +36,7 @@ def record(folder: Path, suite: Suite, is_planted: bool) -> Path:
 def failures(base: Path, new: Path) -> set[tuple[str, str]]:
     result = subprocess.run([PRETALLY, "compare", "--format=json", str(base), str(new)],
                             stdout=subprocess.PIPE, check=False)
-    return {(str(change["key"]["test"]).split("::")[-1], change["event"])
+    return {(str(change["key"] and change["key"]["test"]).split("::")[-1], change["event"])
             for change in json.loads(result.stdout)["changes"]
             if change["verdict"] in ("worse", "missing", "incomplete")}
 
