@@ -55,7 +55,9 @@ double comparison_geometric_mean(const struct comparison *comparison, const stru
 
 int comparison_exit_status(const struct comparison *comparison);
 
-/* What must be said beside the changes. Part of comparison_build(). */
+/* The parts of comparison_build(): the changes, and then what must be said beside them. */
+void comparison_find_changes(struct comparison *comparison,
+                             const struct comparison_choices *choices);
 void comparison_add_notes(struct comparison *comparison, const struct comparison_choices *choices);
 void comparison_add_paired_notes(struct comparison *comparison);
 void comparison_add_simulated_notes(struct comparison *comparison);
