@@ -179,6 +179,31 @@ EOF
     [[ $output =~ \(all\)\ +cpu_ns[^$'\n']*worse ]]
 }
 
+@test "the whole command is judged without an added test, and not with excluded programs" {
+    depends_on_noise
+    local hidden='PRETALLY_TEST=a sh -c "env -i $HOT first=$0; :"; PRETALLY_TEST=b $HOT first=5'
+    counted -r 4 -o base -- sh -c "$hidden" 30
+    counted -r 4 -o new -- sh -c "$hidden; PRETALLY_TEST=c \$HOT first=200" 150
+    run -1 pretally compare --format json base new
+    assert_between "$(json_value '.changes[] | select(.key == null and .verdict == "worse").new / 1e6 | round' \
+        echo "$output")" 150 300
+    counted -r 4 -o new --exclude unrelated -- sh -c "$hidden" 150
+    run -0 pretally compare -e cpu_ns --threshold 900% base new
+    assert_contains "${lines[0]}" "left no counts, and is not judged, though the command's rose by"
+    assert_contains "$output" "it holds excluded programs too"
+}
+
+@test "tests keep their names when the filter leaves the runner out" {
+    require_program ctest
+    ctest_suite old {a,b}' first=1'
+    ctest_suite new {a,b}' first=1'
+    versus 0 -r 2 -e cpu_ns --threshold 900% --exclude ctest 'ctest --test-dir old' 'cd new && X=1 ctest | cat'
+    assert_equal "$(json_value '[.changes[] | select(.low).key.test | values] | sort' echo "$output")" '["a","b"]'
+    run -0 --separate-stderr pretally versus -r 2 --threshold 900% --exclude ctest \
+        'ctest --test-dir old -R typo' 'ctest --test-dir new -R typo'
+    assert_contains "${lines[0]}" "warning: the runner's tests were not seen"
+}
+
 @test "a runner that ran no test does not pass" {
     require_program ctest
     ctest_suite old 'a first=1'

@@ -33,18 +33,41 @@ static size_t list_recorded(const struct setup *setup, FILE *output, GError **er
     return dataset ? test_listing_write_recorded(dataset, true, output, error) : 0;
 }
 
-/* The filter may have left the runner itself out. */
+static size_t list_call(const struct setup *setup, char *const *words, const char *cwd,
+                        FILE *output, GError **error)
+{
+    struct program program = {.exe = path_base_name(words[0]),
+                              .traits = &(struct traits){0},
+                              .arguments = (const char *const *)words};
+    struct runner_call call = {listing_runner_of(&program), strchr(words[0], '/') ? words[0] : NULL,
+                               program.arguments, cwd, setup->handoff.run};
+    return call.runner ? test_listing_write(&call, output, error) : 0;
+}
+
+/* The filter may have left the runner itself out. It is still found as the command, or in a plain
+ * script for `sh -c`, such as `cd build && ctest`. */
 static size_t list_command(const struct setup *setup, char *const *command, FILE *output,
                            GError **error)
 {
     g_autofree char *cwd = g_get_current_dir();
-    struct program program = {.exe = path_base_name(command[0]),
-                              .traits = &(struct traits){0},
-                              .arguments = (const char *const *)command};
-    struct runner_call call = {listing_runner_of(&program),
-                               strchr(command[0], '/') ? command[0] : NULL, program.arguments, cwd,
-                               setup->handoff.run};
-    return call.runner ? test_listing_write(&call, output, error) : 0;
+    if (!g_str_has_suffix(command[0], "sh") || g_strcmp0(command[1], "-c") != 0 || !command[2])
+        return list_call(setup, command, cwd, output, error);
+    size_t count = 0;
+    g_auto(GStrv) steps = g_regex_split_simple("&&|[;|\n]", command[2], G_REGEX_RAW, 0);
+    for (char **step = steps; *step && !*error; step++) {
+        g_auto(GStrv) all = NULL;
+        if (!g_shell_parse_argv(*step, NULL, &all, NULL))
+            continue;
+        char **words = all;
+        while (words[1] && (strchr(words[0], '=') || g_str_equal(words[0], "exec")))
+            words++;
+        if (g_str_equal(words[0], "cd") && words[1]) {
+            g_autofree char *before = cwd;
+            cwd = g_canonicalize_filename(words[1], before);
+        }
+        count += list_call(setup, words, cwd, output, error);
+    }
+    return count;
 }
 
 static void add_lists(const struct setup *setup, char *const *command, FILE *output)

@@ -12,9 +12,10 @@
 struct comparison {
     const struct report *base, *new;
     enum method method;
-    GArray *gates;       /* of struct gate */
-    GArray *changes;     /* of struct change, the worst first */
-    struct whole *whole; /* of the one judged change without a key, or NULL */
+    GArray *gates;                  /* of struct gate */
+    GArray *changes;                /* of struct change, the worst first */
+    struct whole *whole;            /* of the one judged change without a key, or NULL */
+    const char *uncounted_obstacle; /* why CPU time without counts is not judged, or NULL */
     size_t counts[VERDICT_COUNT];
     size_t shown_count; /* the first changes, which are to be shown */
     bool folds;         /* a list for people may leave out those that are not notable */

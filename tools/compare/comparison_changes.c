@@ -279,11 +279,49 @@ static void judge_pending(const struct matcher *matcher)
     }
 }
 
-static bool rows_lack_work(const struct matcher *matcher)
+/* Where the tests differ: the harness, and the tests that the other side lacks. */
+static GPtrArray *unshared_rows(const struct matcher *matcher, const struct table *table,
+                                const struct table *other)
 {
-    const struct report *base = matcher->comparison->base, *new = matcher->comparison->new;
-    return (!matcher->has_harness || matcher->has_same_tests) && uncounted_share(base, new) > 0 &&
-           base->table->dataset->runs->len > 1 && new->table->dataset->runs->len > 1;
+    GPtrArray *rows = g_ptr_array_new();
+    for (guint i = 0; matcher->has_harness && !matcher->has_same_tests && i < table->rows->len;
+         i++) {
+        struct row *row = table->rows->pdata[i];
+        if (key_is_harness(table, row->key) || !table_find_row(other, row->key))
+            g_ptr_array_add(rows, row);
+    }
+    return rows;
+}
+
+static struct change change_of_whole(const struct matcher *matcher, const struct gate_sides *sides,
+                                     const struct whole *whole)
+{
+    struct estimate estimate = estimate_pending(
+        matcher, &(struct pending){.sides = sides, .base = whole->base, .new = whole->new});
+    struct change change = change_for(sides->gate, NULL, estimate.base, estimate.new);
+    if (isnan(estimate.low))
+        settle(&change, VERDICT_NOT_JUDGED, "needs repeats");
+    else
+        change_judge(&change, sides->gate, estimate);
+    return change;
+}
+
+/* Returns whether they could be judged. */
+static bool judge_commands(const struct matcher *matcher, const struct gate_sides *sides)
+{
+    struct comparison *comparison = matcher->comparison;
+    struct table *base = comparison->base->table, *new = comparison->new->table;
+    g_autoptr(GPtrArray) of_base = unshared_rows(matcher, base, new);
+    g_autoptr(GPtrArray) of_new = unshared_rows(matcher, new, base);
+    const struct row_lists left_out = {of_base, of_new};
+    comparison->uncounted_obstacle = whole_commands_obstacle(base, new, left_out);
+    if (comparison->uncounted_obstacle)
+        return false;
+    comparison->whole = whole_of_commands(base, new, left_out);
+    struct change change = change_of_whole(matcher, sides, comparison->whole);
+    comparison->uncounted_obstacle = change.why;
+    g_array_append_val(comparison->changes, change);
+    return true;
 }
 
 /* A row that is worse or better has said so itself. NULL unless several have not. */
@@ -302,34 +340,34 @@ static struct whole *whole_of_quiet_rows(const struct matcher *matcher,
         g_ptr_array_add(base, (gpointer)pending->base);
         g_ptr_array_add(new, (gpointer)pending->new);
     }
-    return base->len > 1 ? whole_of_rows(comparison->base->table, base, comparison->new->table, new)
+    return base->len > 1 ? whole_of_rows(comparison->base->table, comparison->new->table,
+                                         (struct row_lists){base, new})
                          : NULL;
 }
 
-/* A sum of rows is listed only if it fails, or if more rounds are to tell whether it does. */
-static void judge_whole(const struct matcher *matcher, const struct gate_sides *sides)
+/* It is listed only if it fails, or if more rounds are to tell whether it does. */
+static void judge_sum(const struct matcher *matcher, const struct gate_sides *sides)
 {
     struct comparison *comparison = matcher->comparison;
+    comparison->whole = whole_of_quiet_rows(matcher, sides);
+    if (!comparison->whole)
+        return;
+    struct change change = change_of_whole(matcher, sides, comparison->whole);
+    if (change.verdict == VERDICT_WORSE ||
+        (change.verdict == VERDICT_UNCERTAIN && comparison->method == METHOD_PAIRED))
+        g_array_append_val(comparison->changes, change);
+    else
+        g_clear_pointer(&comparison->whole, whole_free);
+}
+
+static void judge_whole(const struct matcher *matcher, const struct gate_sides *sides)
+{
+    const struct comparison *comparison = matcher->comparison;
     const struct gate *gate = sides->gate;
     if (!gate->is_judged || !gate->new || gate->base->kind != OF_CPU_TIME)
         return;
-    struct whole *whole = rows_lack_work(matcher)
-                              ? whole_of_commands(comparison->base->table, comparison->new->table)
-                              : whole_of_quiet_rows(matcher, sides);
-    if (!whole)
-        return;
-    struct estimate estimate = estimate_pending(
-        matcher, &(struct pending){.sides = sides, .base = whole->base, .new = whole->new});
-    struct change change = change_for(gate, NULL, estimate.base, estimate.new);
-    change_judge(&change, gate, estimate);
-    bool tells = !whole->members || change.verdict == VERDICT_WORSE ||
-                 (change.verdict == VERDICT_UNCERTAIN && comparison->method == METHOD_PAIRED);
-    if (isnan(estimate.low) || !tells) {
-        whole_free(whole);
-        return;
-    }
-    comparison->whole = whole;
-    g_array_append_val(comparison->changes, change);
+    if (uncounted_share(comparison->base, comparison->new) == 0 || !judge_commands(matcher, sides))
+        judge_sum(matcher, sides);
 }
 
 void comparison_find_changes(struct comparison *comparison,

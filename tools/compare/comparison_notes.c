@@ -204,7 +204,7 @@ static void note_idle_runner(struct comparison *comparison, const struct idle_ru
 {
     if (!runner)
         return;
-    if (comparison->method == METHOD_PAIRED && !comparison->flaw)
+    if (runner->is_sure && comparison->method == METHOD_PAIRED && !comparison->flaw)
         comparison->flaw = runner->what;
     else if (!comparison->caution)
         comparison->caution = g_strdup(runner->what);
@@ -229,30 +229,53 @@ static void note_machine_speed(struct comparison *comparison, const struct gate 
                         hides_rise ? "; pretally versus can tell whether it is" : ""));
 }
 
+/* The mean of the repeats; NAN without a `run`. */
+static double command_cpu_of(const struct report *report)
+{
+    const struct dataset *dataset = report->table->dataset;
+    double sum_us = 0;
+    for (guint i = 0; i < dataset->runs->len; i++)
+        sum_us += (double)run_at(dataset, i)->cpu_us;
+    return sum_us > 0 ? sum_us / (double)report->table->repeat_count : NAN;
+}
+
 static void note_uncounted(struct comparison *comparison)
 {
     double share = uncounted_share(comparison->base, comparison->new);
     if (share == 0)
         return;
-    char *text =
-        g_strdup_printf("%.0f%% of the CPU time is in processes that left no counts", 100 * share);
+    const char *obstacle = comparison->uncounted_obstacle;
+    if (!obstacle && !(comparison->whole && comparison->whole->is_of_commands))
+        obstacle = "it takes repeats, and cpu_ns among what is judged";
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%.0f%% of the CPU time is in processes that left no counts",
+                    100 * share);
+    double rise = command_cpu_of(comparison->new) / command_cpu_of(comparison->base) - 1;
+    if (obstacle)
+        g_string_append(text, ", and is not judged");
+    if (obstacle && rise > LARGE_CPU_RISE)
+        g_string_append_printf(text, ", though the command's rose by %.0f%%", 100 * rise);
     if (!comparison->caution)
-        comparison->caution = g_strdup(text);
+        comparison->caution = g_strdup(text->str);
     comparison_add_note(
         comparison, "uncounted", true,
-        g_strconcat(text,
-                    ", so it is judged only for the whole command, as (all), and only with repeats",
-                    NULL));
-    g_free(text);
+        obstacle ? g_strconcat(text->str, ": ", obstacle, NULL)
+                 : g_strconcat(text->str, ", so it is judged only for the whole command, as (all)",
+                               NULL));
 }
 
 static void note_sum(struct comparison *comparison)
 {
-    if (comparison->whole && comparison->whole->members)
-        comparison_add_note(comparison, "sum", false,
-                            g_strdup_printf("(all) adds up the %u rows that are neither worse nor "
-                                            "better by themselves, without any harness",
-                                            g_hash_table_size(comparison->whole->members)));
+    const struct whole *whole = comparison->whole;
+    if (!whole || !whole->members)
+        return;
+    comparison_add_note(
+        comparison, "sum", false,
+        whole->is_of_commands
+            ? g_strdup("(all) leaves out the harness, and the tests that only one side has")
+            : g_strdup_printf("(all) adds up the %u rows that are neither worse nor "
+                              "better by themselves, without any harness",
+                              g_hash_table_size(whole->members)));
 }
 
 static void note_spikes(struct comparison *comparison)

@@ -2,6 +2,7 @@
 
 #include "records/numbers.h"
 #include "records/runs.h"
+#include "table/keys/test_key.h"
 #include "table/repeats.h"
 
 #include <math.h>
@@ -42,7 +43,20 @@ static struct usage *unknown_usages(const struct table *table)
     return usages;
 }
 
-static const struct row *row_of_commands(struct table *table)
+static struct usage *usages_of_rows(const struct table *table, const GPtrArray *rows)
+{
+    struct usage *usages = unknown_usages(table);
+    for (guint i = 0; i < rows->len; i++) {
+        struct cell cells[row_cell_room(rows->pdata[i])];
+        for (size_t j = 0; j < table->repeat_count; j++) {
+            struct sums sums = row_repeat(rows->pdata[i], j, cells);
+            usage_add(&usages[j], &sums.usage);
+        }
+    }
+    return usages;
+}
+
+static const struct row *row_of_commands(struct table *table, const GPtrArray *left_out)
 {
     struct usage *usages = unknown_usages(table), part = usage_unpack(NULL);
     part.fields[USAGE_SYSTEM_US] = 0;
@@ -53,37 +67,63 @@ static const struct row *row_of_commands(struct table *table)
         if (repeat < table->repeat_count)
             usage_add(&usages[repeat], &part);
     }
-    return row_of_usages(table, usages);
-}
-
-static const struct row *row_of_rows(struct table *table, const GPtrArray *rows)
-{
-    struct usage *usages = unknown_usages(table);
-    for (guint i = 0; i < rows->len; i++) {
-        struct cell cells[row_cell_room(rows->pdata[i])];
-        for (size_t j = 0; j < table->repeat_count; j++) {
-            struct sums sums = row_repeat(rows->pdata[i], j, cells);
-            usage_add(&usages[j], &sums.usage);
-        }
+    g_autofree struct usage *less = usages_of_rows(table, left_out);
+    for (size_t i = 0; i < table->repeat_count; i++) {
+        uint64_t *cpu_us = &usages[i].fields[USAGE_USER_US];
+        const uint64_t *fields = less[i].fields;
+        if (*cpu_us != RECORD_UNKNOWN && fields[USAGE_USER_US] != RECORD_UNKNOWN)
+            *cpu_us -= MIN(*cpu_us, fields[USAGE_USER_US] + fields[USAGE_SYSTEM_US]);
     }
     return row_of_usages(table, usages);
 }
 
-struct whole *whole_of_commands(struct table *base, struct table *new)
+static const char *obstacle_in(const struct table *table, const GPtrArray *left_out)
+{
+    for (guint i = 0; i < table->dataset->runs->len; i++)
+        if (run_at(table->dataset, i)->filtered)
+            return "it holds excluded programs too";
+    /* The harness shares the process of each static test that it forks. */
+    for (guint i = 0; i < left_out->len; i++) {
+        const struct row *row = left_out->pdata[i];
+        if (row->sums.incomplete && !key_is_harness(table, row->key))
+            return "a test that only one side has is among them";
+    }
+    return table->dataset->runs->len == 0 ? "a side was not made by run" : NULL;
+}
+
+const char *whole_commands_obstacle(const struct table *base, const struct table *new,
+                                    struct row_lists left_out)
+{
+    const char *obstacle = obstacle_in(base, left_out.base);
+    return obstacle ? obstacle : obstacle_in(new, left_out.new);
+}
+
+static GHashTable *set_of(const GPtrArray *rows)
+{
+    GHashTable *set = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < rows->len; i++)
+        g_hash_table_add(set, rows->pdata[i]);
+    return set;
+}
+
+struct whole *whole_of_commands(struct table *base, struct table *new, struct row_lists left_out)
 {
     struct whole *whole = g_new(struct whole, 1);
-    *whole = (struct whole){row_of_commands(base), row_of_commands(new), NULL};
+    *whole = (struct whole){row_of_commands(base, left_out.base),
+                            row_of_commands(new, left_out.new), .is_of_commands = true};
+    if (left_out.base->len + left_out.new->len > 0)
+        whole->members = set_of(base->rows);
+    for (guint i = 0; i < left_out.base->len; i++)
+        g_hash_table_remove(whole->members, left_out.base->pdata[i]);
     return whole;
 }
 
-struct whole *whole_of_rows(struct table *base, const GPtrArray *base_rows, struct table *new,
-                            const GPtrArray *new_rows)
+struct whole *whole_of_rows(struct table *base, struct table *new, struct row_lists rows)
 {
     struct whole *whole = g_new(struct whole, 1);
-    *whole = (struct whole){row_of_rows(base, base_rows), row_of_rows(new, new_rows),
-                            g_hash_table_new(NULL, NULL)};
-    for (guint i = 0; i < base_rows->len; i++)
-        g_hash_table_add(whole->members, base_rows->pdata[i]);
+    *whole = (struct whole){row_of_usages(base, usages_of_rows(base, rows.base)),
+                            row_of_usages(new, usages_of_rows(new, rows.new)),
+                            .members = set_of(rows.base)};
     return whole;
 }
 

@@ -43,7 +43,8 @@ static struct run run_of(const json_t *line, struct pool *pool)
         json_is_true(json_object_get(line, "timed_out")),
         number_at(line, "tests_shared"),
         number_at(line, "tests_met"),
-        text_in(json_object_get(line, "valgrind"), pool)};
+        text_in(json_object_get(line, "valgrind"), pool),
+        json_is_true(json_object_get(line, "filtered"))};
 }
 
 static int compare_runs(const void *a, const void *b)

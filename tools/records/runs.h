@@ -18,6 +18,7 @@ struct run {
     bool together, timed_out;
     uint64_t tests_shared, tests_met;
     const char *valgrind; /* its version, if the run was simulated */
+    bool filtered;        /* by `include` or `exclude` */
 };
 
 /* A new array of struct run, by id and repeat. With an `only` other than 0, that run's. */

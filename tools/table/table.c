@@ -419,3 +419,17 @@ int table_find_event(const struct table *table, const char *name)
     return g_ptr_array_find_with_equal_func(table->events, name, g_str_equal, &index) ? (int)index
                                                                                       : -1;
 }
+
+const struct row *table_find_row(const struct table *table, const struct key_value *key)
+{
+    for (guint first = 0, end = table->rows->len; first < end;) {
+        guint middle = first + (end - first) / 2;
+        const struct row *row = table->rows->pdata[middle];
+        int order = table_compare_keys(table, key, row->key);
+        if (order == 0)
+            return row;
+        first = order > 0 ? middle + 1 : first;
+        end = order < 0 ? middle : end;
+    }
+    return NULL;
+}

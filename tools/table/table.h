@@ -19,6 +19,9 @@ void table_find_key(const struct table *table, const struct slice *slice, struct
 int table_compare_keys(const struct table *table, const struct key_value *left,
                        const struct key_value *right);
 
+/* In a table that is sorted by key. NULL if it has none. */
+const struct row *table_find_row(const struct table *table, const struct key_value *key);
+
 /* The index of the key field with this name, or -1. */
 int table_find_field(const struct table *table, const char *name);
 /* The index of the event with exactly this name, or -1. */

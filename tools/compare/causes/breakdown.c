@@ -20,52 +20,19 @@ struct gathering {
     bool is_sampled; /* the current program */
 };
 
-/* Its index among `count` things that are in the order of their keys, or -1. */
-static gssize search(const struct table *table, const struct key_value *key, gpointer *things,
-                     guint count, const struct key_value *(*key_of)(gconstpointer thing))
-{
-    for (guint first = 0, end = count; first < end;) {
-        guint middle = first + (end - first) / 2;
-        int order = table_compare_keys(table, key, key_of(things[middle]));
-        if (order == 0)
-            return middle;
-        first = order > 0 ? middle + 1 : first;
-        end = order < 0 ? middle : end;
-    }
-    return -1;
-}
-
-static const struct key_value *key_of_row(gconstpointer row)
-{
-    return ((const struct row *)row)->key;
-}
-
-static const struct key_value *key_of_breakdown(gconstpointer breakdown)
-{
-    return ((const struct breakdown *)breakdown)->key;
-}
-
-/* NULL if the side lacks it. */
-static const struct row *row_with(const struct table *table, const struct key_value *key)
-{
-    gssize index = search(table, key, table->rows->pdata, table->rows->len, key_of_row);
-    return index < 0 ? NULL : table->rows->pdata[index];
-}
-
 static bool is_in_whole(const struct breakdowns *all, const struct key_value *key)
 {
     GHashTable *members = all->whole->members;
-    return !members || g_hash_table_contains(members, row_with(all->tables[IN_BASE], key));
+    return !members || g_hash_table_contains(members, table_find_row(all->tables[IN_BASE], key));
 }
 
 struct breakdown *breakdowns_find(const struct breakdowns *breakdowns, const struct key_value *key)
 {
-    const GPtrArray *rows = breakdowns->rows;
     if (breakdowns->whole)
-        return !key || is_in_whole(breakdowns, key) ? rows->pdata[0] : NULL;
-    gssize index =
-        search(breakdowns->tables[IN_BASE], key, rows->pdata, rows->len, key_of_breakdown);
-    return index < 0 ? NULL : rows->pdata[index];
+        return !key || is_in_whole(breakdowns, key) ? breakdowns->rows->pdata[0] : NULL;
+    const struct row *row = table_find_row(breakdowns->tables[IN_BASE], key);
+    return g_hash_table_lookup(breakdowns->by_row,
+                               row ? row : table_find_row(breakdowns->tables[IN_NEW], key));
 }
 
 static struct breakdown *breakdown_of(const struct gathering *gathering, const struct slice *slice)
@@ -338,6 +305,7 @@ static void add_row(struct breakdowns *all, const struct key_value *key, const s
     row->known_functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     row->known_spots = g_hash_table_new(hash_spot, spots_equal);
     g_ptr_array_add(all->rows, row);
+    g_hash_table_insert(all->by_row, (gpointer)(base ? base : new), row);
 }
 
 static void clear_row(gpointer data)
@@ -349,11 +317,6 @@ static void clear_row(gpointer data)
     call_graph_free(row->calls);
     g_hash_table_unref(row->known_functions);
     g_hash_table_unref(row->known_spots);
-}
-
-static int compare_keys(gconstpointer a, gconstpointer b, gpointer table)
-{
-    return table_compare_keys(table, *(struct key_value *const *)a, *(struct key_value *const *)b);
 }
 
 static void gather_counts(struct breakdowns *all, int side)
@@ -379,6 +342,7 @@ static struct breakdowns *breakdowns_new(const struct sides *sides, enum breakdo
 {
     struct breakdowns *all = g_new(struct breakdowns, 1);
     *all = (struct breakdowns){purpose, pool_new(NULL), g_ptr_array_new_with_free_func(clear_row),
+                               g_hash_table_new(NULL, NULL),
                                .tables = {sides->base.report->table, sides->new.report->table}};
     return all;
 }
@@ -400,12 +364,11 @@ struct breakdowns *breakdowns_gather(struct sides *sides, GPtrArray *keys,
                                      enum breakdown_purpose purpose, GError **error)
 {
     g_autoptr(Breakdowns) all = breakdowns_new(sides, purpose);
-    g_ptr_array_sort_with_data(keys, compare_keys, sides->base.report->table);
     for (guint i = 0; i < keys->len; i++) {
         const struct key_value *key = keys->pdata[i];
         if (!breakdowns_find(all, key))
-            add_row(all, key, row_with(all->tables[IN_BASE], key),
-                    row_with(all->tables[IN_NEW], key));
+            add_row(all, key, table_find_row(all->tables[IN_BASE], key),
+                    table_find_row(all->tables[IN_NEW], key));
     }
     return fill_rows(all, sides, error) ? g_steal_pointer(&all) : NULL;
 }
@@ -422,6 +385,7 @@ struct breakdowns *breakdowns_gather_whole(struct sides *sides, const struct who
 void breakdowns_free(struct breakdowns *breakdowns)
 {
     g_ptr_array_unref(breakdowns->rows);
+    g_hash_table_unref(breakdowns->by_row);
     pool_free(breakdowns->pool);
     g_free(breakdowns);
 }

@@ -71,7 +71,8 @@ enum breakdown_purpose { FOR_CAUSES, FOR_CONTENTS };
 struct breakdowns {
     enum breakdown_purpose purpose;
     struct pool *pool;
-    GPtrArray *rows;           /* of struct breakdown, in the order of their keys */
+    GPtrArray *rows;           /* of struct breakdown */
+    GHashTable *by_row;        /* the same, by BASE's row, or else by NEW's */
     const struct whole *whole; /* if the one row is that, and has no key */
     const struct table *tables[SIDE_COUNT];
     const char *events[SIDE_COUNT]; /* that each side sampled, or NULL */

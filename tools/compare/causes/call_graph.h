@@ -1,5 +1,6 @@
 /* The calls of one row on both sides, from simulated records without stacks. A call's weight holds
- * all that it led to, so the callee's own gain came at most through the calls that gained. */
+ * all that it led to, so the callee's own gain is taken to have come through the calls that gained.
+ * That fails where it took work over from the functions that it calls. */
 #pragma once
 
 #include "symbols/sample_lines.h"

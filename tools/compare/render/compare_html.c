@@ -100,9 +100,11 @@ static json_t *json_of_change(const void *context, size_t index)
                                         ? page_key(&table->fields[field], &change->key[field])
                                         : json_string("(all)"));
     }
+    bool lacks_label = !change->key && json_array_size(keys) == 0;
+    g_autofree char *event = g_strconcat(lacks_label ? "(all) " : "", change->event, NULL);
     json_t *object =
-        json_pack("{s:o, s:o, s:s, s:s, s:o, s:b}", "keys", keys, "event", page_text(change->event),
-                  "unit", page_unit(change->unit), "verdict", verdict_names[change->verdict], "why",
+        json_pack("{s:o, s:o, s:s, s:s, s:o, s:b}", "keys", keys, "event", page_text(event), "unit",
+                  page_unit(change->unit), "verdict", verdict_names[change->verdict], "why",
                   page_text(change->why), "fromZero", isinf(change->fraction));
     const char *names[] = {"base", "new", "change", "low", "high", "threshold"};
     const double values[] = {change->base, change->new,  change->fraction,
