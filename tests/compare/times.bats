@@ -152,6 +152,22 @@ write_suite() {
     [[ ${lines[3]} == a\ *wall_ns*worse ]]
 }
 
+@test "a loaded machine also stretches the CPU time that a test gained, which is not counted twice" {
+    write_run base "$(timed - 50)" "$(timed a 100)" "$(timed b 100)" "$(timed c 100)"
+    write_run new "$(timed - 50 200)" "$(timed a 150 600)" "$(timed b 100 400)" "$(timed c 100 400)"
+    run -0 pretally compare --threshold cpu_ns=60% base new
+    write_run new "$(timed - 50 200)" "$(timed a 150 1100)" "$(timed b 100 400)" "$(timed c 100 400)"
+    run -1 pretally compare --threshold cpu_ns=60% base new
+    [[ ${lines[3]} == a\ *wall_ns*worse ]]
+}
+
+@test "a slower CPU is not taken for work that a test gained, so it hides no sleep" {
+    write_run base "$(timed - 50)" "$(timed a 100)" "$(timed b 100)" "$(timed c 100)"
+    write_run new "$(timed - 100)" "$(timed a 200 380)" "$(timed b 200)" "$(timed c 200)"
+    run -1 pretally compare base new
+    [[ ${lines[3]} == a\ *wall_ns*worse ]]
+}
+
 @test "one run a side: a large rise in all is a warning on the first line, in every format" {
     write_run base "a page-faults=500 cpu_ms=100" "b page-faults=500 cpu_ms=100"
     write_run new "a page-faults=500 cpu_ms=400" "b page-faults=500 cpu_ms=400"

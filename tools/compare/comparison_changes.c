@@ -18,6 +18,7 @@ static const double UNUSUAL_DEVIATIONS = 8;
 struct gate_sides {
     const struct gate *gate;
     struct side base, new;
+    const GArray *gates;          /* all of them */
     double unrest;                /* of all its pending changes */
     struct sampled_rows *sampled; /* for rows of samples */
 };
@@ -55,9 +56,11 @@ static struct estimate estimate_rows(enum method method, const struct pending *r
     double new_values[sides->new.table->repeat_count];
     struct readings before = side_readings(&sides->base, rows->base, base_values);
     struct readings after = side_readings(&sides->new, rows->new, new_values);
-    if (!isnan(sides->gate->slowdown))
-        return estimate_without_slowdown(sides->gate, before, after, error_rate);
-    return method_estimator(method)(&before, &after, error_rate);
+    if (isnan(sides->gate->slowdown))
+        return method_estimator(method)(&before, &after, error_rate);
+    double gained_work =
+        machine_gained_work(sides->gates, &sides->base, rows->base, &sides->new, rows->new);
+    return estimate_without_slowdown(sides->gate, before, after, gained_work, error_rate);
 }
 
 /* What a test in a shared process lost, or swings by in its repeats, if that is beyond the usual.
@@ -383,7 +386,8 @@ void comparison_find_changes(struct comparison *comparison,
     for (guint i = 0; i < comparison->gates->len; i++) {
         struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
         sides[i] = (struct gate_sides){gate, side_of(base, choices->base_phases, gate->base),
-                                       .new = side_of(new, choices->new_phases, gate->new)};
+                                       .new = side_of(new, choices->new_phases, gate->new),
+                                       .gates = comparison->gates};
         if (gate->base->kind == OF_SAMPLES)
             sides[i].sampled = sampled_rows_new(&sides[i].base, &sides[i].new, comparison->method);
         compare_gate(&matcher, &sides[i]);

@@ -34,12 +34,44 @@ double machine_slowdown(const GArray *changes, const struct table *base, const s
                  gate->most_slowdown);
 }
 
+static double median_of(const struct measure *measure, const struct side *side,
+                        const struct row *row)
+{
+    double values[side->table->repeat_count];
+    size_t count = measure_repeats(measure, side->table, row, values);
+    return count ? statistics_median(values, count) : NAN;
+}
+
+static double cpu_slowdown(const GArray *gates)
+{
+    for (guint i = 0; i < gates->len; i++) {
+        const struct gate *gate = &g_array_index(gates, struct gate, i);
+        if (gate->base->kind == OF_CPU_TIME && !isnan(gate->slowdown))
+            return gate->slowdown;
+    }
+    return 1;
+}
+
+double machine_gained_work(const GArray *gates, const struct side *base, const struct row *before,
+                           const struct side *new, const struct row *after)
+{
+    if (base->measure->kind != OF_WALL)
+        return 0;
+    const struct measure cpu_time = {.kind = OF_CPU_TIME};
+    double cpu_before = median_of(&cpu_time, base, before);
+    double gained = median_of(&cpu_time, new, after) / cpu_slowdown(gates) - cpu_before;
+    /* Threads share the work out. */
+    return fmax(gained, 0) * fmin(median_of(base->measure, base, before) / cpu_before, 1);
+}
+
 struct estimate estimate_without_slowdown(const struct gate *gate, struct readings base,
-                                          struct readings new, double error_rate)
+                                          struct readings new, double gained_work,
+                                          double error_rate)
 {
     base.drift = new.drift = 0;
     bool may_sleep = gate->base->kind == OF_WALL;
-    double expected = gate->slowdown * series_without_spikes(&base).mean;
+    double expected = gate->slowdown * series_without_spikes(&base).mean +
+                      fmax(gate->slowdown - 1, 0) * gained_work;
     /* A busy machine stretches the time that a test computes, and not a sleep that it gained. */
     if (may_sleep)
         new.typical_spread *= fmin(expected / series_without_spikes(&new).mean, 1);
