@@ -40,6 +40,7 @@ source "$BATS_TEST_DIRNAME/../lib/records.bash"
     pretally stat -o out/stat -- true
     pretally stat -I 10 -- sleep 0.02 2>out/intervals
     hpmcount true 2>out/sheet
+    pretally run -o other -- true 2>out/summary
     pretally report --strict out
     run -2 pretally report out/report-html
     assert_contains "$output" "report-html is a report; name the records"

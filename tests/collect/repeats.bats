@@ -37,6 +37,7 @@ PAGES_ROW='.rows[] | select(.key.exe == "pages")'
     assert_equal "$(report_value .repeats)" 2
     run -1 pretally report --strict
     assert_contains "$output" "repeat 3 was cut short by signal 15, and is left out"
+    assert_contains "${lines[0]}" "6 processes in 3 repeats, of which the last is left out; figures are"
     run -0 pretally report --by repeat
     assert_contains "$output" "repeat 3 was cut short by signal 15, and its figures are of a part"
 }

@@ -24,6 +24,13 @@ assert_whole() {
     run -1 pretally report --strict outer unrelated
 }
 
+@test "the CPU time of a nested run, which the outer run has too, is counted once" {
+    pretally run -q -r 2 -o outer -- sh -c '"$@"; true' - pretally run -q --append -o inner -- "${WORK[@]}"
+    local outer_ms
+    outer_ms=$(jq -s 'map(select(.type == "run").usage | .user_us + .system_us) | add / 1000' outer/*)
+    assert_contains "$(pretally report outer inner)" "of the command's $(printf %.1f "$outer_ms") ms"
+}
+
 @test "a child with another folder is a gap, however it is started" {
     local start
     for start in 'os.execv(words[0], words)' 'subprocess.run(words)' \

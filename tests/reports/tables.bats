@@ -73,6 +73,14 @@ for row in xml.fromstring(f"<p>{sys.stdin.read()}</p>").iterfind("*/tbody/tr"):
     assert_contains "$html" "<li>&gt; marks a sum"
 }
 
+@test "the usage of a process that was killed is marked as a lower bound" {
+    { process_lines 1 cc 1 && process_lines 2 ld 5 '.usage = {user_us: 1250, system_us: 0}' | sed 1q; } |
+        jq -c 'if .type == "reading" then .usage = {user_us: 7000, system_us: 0} else . end' >in.jsonl
+    run -0 pretally report --sort cpu_ns in.jsonl
+    assert_equal "$(grep -oP '\S+(?= ms$)' <<<"$output" | xargs)" "7.00 >1.25 >8.25"
+    assert_contains "$(pretally report --sort cpu_ns --format html in.jsonl)" '[1250000,">",'
+}
+
 @test "markdown gives names back whole, and none as markup" {
     html=$(pretally report --format markdown "$BATS_FILE_TMPDIR/hostile.jsonl" | render)
     assert_equal "$(first_column <<<"$html")" "$(printf '%s\n' "${HOSTILE_NAMES[@]# }" total)"

@@ -110,6 +110,12 @@ all_forms() {
     assert_between "$(fault_sum total.csv)" 5000 5800
 }
 
+@test "the rate of a late interval is over the time that really passed" {
+    pretally stat -I 50 -x, -e task-clock -o late.csv -- \
+        sh -c 'kill -STOP $PPID; "$0" first=300; kill -CONT $PPID' "$PROGRAMS/hot"
+    assert_between "$(awk -F, '$2 + 0 > 250 {print int($7 * 100)}' late.csv)" 1 110
+}
+
 @test "-I prints while the command runs" {
     timeout 60 pretally stat -I 10 -e task-clock -o interval.txt -- \
         sh -c 'until [ "$(grep -c "time.*counts" interval.txt)" -ge 2 ]; do sleep 0.05; done'

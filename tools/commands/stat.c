@@ -17,6 +17,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* A reading is late once its interval has lasted a tenth too long. */
+enum { LATE_US_PER_MS = 1100 };
+
 struct stat_run {
     struct stat_flags flags;
     struct grouping grouping;
@@ -30,6 +33,7 @@ struct stat_run {
     struct watcher *observer;
     FILE *records; /* in memory */
     long topology_size;
+    bool was_late; /* the last interval's reading */
 };
 
 static bool has_any_count(const struct table *table)
@@ -110,7 +114,13 @@ static void print_observed(struct stat_run *run)
 static void print_interval(uint64_t moment_us, void *context)
 {
     struct stat_run *run = context;
-    run->flags.style.moment_us = MAX(moment_us, 1);
+    struct perf_style *style = &run->flags.style;
+    /* Each repeat starts the clock again. */
+    uint64_t length_us = moment_us - (moment_us > style->moment_us ? style->moment_us : 0);
+    bool is_late = length_us > run->flags.interval_ms * LATE_US_PER_MS;
+    style->length_us = is_late || run->was_late ? length_us : 0;
+    style->moment_us = MAX(moment_us, 1);
+    run->was_late = is_late;
     print_observed(run);
     if (!run->flags.command[0] && observer_is_done(run->observer))
         job_stop(&run->job);

@@ -102,7 +102,7 @@ static gboolean fill(struct dataset *dataset, const char *const *paths, unsigned
     dataset->runs = runs_read(run_lines, dataset->run, dataset->pool);
     id_order_arrange(dataset->programs, dataset->readings);
     process_tree_build(&(struct process_tree){dataset->pool, dataset->programs, dataset->readings,
-                                              dataset->processes, dataset->run},
+                                              dataset->processes, dataset->run, dataset->runs},
                        spawns);
     return TRUE;
 }

@@ -1,5 +1,7 @@
 #include "records/process_tree.h"
 
+#include "records/runs.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -320,9 +322,18 @@ static bool is_record_of(const struct program *program, const struct program *mi
            MAX(date_us, missing->date_us) - MIN(date_us, missing->date_us) < LONGEST_EXEC_US;
 }
 
+static void count_cpu_time_once(GArray *runs, const struct program *of_outer,
+                                const struct program *of_inner)
+{
+    const struct run *outer = runs_find(runs, of_outer->run, of_outer->traits->repeat);
+    struct run *inner = (struct run *)runs_find(runs, of_inner->run, of_inner->traits->repeat);
+    if (outer && inner && outer != inner)
+        inner->cpu_us = 0;
+}
+
 /* The command of a nested run knows no parent. If its records were read too, its host, its pid and
  * its date show that it is not missing. */
-static void drop_found_elsewhere(GPtrArray *programs)
+static void drop_found_elsewhere(GPtrArray *programs, GArray *runs)
 {
     g_autoptr(GHashTable) sought = g_hash_table_new(hash_place, is_same_place);
     for (guint i = 0; i < programs->len; i++)
@@ -334,8 +345,10 @@ static void drop_found_elsewhere(GPtrArray *programs)
     for (guint i = 0; i < programs->len; i++) {
         const struct program *program = programs->pdata[i];
         struct program *missing = program->unrecorded ? NULL : g_hash_table_lookup(sought, program);
-        if (missing && is_record_of(program, missing))
+        if (missing && is_record_of(program, missing)) {
             g_hash_table_add(found, missing);
+            count_cpu_time_once(runs, missing, program);
+        }
     }
     guint kept = 0;
     for (guint i = 0; i < programs->len; i++)
@@ -442,7 +455,7 @@ void process_tree_build(const struct process_tree *tree, GPtrArray *spawns)
         g_ptr_array_sort(tree->programs, compare_programs);
     if (tree->run)
         keep_run(tree->programs, tree->run);
-    drop_found_elsewhere(tree->programs);
+    drop_found_elsewhere(tree->programs, tree->runs);
 
     gather_processes(tree);
     for (guint i = 0; i < tree->processes->len; i++) {

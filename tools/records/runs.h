@@ -12,7 +12,7 @@ struct run {
     int signal;                   /* 0 for none */
     bool interrupted;             /* the tool was asked to stop */
     uint64_t wall_us;
-    uint64_t cpu_us; /* of the whole tree */
+    uint64_t cpu_us; /* of the whole tree; 0 where an outer run that was read has it too */
     /* The rest is from `versus`, as in struct job and struct outcome. */
     uint64_t versus;
     bool together, timed_out;

@@ -22,10 +22,10 @@ static json_t *json_of_cell(const struct table *table, const struct measure *mea
     json_t *value = json_of_value(measure_value(measure, &row->sums), measure->unit);
     bool has_error = table->repeat_count > 1 && measure_shows_spread(measure);
     double error = has_error ? measure_spread(measure, table, row).mean_error : NAN;
-    if (json_is_null(value) || (!words_for_marks(cell)[0] && isnan(error)))
+    const char *marks = words_for_marks(measure, &row->sums);
+    if (json_is_null(value) || (!marks[0] && isnan(error)))
         return value;
-    return json_pack("[o, s, o]", value, words_for_marks(cell),
-                     json_of_value(error, UNIT_FRACTION));
+    return json_pack("[o, s, o]", value, marks, json_of_value(error, UNIT_FRACTION));
 }
 
 static const char *unknown_reason(const struct page_table *page, const struct row *row)

@@ -37,7 +37,7 @@ static char *value_words(const struct column *column, const struct sums *sums)
         return g_strdup(record_status_names[cell->status]);
     g_autofree char *value =
         words_among(measure_value(measure, sums), measure_shown_unit(measure), column->largest);
-    return g_strconcat(words_for_marks(cell), value, NULL);
+    return g_strconcat(words_for_marks(measure, sums), value, NULL);
 }
 
 static char *percentage(double fraction)
@@ -207,10 +207,9 @@ static void add_measure(struct report_grid *shown, const struct measure *measure
                 : "self is the samples in the row's own code, and total adds those in all that it "
                   "called; --sort total puts callers first");
     }
-    const struct cell *total =
-        measure->kind == OF_EVENT ? &table->total.sums.cells[measure->index] : NULL;
-    add_legend(shown, total && total->missing, "> marks a sum that lacks some programs' counts");
-    add_legend(shown, total && total->status == STATUS_SCALED, "~ marks a scaled estimate");
+    const char *marks = words_for_marks(measure, &table->total.sums);
+    add_legend(shown, strchr(marks, '>'), "> marks a sum that lacks some programs' counts");
+    add_legend(shown, strchr(marks, '~'), "~ marks a scaled estimate");
     add_legend(shown, measure->kind == OF_WEIGHTED_WALL,
                "weighted wall shares each moment among the programs then at work: it is high for "
                "what the job waited for");
@@ -256,13 +255,17 @@ char *report_headline(const struct report *report)
     g_string_append(line, count == 1 ? " process" : " processes");
     if (dataset_count_incomplete(table->dataset))
         g_string_append_printf(line, ", %zu incomplete", dataset_count_incomplete(table->dataset));
+    if (table->drops_cut_repeat)
+        g_string_append_printf(line, " in %zu repeats, of which the last is left out",
+                               table->repeat_count + 1);
+    else if (table->repeat_count > 1)
+        g_string_append_printf(line, " in %zu repeats", table->repeat_count);
     if (table->repeat_count > 1)
-        g_string_append_printf(line, " in %zu repeats%s%s", table->repeat_count,
-                               grouping_has_counts(table->grouping) ? "; figures are their mean"
-                                                                    : "",
-                               !table->samples       ? ""
-                               : table->is_simulated ? "; weights are their sum"
-                                                     : "; samples are their sum");
+        g_string_append_printf(
+            line, "%s%s", grouping_has_counts(table->grouping) ? "; figures are their mean" : "",
+            !table->samples       ? ""
+            : table->is_simulated ? "; weights are their sum"
+                                  : "; samples are their sum");
     g_autofree char *rows = words_grouped(table->rows->len, 0);
     if (report->row_count < table->rows->len)
         g_string_append_printf(line, "; the first %zu of %s rows", report->row_count, rows);

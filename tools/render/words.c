@@ -49,8 +49,11 @@ char *words_among(double value, enum unit unit, double largest)
     return words_for_value(value, unit);
 }
 
-const char *words_for_marks(const struct cell *cell)
+const char *words_for_marks(const struct measure *measure, const struct sums *sums)
 {
+    if (measure->kind == OF_CPU_TIME || measure->kind == OF_USAGE)
+        return sums->incomplete && !isnan(measure_value(measure, sums)) ? ">" : "";
+    const struct cell *cell = measure->kind == OF_EVENT ? &sums->cells[measure->index] : NULL;
     bool is_scaled = cell && cell->status == STATUS_SCALED;
     return cell && cell->missing ? (is_scaled ? ">~" : ">") : is_scaled ? "~" : "";
 }

@@ -11,7 +11,7 @@ char *words_for_value(double value, enum unit unit);
 char *words_among(double value, enum unit unit, double largest);
 /* What stands before an event's value: ">" if it lacks parts, "~" if it is scaled. Not new, and
  * empty for NULL. */
-const char *words_for_marks(const struct cell *cell);
+const char *words_for_marks(const struct measure *measure, const struct sums *sums);
 /* Not yet made safe for any output: it is the user's own text. */
 char *words_for_key(const struct key_field *field, const struct key_value *value);
 /* The arguments as a shell would take them, less their middle if over `longest` bytes; else the

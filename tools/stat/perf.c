@@ -289,6 +289,8 @@ static void write_each_run(const struct writer *writer)
 static double elapsed_ns_of(const struct writer *writer)
 {
     const struct table *table = writer->table;
+    if (writer->style->length_us)
+        return (double)writer->style->length_us * 1000;
     for (guint i = 0; writer->is_timed && i < table->dataset->programs->len; i++) {
         const struct program *program = table->dataset->programs->pdata[i];
         if (program->traits->interval_ms)

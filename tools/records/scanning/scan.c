@@ -202,7 +202,8 @@ static const char *describe_kind(enum file_kind kind)
     case FILE_UTF16_RECORDS:
         return "is UTF-16; save it as UTF-8";
     case FILE_COMPRESSED:
-        return "is compressed; unpack it, or " PIPE_IN("zcat FILE");
+        return "is compressed; unpack it, or " PIPE_IN(
+            "zcat FILE") " (or xzcat, zstdcat, bzcat or lz4cat, for their formats)";
     case FILE_ZIP:
         return "is a zip archive; unpack it, or " PIPE_IN("unzip -p FILE");
     case FILE_TAR:

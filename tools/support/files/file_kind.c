@@ -25,8 +25,9 @@ static const struct {
      "\\x1F\\x8B|\\xFD7zXZ|\\x28\\xB5\\x2F\\xFD|BZh[1-9]1AY&SY|\\x04\\x22\\x4D\\x18"},
     {FILE_ZIP, "PK\\x03\\x04"},
     {FILE_TAR, ".{257}ustar(\\x0000|  \\x00)"},
-    /* Of report and compare: text and markdown, json, csv, html, trace. */
-    {FILE_REPORT, "(\\*\\*)?[0-9,]+ process(es)?([,;][^\n]*| in \\d+ repeats[^\n]*|\\*\\*)?\n\n"},
+    /* Of run, report and compare: text and markdown, json, csv, html, trace. */
+    {FILE_REPORT,
+     "(\\*\\*|\n)?[0-9,]+ process(es)?([,;][^\n]*| in \\d+ repeats[^\n]*|\\*\\*)?\n\n"},
     {FILE_REPORT, "(### )?(Passed|Failed|Nothing could be judged)(: \\d+ |, since "
                   ")[^\n]*\n(geometric mean: [^\n]*\n)?\n"},
     {FILE_REPORT,

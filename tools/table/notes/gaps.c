@@ -63,7 +63,7 @@ static void note_incomplete(struct report *report)
         "incomplete, counted only until it installed a seccomp filter that forbids our calls");
     note_names(report, "incomplete", true, unrecorded,
                "incomplete, started without leaving a record (static, setuid, without LD_PRELOAD, "
-               "killed at once, or unable to write)");
+               "under a seccomp filter, killed at once, or unable to write)");
     note_names(report, "elsewhere", true, elsewhere,
                "incomplete, recorded elsewhere with all that they started (under a nested pretally "
                "or another PRETALLY_DIR; report both folders together)");

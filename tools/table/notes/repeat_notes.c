@@ -33,7 +33,7 @@ static void note_odd_status(struct report *report, const struct run *run)
         run->status > SHELLS_SIGNAL_BASE && run->status <= SHELLS_SIGNAL_BASE + LAST_SIGNAL;
     report_add_note(report, is_signal ? "cut short" : "repeats", is_signal,
                     "repeat %u ended with status %d%s while others passed, so it may have done "
-                    "less work; --by repeat tells them apart",
+                    "less work; --by repeat tells them apart, as does stat -v",
                     run->repeat, run->status, is_signal ? ", as after a signal," : "");
 }
 
