@@ -6,6 +6,7 @@
 #include "core/config/settings_sources.h"
 #include "core/events/events.h"
 #include "core/events/sample_event.h"
+#include "core/record/left_out.h"
 #include "core/record/simulation.h"
 #include "pacing/pacing.h"
 #include "primitives/loaded_objects.h"
@@ -128,6 +129,8 @@ static void describe_program(const char *path, char *const *argv, char *const *e
 
     text = arena_text(&self.arena);
     line_add_program(&text, &self.machine, exe, path, argv, &self.settings);
+    line_add_left_out(&text, self.handoff.left_out);
+    self.handoff.left_out = NULL;
     self.program = arena_keep(&self.arena, &text);
 
     text = arena_text(&self.arena);
@@ -174,6 +177,10 @@ static void start(char **argv, char **envp)
     const char *path = find_path(argv);
     self.admitted = !error && !self.handoff.sandboxed &&
                     settings_admit(&self.settings, path_base_name(path), envp);
+    if (!settings_on(&self.settings, SETTING_ARGS))
+        self.handoff.left_out = NULL;
+    else if (!self.admitted && argv && settings_have_filter(&self.settings))
+        self.handoff.left_out = left_out_extend(&self.arena, self.handoff.left_out, argv);
     if (self.admitted && self.handoff.simulated)
         self.admitted = simulation_enter(argv, envp);
     if (self.admitted) {

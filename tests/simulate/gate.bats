@@ -22,6 +22,20 @@ use_records() {
     cp -r "$BATS_FILE_TMPDIR"/{base,new} .
 }
 
+@test "a test whose own command runs natively keeps its name, and its count is exact" {
+    require_program ctest
+    local side
+    for side in before:1000000 a-longer-name:1002200; do
+        mkdir "${side%:*}"
+        echo "add_test(wrapped env SIDE=$side timeout 99 $PROGRAMS/two_callers 1000000 ${side#*:})
+            add_test(steady env SIDE=$side timeout 99 $PROGRAMS/two_callers 1000 1000)" >"${side%:*}/CTestTestfile.cmake"
+        pretally run --simulate -q --include two_callers -o "${side#*:}" -- ctest --test-dir "${side%:*}"
+    done
+    run -1 pretally compare --threshold 0.05% --format json 1000000 1002200
+    assert_equal "$(jq -c '.changes | map([.key.test, .verdict, .base == .new])' <<<"$output")" \
+        '[["wrapped","worse",false],["steady","same",true]]'
+}
+
 @test "functions and lines have exact weights, which add up to the count" {
     use_records
     local of_spin='.rows[] | select(.key.symbol == "spin") | .weight'

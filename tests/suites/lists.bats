@@ -27,6 +27,35 @@ configure_meson() {
     assert_contains "$(<build/Testing/Temporary/LastTest.log)" "large one"
 }
 
+@test "CTest: a test keeps its name when the filter leaves out its own command" {
+    configure_cmake
+    counted --include pages -- ctest --test-dir build
+    assert_tests "large one=2, small=1"
+    counted --exclude large.sh -- ctest --test-dir build
+    assert_tests "large one=2, small=1"
+    counted --include pages -- sh -c 'ctest --test-dir build -R "absent|large" | cat'
+    assert_tests "large one=2"
+}
+
+@test "one test is still a test when the filter leaves its runner out" {
+    configure_cmake
+    counted -o base --exclude ctest -- ctest --test-dir build -R small
+    counted -o new --exclude ctest -- ctest --test-dir build
+    run -0 pretally compare -e page-faults base new
+    assert_contains "${lines[0]}" "Passed: 1 same, 1 new"
+}
+
+@test "only the last programs that were left out are recorded, and none with args = off" {
+    local word deep=()
+    for word in {1..9}; do deep+=(env "LONG=$word$(printf %300s)"); done
+    counted --exclude env -- "${deep[@]}" sh -c '/bin/true; :'
+    assert_equal "$(jq -sc 'map(select(.type == "start" and .origin == "exec")) | sort_by(.time_us)
+        | map([.left_out[]?.args[1][5:6]] | add)' pretally.out/*)" '["456789",null]'
+    PRETALLY_ARGS=off counted -o private --exclude env -- "${deep[@]}" true
+    assert_contains "$(cat private/*)" '"exe":"true"'
+    assert_lacks "$(cat private/*)" LONG
+}
+
 @test "CTest: below make, and the names survive merging and the build's removal" {
     configure_cmake
     counted -- make -C build test

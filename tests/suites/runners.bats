@@ -138,6 +138,8 @@ END
     aclocal && automake --add-missing && autoconf && ./configure
     counted -- make -j2 check
     assert_tests "lib/small.sh=1, small.sh=1, sub/large.sh=2"
+    counted --include pages -- make -j2 check
+    assert_tests "lib/small.sh=1, small.sh=1, sub/large.sh=2"
 }
 
 @test "prove: in parallel" {

@@ -29,11 +29,6 @@ static void add_cost(struct text *line, const struct outcome *outcome)
     line_add_usage(line, &usage);
 }
 
-static bool is_set(const struct setup *setup, enum setting setting)
-{
-    return span_of(settings_get(&setup->settings, setting)).length > 0;
-}
-
 static void add_run_line(struct text *line, const struct job *job, const struct job_run *run)
 {
     const struct setup *setup = job->setup;
@@ -45,8 +40,7 @@ static void add_run_line(struct text *line, const struct job *job, const struct 
     line_add_program(line, &setup->machine, path_base_name(job->path), job->path, job->command,
                      &setup->settings);
     json_put_string(line, "metrics", settings_get(&setup->settings, SETTING_METRICS));
-    json_put_flag(line, "filtered",
-                  is_set(setup, SETTING_INCLUDE) || is_set(setup, SETTING_EXCLUDE));
+    json_put_flag(line, "filtered", settings_have_filter(&setup->settings));
     if (WIFSIGNALED(outcome->status))
         json_put_number(line, "signal", (uint64_t)WTERMSIG(outcome->status));
     else

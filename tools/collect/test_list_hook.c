@@ -5,6 +5,9 @@
 #include "suites/test_listing.h"
 #include "support/messages.h"
 
+/* Before a pattern, this passes over what a shell takes as quoted. */
+#define UNQUOTED "(?:\"(?:\\\\.|[^\"\\\\])*+\"|'[^']*+'|\\\\.)(*SKIP)(*FAIL)|"
+
 /* Most runs start neither. Where the files' names tell, none is read to find that out. */
 static GStrv paths_to_read(const struct settings *settings)
 {
@@ -53,7 +56,8 @@ static size_t list_command(const struct setup *setup, char *const *command, FILE
     if (!g_str_has_suffix(command[0], "sh") || g_strcmp0(command[1], "-c") != 0 || !command[2])
         return list_call(setup, command, cwd, output, error);
     size_t count = 0;
-    g_auto(GStrv) steps = g_regex_split_simple("&&|[;|\n]", command[2], G_REGEX_RAW, 0);
+    g_auto(GStrv) steps =
+        g_regex_split_simple(UNQUOTED "(?:&&|[;|\n])", command[2], G_REGEX_RAW | G_REGEX_DOTALL, 0);
     for (char **step = steps; *step && !*error; step++) {
         g_auto(GStrv) all = NULL;
         if (!g_shell_parse_argv(*step, NULL, &all, NULL))

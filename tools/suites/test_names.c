@@ -1,5 +1,6 @@
 #include "suites/test_names.h"
 
+#include "core/base/files.h"
 #include "records/process_tree.h"
 #include "suites/test_files.h"
 
@@ -105,6 +106,25 @@ static struct test choose(const struct test_names *names, struct test outer, str
     return inner_counts && test_is_known(inner) ? inner : outer;
 }
 
+/* Their variables are not known, and their folder is taken to be the program's. */
+static struct test test_of_left_out(const struct test_names *names, const struct program *program,
+                                    const struct program *launcher)
+{
+    struct test test = {0};
+    struct program earlier, left_out = *program;
+    const char *const *words = program_is_fork(program) ? NULL : program->traits->left_out;
+    for (; words && *words; words += g_strv_length((char **)words) + 1) {
+        left_out.exe = path_base_name(words[0]);
+        left_out.arguments = words;
+        struct test_clues clues = {names->pool, names->lists, &left_out, launcher,
+                                   .arguments = words};
+        test = choose(names, test, new_test(clues, NULL));
+        earlier = left_out;
+        launcher = &earlier;
+    }
+    return test;
+}
+
 static struct test test_during(const struct test_names *names, const struct program *program,
                                const struct variable *variables)
 {
@@ -154,6 +174,7 @@ static void add_standing(struct test_names *names, const struct program *program
         struct test outer = choose(
             names, test_during(names, launcher, whole),
             test_of_thread(names->pool, launcher, program->spawn ? program->spawn->test : NULL));
+        outer = choose(names, outer, test_of_left_out(names, program, launcher));
         standing->test = choose(names, outer, new_test(clues, before));
         if (!standing->marked && !variable_value(program->variables, "PRETALLY_TEST"))
             standing->marked = marked_during(names, launcher, before);
@@ -161,8 +182,9 @@ static void add_standing(struct test_names *names, const struct program *program
         standing->tree = pool_take(names->own_pool, sizeof *standing->tree);
         standing->tree->around = new_test(clues, NULL);
         /* A list is the run's own, so what is on it is no runner around the run. */
-        if (clues.arguments)
-            standing->test.name = test_lists_match(names->lists, program, NULL);
+        struct test listed = {
+            .name = clues.arguments ? test_lists_match(names->lists, program, NULL) : NULL};
+        standing->test = choose(names, test_of_left_out(names, program, NULL), listed);
     }
     const struct standing *kept =
         above && standings_equal(standing, above)
@@ -300,6 +322,10 @@ bool test_names_tell_apart(struct test_names *names, const struct dataset *datas
         const struct program *program = dataset->programs->pdata[i];
         const char *name = test_names_find(names, program, program->time_us, program->variables);
         g_hash_table_add(found, (gpointer)name);
+        /* Its runner would be the harness, had the filter not left it out. */
+        const struct standing *standing = g_hash_table_lookup(names->standings, program);
+        if (test_is_known(standing->test) && !standing->marked && !program->test)
+            return true;
         for (size_t j = 0; j < program->reading_count; j++) {
             const struct reading *reading = program->readings[j];
             if (reading->variables)

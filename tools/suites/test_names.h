@@ -37,5 +37,6 @@ struct test_files *test_names_files(struct test_names *names);
  * Neither may be used once the other's dataset is freed. */
 void test_names_pair(struct test_names *one, struct test_names *other);
 
-/* Whether they tell apart any of their dataset's work: one name for all of it does not. */
+/* Whether they tell apart any of their dataset's work: one name for all of it does not,
+ * unless a runner in the run gave it. */
 bool test_names_tell_apart(struct test_names *names, const struct dataset *dataset);

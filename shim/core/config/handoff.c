@@ -65,6 +65,7 @@ void handoff_encode(struct text *text, const struct handoff *handoff,
     put_string(text, "cpu", handoff->cpu_model);
     put_string(text, "record", handoff->record);
     put_string(text, "plan", handoff->plan);
+    put_string(text, "left_out", handoff->left_out);
     put_number(text, "@", "config", settings->seen_config);
     for (size_t i = 0; i < SETTING_COUNT; i++) {
         if (setting_definitions[i].tool_only)
@@ -111,6 +112,8 @@ static const char **string_named(struct span name, struct handoff *handoff,
         return &handoff->record;
     if (span_is(name, "plan"))
         return &handoff->plan;
+    if (span_is(name, "left_out"))
+        return &handoff->left_out;
     for (size_t i = 0; i < SETTING_COUNT; i++)
         if (span_is(name, setting_definitions[i].key))
             return &settings->values[i];

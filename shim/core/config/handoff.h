@@ -29,6 +29,7 @@ struct handoff {
     const char *cpu_model;    /* of that machine; not from `env`, whose output may travel */
     const char *record;       /* the name of the process's record in the folder */
     const char *plan;         /* the events' codes, when finding them took a lookup */
+    const char *left_out;     /* the chain of record/left_out.h */
 };
 
 /* Adds the variable's value. */

@@ -222,6 +222,12 @@ bool settings_admit(const struct settings *settings, const char *program, char *
     return !glob_list_matches(patterns_for(settings, SETTING_EXCLUDE, envp), program);
 }
 
+bool settings_have_filter(const struct settings *settings)
+{
+    return span_of(settings->values[SETTING_INCLUDE]).length > 0 ||
+           span_of(settings->values[SETTING_EXCLUDE]).length > 0;
+}
+
 bool settings_table_next(struct span *rest, struct span *key, struct span *value)
 {
     if (rest->length == 0)

@@ -82,6 +82,8 @@ int settings_anchor_dir(struct settings *settings, char *const *envp);
 
 /* Whether the filter lets a program be counted, if it were started with `envp`. */
 bool settings_admit(const struct settings *settings, const char *program, char *const *envp);
+/* Whether `include` or `exclude` is set. */
+bool settings_have_filter(const struct settings *settings);
 
 /* Takes the next entry of a table setting's value. */
 bool settings_table_next(struct span *rest, struct span *key, struct span *value);

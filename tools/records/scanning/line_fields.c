@@ -12,6 +12,9 @@ enum place {
     IN_EVENTS,
     IN_COUNTS,
     IN_ITEM,
+    IN_LEFT_OUT,
+    IN_LEFT_OUT_PROGRAM,
+    IN_LEFT_OUT_ARGUMENTS,
     IN_OTHER,
     IN_SAMPLES /* and one more for each of their arrays */
 };
@@ -102,8 +105,11 @@ static const struct field line_keys[] = {
     {"stacks", ARRAY, IN_SAMPLES + ARRAY_STACKS},
     {"callers", ARRAY, IN_SAMPLES + ARRAY_CALLERS},
     {"first", NUMBER, LINE(first)},
+    {"left_out", ARRAY, IN_LEFT_OUT},
     {.key = ""},
 };
+
+static const struct field left_out_keys[] = {{"args", ARRAY, IN_LEFT_OUT_ARGUMENTS}, {.key = ""}};
 
 static const struct field item_keys[] = {
     {"event", STRING, ITEM(event)},
@@ -129,10 +135,11 @@ static bool key_is(const struct field *field, const unsigned char *key, size_t l
 static const struct field *find_field(struct field_walk *walk, enum place place,
                                       const unsigned char *key, size_t length)
 {
-    const struct field *field = place == IN_LINE    ? line_keys
-                                : place == IN_ITEM  ? item_keys
-                                : place == IN_USAGE ? walk->usage_keys
-                                                    : NULL;
+    const struct field *field = place == IN_LINE               ? line_keys
+                                : place == IN_ITEM             ? item_keys
+                                : place == IN_USAGE            ? walk->usage_keys
+                                : place == IN_LEFT_OUT_PROGRAM ? left_out_keys
+                                                               : NULL;
     if (!field || length == 0 || length >= sizeof field->key || key[length - 1] == '\0')
         return NULL;
     const struct field **guess =
@@ -248,6 +255,9 @@ static int on_string(void *context, const unsigned char *text, size_t length)
     if (place_of(reader) == IN_ARGUMENTS && walk->wanted & PARSE_ARGUMENTS) {
         const char *argument = keep_string(walk, text, length, reader->fields.repeat > 0);
         g_array_append_val(reader->arguments, argument);
+    } else if (place_of(reader) == IN_LEFT_OUT_ARGUMENTS && walk->wanted & PARSE_ARGUMENTS) {
+        const char *argument = keep_string(walk, text, length, true);
+        g_array_append_val(reader->left_out, argument);
     } else if (place_of(reader) == IN_VARIABLES) {
         struct variable variable = {walk->variable, keep_string(walk, text, length, true)};
         g_array_append_val(reader->variables, variable);
@@ -273,6 +283,8 @@ static int enter(struct field_reader *reader, enum shape shape)
     } else if (shape == OBJECT && (outer == IN_EVENTS || outer == IN_COUNTS)) {
         inner = IN_ITEM;
         walk->item = (struct item){.value = RECORD_UNKNOWN};
+    } else if (shape == OBJECT && outer == IN_LEFT_OUT) {
+        inner = IN_LEFT_OUT_PROGRAM;
     }
     if (walk->depth == LINE_DEEPEST_NESTING)
         return 0;
@@ -317,6 +329,10 @@ static int on_end(void *context)
     struct field_reader *reader = context;
     const struct item *item = &reader->walk->item;
     bool was_item = place_of(reader) == IN_ITEM;
+    GArray *left_out = reader->left_out;
+    if (place_of(reader) == IN_LEFT_OUT_PROGRAM && left_out->len > 0 &&
+        g_array_index(left_out, const char *, left_out->len - 1))
+        g_array_append_vals(left_out, &(const char *){NULL}, 1);
     reader->walk->depth--;
     if (was_item && !item->event)
         reader->fields.misshapen = true;
@@ -360,6 +376,7 @@ static void restart(struct field_reader *reader)
 void field_reader_init(struct field_reader *reader, struct pool *pool, unsigned wanted)
 {
     reader->arguments = g_array_new(FALSE, FALSE, sizeof(const char *));
+    reader->left_out = g_array_new(FALSE, FALSE, sizeof(const char *));
     reader->variables = g_array_new(FALSE, FALSE, sizeof(struct variable));
     reader->events = g_array_new(FALSE, FALSE, sizeof(struct event));
     reader->counts = g_array_new(FALSE, FALSE, sizeof(struct count));
@@ -379,6 +396,7 @@ void field_reader_init(struct field_reader *reader, struct pool *pool, unsigned 
 void field_reader_clear(struct field_reader *reader)
 {
     g_array_unref(reader->arguments);
+    g_array_unref(reader->left_out);
     g_array_unref(reader->variables);
     g_array_unref(reader->events);
     g_array_unref(reader->counts);
@@ -396,6 +414,7 @@ const char *field_reader_read(struct field_reader *reader, struct span line)
     for (size_t i = 0; i < USAGE_FIELD_COUNT; i++)
         reader->fields.usage.fields[i] = RECORD_UNKNOWN;
     reader->arguments->len = reader->variables->len = reader->events->len = reader->counts->len = 0;
+    reader->left_out->len = 0;
     for (size_t i = 0; i < SAMPLE_ARRAY_COUNT; i++)
         reader->samples[i]->len = 0;
     walk->values = 0;

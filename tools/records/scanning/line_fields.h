@@ -20,7 +20,7 @@ struct line_fields {
 
 struct field_reader {
     struct line_fields fields;
-    GArray *arguments, *variables, *events, *counts;
+    GArray *arguments, *left_out, *variables, *events, *counts;
     GArray *samples[SAMPLE_ARRAY_COUNT]; /* of uint64_t; filled only with PARSE_SAMPLES */
     struct field_walk *walk;
 };

@@ -67,6 +67,8 @@ static struct program *make_program(struct line_parser *parser)
     struct traits traits = fields->traits;
     traits.repeat = (uint32_t)small_number(fields->repeat);
     traits.interval_ms = (uint32_t)small_number(fields->interval_ms);
+    if (reader->left_out->len > 0)
+        traits.left_out = intern_list(parser->pool, reader->left_out);
     program->traits = pool_intern(parser->pool, &traits, sizeof traits);
     program->usage = usage_pack(parser->pool, &fields->usage);
     program->variables = intern_list(parser->pool, reader->variables);
