@@ -191,7 +191,8 @@ d page-faults same, a page-faults better"
     assert_contains "$output" "BASE ran on Alpha, NEW on Beta"
     assert_lacks "$(pretally compare base base)" warning
     run -1 counted -o failed -- false
-    assert_contains "$(pretally compare failed failed)" "NEW: the command failed"
+    run -0 pretally compare failed failed
+    assert_contains "${lines[0]}" "warning: NEW's command failed"
 }
 
 @test "without tests, rows are matched by program" {

@@ -194,6 +194,14 @@ write_suite() {
         == {"page-faults": 10, cpu_ns: 100, wall_ns: null}' <<<"$output"
 }
 
+@test "a mean of less than one fault is shown as it is, and takes no part in the geometric mean" {
+    write_run base "a page-faults=0,1,0,0" "b page-faults=1000,1000,1000,1000"
+    write_run new "a page-faults=200,200,200,200" "b page-faults=1010,1010,1010,1010"
+    run -1 pretally compare -e faults base new
+    assert_equal "${lines[1]}" "geometric mean: page-faults +1.0%"
+    [[ ${lines[3]} == a\ *\ 0.25\ *200\ *800x* ]]
+}
+
 @test "text leads with the geometric mean and what changed, and counts the rest" {
     write_run base {a..i}" page-faults=1000,1000,1000"
     write_run new "a page-faults=4000,4000,4000" {b..h}" page-faults=900,1100,1300" \

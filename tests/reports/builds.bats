@@ -32,11 +32,11 @@ steps() {
 }
 
 @test "so are they with any ending after -x, and with the other spellings of -o" {
-    cp lib/main.c table.inc
+    cp lib/main.c table
     cp lib/main.c joined.inc
-    build 'gcc -x c -c table.inc; gcc -xc joined.inc -c -o j.o; gcc -c main.c
+    build 'gcc -x c -c table -o t.o; gcc -xc joined.inc -c -o j.o; gcc -c main.c
         gcc main.o -oapp; gcc main.o --output=other'
-    assert_equal "$(steps)" "app:ld joined.inc:as,cc1 main.c:as,cc1 other:ld table.inc:as,cc1"
+    assert_equal "$(steps)" "app:ld joined.inc:as,cc1 main.c:as,cc1 other:ld table:as,cc1"
 }
 
 @test "several sources in one command each get their own compiler and assembler" {

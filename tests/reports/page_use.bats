@@ -105,6 +105,10 @@ suite_lines() {
         'texts("#timeline .figures > b")' 'tap h1 0.5' 'one(".tooltip").hidden' \
         'one("#tables .filter").focus()' 'one("#tables th:last-child button").focus()' 'keys Tab' "$ends"
     assert_equal "${lines[*]}" '[false,true] [false,true] true true true ["app1 · pid 101 · status 0"] true [true,true]'
+    local ticks='frame().then(frame).then(() => texts(".fixed .lane .axis span"))'
+    browse 'size 1920x900' reload "$ticks" 'size 390x800' "$ticks" reload "$ticks"
+    [[ ${lines[0]} != "${lines[2]}" ]]
+    assert_equal "${lines[1]}" "${lines[2]}"
 }
 
 @test "on a phone, the first number of the hot code is in sight" {

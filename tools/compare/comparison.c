@@ -123,7 +123,7 @@ double comparison_geometric_mean(const struct comparison *comparison, const stru
     for (guint i = 0; i < comparison->changes->len; i++) {
         const struct change *change = &g_array_index(comparison->changes, struct change, i);
         if (change->event == gate->base->name && !change->key == is_of_whole &&
-            !isnan(change->low) && change->base > 0 && change->new > 0 &&
+            !isnan(change->low) && fmin(change->base, change->new) >= 1 &&
             fmax(change->base, change->new) >= tiny_change(gate->base)) {
             sum += log(change->new / change->base);
             count++;

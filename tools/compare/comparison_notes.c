@@ -323,6 +323,8 @@ void comparison_add_notes(struct comparison *comparison, const struct comparison
         comparison->flaw = "BASE seems to have been recorded more than once";
     if (comparison->method == METHOD_PAIRED)
         comparison_add_paired_notes(comparison);
+    else if (command_failed(comparison->new))
+        comparison->caution = g_strdup("NEW's command failed");
     comparison_add_simulated_notes(comparison);
     note_idle_runner(comparison, choices->idle_runner);
     if (choices->base_lacks_faults)

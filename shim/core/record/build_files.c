@@ -28,8 +28,9 @@ static const char options_like_output[] = "-object -oformat -omagic -onetrip -op
 struct command_walk {
     struct build_files *files;
     enum build_tool tool;
-    enum { NEXT_IS_ANY, NEXT_IS_VALUE, NEXT_IS_OUTPUT, NEXT_IS_LANGUAGE, NEXT_IS_SOURCE } next;
+    enum { NEXT_IS_ANY, NEXT_IS_VALUE, NEXT_IS_OUTPUT, NEXT_IS_LANGUAGE } next;
     bool stops_before_link, has_objects;
+    bool has_language; /* from -x, for all the files that follow */
     int response_files_left;
 };
 
@@ -98,8 +99,8 @@ static void take_option(struct command_walk *walk, struct span option)
         walk->next = NEXT_IS_OUTPUT;
     else if (span_is(option, "-x") && walk->tool == TOOL_COMPILER)
         walk->next = NEXT_IS_LANGUAGE;
-    else if (is_among(option, "-xc -xc++ -xassembler -xassembler-with-cpp -xf95 -xf77"))
-        walk->next = NEXT_IS_SOURCE;
+    else if (is_among(option, "-xc -xc++ -xassembler -xassembler-with-cpp -xf95 -xf77 -xnone"))
+        walk->has_language = !span_is(option, "-xnone");
     else if (span_skip(&option, "--output="))
         keep_path(walk->files->output, option.start);
     else if (is_among(option, options_with_values))
@@ -108,7 +109,7 @@ static void take_option(struct command_walk *walk, struct span option)
         keep_path(walk->files->output, option.start + strlen("-o"));
 }
 
-static void take_operand(struct command_walk *walk, const char *path, bool has_language)
+static void take_operand(struct command_walk *walk, const char *path)
 {
     struct build_files *files = walk->files;
     struct span ending = ending_of(path);
@@ -117,7 +118,8 @@ static void take_operand(struct command_walk *walk, const char *path, bool has_l
             keep_path(files->output, path);
     } else if (is_among(ending, "o lo obj a so")) {
         walk->has_objects = true;
-    } else if (walk->tool != TOOL_LINKER && (has_language || is_among(ending, source_endings))) {
+    } else if (walk->tool != TOOL_LINKER &&
+               (walk->has_language || is_among(ending, source_endings))) {
         if (files->source_count++ == 0)
             keep_path(files->source, path);
     } else if (walk->tool == TOOL_COMPILER && files->source_count == 0 && ending.length > 0) {
@@ -129,16 +131,17 @@ static void take_operand(struct command_walk *walk, const char *path, bool has_l
 static void take_word(struct command_walk *walk, const char *word)
 {
     int role = walk->next;
-    walk->next =
-        role == NEXT_IS_LANGUAGE && strcmp(word, "none") != 0 ? NEXT_IS_SOURCE : NEXT_IS_ANY;
+    walk->next = NEXT_IS_ANY;
     if (role == NEXT_IS_OUTPUT)
         keep_path(walk->files->output, word);
-    else if (role == NEXT_IS_VALUE || role == NEXT_IS_LANGUAGE || word[0] == '@' || !word[0])
+    else if (role == NEXT_IS_LANGUAGE)
+        walk->has_language = strcmp(word, "none") != 0;
+    else if (role == NEXT_IS_VALUE || word[0] == '@' || !word[0])
         return;
     else if (word[0] == '-')
         take_option(walk, span_of(word));
     else
-        take_operand(walk, word, role == NEXT_IS_SOURCE);
+        take_operand(walk, word);
 }
 
 /* Only a regular file: to open a pipe or a device could disturb the program that is to read it. */

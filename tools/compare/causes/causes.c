@@ -213,6 +213,16 @@ static void weigh_stacks(const struct inquiry *inquiry)
     }
 }
 
+static bool has_function_without_callers(const GArray *causes)
+{
+    for (guint i = 0; i < causes->len; i++) {
+        const struct cause *cause = &g_array_index(causes, struct cause, i);
+        if (!cause->is_program && !cause->callers)
+            return true;
+    }
+    return false;
+}
+
 /* Returns the remark. */
 static const char *inquire(struct inquiry *inquiry, struct comparison *comparison,
                            const struct breakdowns *all)
@@ -237,8 +247,7 @@ static const char *inquire(struct inquiry *inquiry, struct comparison *compariso
     judge_functions(inquiry);
     if (all->have_stacks[IN_BASE] && all->have_stacks[IN_NEW])
         weigh_stacks(inquiry);
-    else if (inquiry->found->len > 0 &&
-             !g_array_index(inquiry->found, struct cause, inquiry->found->len - 1).callers)
+    else if (has_function_without_callers(inquiry->found))
         comparison_add_note_once(
             comparison, "causes",
             g_strdup("to see the callers of the causes, record both sides with --stacks"));

@@ -57,15 +57,22 @@ static char *words_for_interval(const struct change *change)
     return g_strconcat(low, " to ", high, NULL);
 }
 
+/* A rise from a mean of 0.3 is a factor, which "0" would not explain. */
+static char *words_for_mean(double mean, enum unit unit)
+{
+    return unit == UNIT_COUNT && mean > 0 && mean < 1 ? g_strdup_printf("%.2g", mean)
+                                                      : words_for_value(mean, unit);
+}
+
 static char *words_in_column(const struct change *change, size_t column)
 {
     switch (column) {
     case EVENT:
         return g_strdup(change->event);
     case BASE:
-        return words_for_value(change->base, change->unit);
+        return words_for_mean(change->base, change->unit);
     case NEW:
-        return words_for_value(change->new, change->unit);
+        return words_for_mean(change->new, change->unit);
     case CHANGE:
         return words_for_change(change->fraction);
     case INTERVAL:

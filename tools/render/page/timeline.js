@@ -85,6 +85,8 @@ function timelineSection(scope) {
         onchange: () => update(brevity.set(hidesBrief.checked ? "hide" : "show"))});
     let visible;
 
+    const drawRuler = () => ruler.replaceChildren(axis(timeTicks(view.from, view.to, clamp(innerWidth / 140, 3, 10))));
+    new ResizeObserver(drawRuler).observe(ruler);
     function update() {
         const {from, to} = view, words = wordsIn(filter), skipsBrief = hidesBrief.checked && words.length === 0;
         visible = visibleProcesses(processes, process =>
@@ -92,7 +94,7 @@ function timelineSection(scope) {
             isInScope(process) && words.every(word => textOf(process).includes(word)), view.folded);
         list.show(visible);
         strip.mark(from, to);
-        ruler.replaceChildren(axis(timeTicks(from, to, clamp(innerWidth / 140, 3, 10))));
+        drawRuler();
         count.textContent = (visible.length < processes.length ? `${grouped(visible.length)} of ` : "") +
             counted(processes.length, "process", "processes");
     }
