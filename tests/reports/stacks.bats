@@ -77,7 +77,7 @@ total_percent() {
 }
 
 @test "folded has a line for each stack, under the other keys, with names that cannot break it" {
-    pretally report -o pretally.out/all.folded
+    pretally report --top 1 -o pretally.out/all.folded
     assert_equal "$(awk '{ sum += $NF } END { print sum }' pretally.out/all.folded)" \
         "$(report_value .total.samples --by symbol)"
     grep -qE "$FROM_START;right;spin [0-9]+$" pretally.out/all.folded
@@ -89,7 +89,7 @@ total_percent() {
 
 @test "go tool pprof reads the profile, with its labels" {
     require_program go
-    pretally report --by test,rank -o pretally.out/all.pprof
+    pretally report --by test,rank --top 1 -o pretally.out/all.pprof
     pretally report --strict >/dev/null
     run -0 --separate-stderr go tool pprof -top -cum -sample_index=samples pretally.out/all.pprof
     assert_contains "$output" "of $(report_value .total.samples --by symbol) total"

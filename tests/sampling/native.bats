@@ -45,6 +45,17 @@ renamed() {
     assert_equal "$(report_value .rows[0].key.line --by line)" "$ROOT/tests/programs/${FIRST#* }"
 }
 
+@test "a debug file that is damaged or of another build is named as the cause" {
+    objcopy --only-keep-debug "$PROGRAMS/hot" hot.debug
+    objcopy --strip-all --add-gnu-debuglink=hot.debug "$PROGRAMS/hot" hot
+    local spoil
+    for spoil in "truncate -s 2000" "objcopy --only-keep-debug $PROGRAMS/pages"; do
+        $spoil hot.debug
+        sampled ./hot first=40
+        assert_contains "$(notes_of "unknown code" --by symbol)" "debug file is damaged or of another build"
+    done
+}
+
 @test "a separate debug file is found, and a merge adds the names of one that comes later" {
     objcopy --only-keep-debug "$PROGRAMS/hot" hot.debug
     objcopy --strip-all --add-gnu-debuglink=hot.debug "$PROGRAMS/hot" hot

@@ -28,6 +28,22 @@ build_stacked() {
     assert_equal "$(report_value '.rows[] | select(.key.symbol == "inlined") | [.samples, .total_samples > 30]' --by symbol)" "[0,true]"
 }
 
+@test "code without .eh_frame is unwound by its .debug_frame, compressed or not" {
+    local compression
+    for compression in none zlib; do
+        build_stacked -fomit-frame-pointer -fno-asynchronous-unwind-tables -gz=$compression
+        stacked ./stacked sorting=40 deep=40
+        assert_scene sorting "$FROM_START;sorting;.*qsort.*;compare;spin"
+        assert_scene deep "$FROM_START;deep;(descend;){150}spin"
+    done
+}
+
+@test "time in the vDSO, which has no names, is explained" {
+    stacked "$PROGRAMS/stacked" timing=100
+    (($(stack_percent '\[vdso\]$') >= 30)) || skip "this kernel's vDSO has names, or takes little time"
+    assert_contains "$(notes_of "unknown code" --by symbol)" "in the kernel's vDSO"
+}
+
 @test "a static program has stacks too" {
     build_stacked -static 2>/dev/null
     stacked ./stacked sorting=60

@@ -47,7 +47,7 @@ configure_meson() {
 
 @test "only the last programs that were left out are recorded, and none with args = off" {
     local word deep=()
-    for word in {1..9}; do deep+=(env "LONG=$word$(printf %300s)"); done
+    for word in {1..9}; do deep+=(env "LONG=$word$(printf %0300d 0)"); done
     counted --exclude env -- "${deep[@]}" sh -c '/bin/true; :'
     assert_equal "$(jq -sc 'map(select(.type == "start" and .origin == "exec")) | sort_by(.time_us)
         | map([.left_out[]?.args[1][5:6]] | add)' pretally.out/*)" '["456789",null]'

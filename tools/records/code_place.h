@@ -31,6 +31,7 @@ struct code_place {
 
 /* Without a line. In ANONYMOUS_MODULE, the gap is the name of the runtime instead. */
 #define GAP_ZSTD "zstd"             /* the debug data is compressed in a way that libelf lacks */
+#define GAP_UNMATCHED "unmatched"   /* the debug file beside it is damaged, or of another build */
 #define GAP_UNREADABLE "unreadable" /* libdw refuses the debug data */
 #define GAP_NO_LINE "no line"       /* the compiler gave this code none */
 /* With a line, but without the inlined calls. */

@@ -14,7 +14,7 @@ static gboolean write_folded(FILE *output, const struct report *report, GError *
     g_autofree bool *is_prefix = g_new(bool, table->field_count);
     for (size_t i = 0; i < table->field_count; i++)
         is_prefix[i] = (int)i != stack && field_is_shown(table, i);
-    for (size_t r = 0; r < report->row_count; r++) {
+    for (size_t r = 0; r < table->rows->len; r++) {
         const struct row *row = table->rows->pdata[r];
         g_autoptr(GString) line = g_string_new(NULL);
         for (size_t i = 0; i < table->field_count; i++) {

@@ -159,7 +159,7 @@ static gboolean write_pprof(FILE *output, const struct report *report, GError **
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
     const struct profile_writer writer = {output, strings, functions};
     write_head(&writer, report);
-    for (size_t i = 0; i < report->row_count; i++)
+    for (size_t i = 0; i < report->table->rows->len; i++)
         write_sample(&writer, report->table, report->table->rows->pdata[i]);
     return TRUE;
 }

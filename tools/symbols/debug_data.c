@@ -1,11 +1,14 @@
 #include "symbols/debug_data.h"
 
+#include "core/base/files.h"
 #include "symbols/code_event.h"
 #include "symbols/dropped_lines.h"
+#include "symbols/elf_sections.h"
 #include "symbols/extents.h"
 #include "symbols/function_names.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -34,16 +37,10 @@ struct debug_data {
 /* `name` is without the start, which differs for the old kind of compression. */
 static Elf_Scn *debug_section(Elf *elf, const char *name, GElf_Shdr *header)
 {
-    size_t names = 0;
-    elf_getshdrstrndx(elf, &names);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        struct span rest =
-            span_of(gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL);
-        if ((span_skip(&rest, ".debug_") || span_skip(&rest, ".zdebug_")) && span_is(rest, name) &&
-            header->sh_type != SHT_NOBITS)
-            return section;
-    }
-    return NULL;
+    g_autofree char *usual = g_strconcat(".debug_", name, NULL);
+    g_autofree char *old = g_strconcat(".zdebug_", name, NULL);
+    Elf_Scn *section = elf_section_named(elf, usual, header);
+    return section ? section : elf_section_named(elf, old, header);
 }
 
 static uint64_t start_of_code(Elf *elf)
@@ -99,16 +96,31 @@ static const char *why_unreadable(Elf *elf)
     return is_zstd ? GAP_ZSTD : GAP_UNREADABLE;
 }
 
+static bool has_linked_file_beside(Elf *elf, const char *path)
+{
+    GElf_Word checksum;
+    const char *name = path ? dwelf_elf_gnu_debuglink(elf, &checksum) : NULL;
+    if (!name || g_str_equal(name, path_base_name(path)))
+        return false;
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *linked = g_build_filename(folder, name, NULL);
+    return g_file_test(linked, G_FILE_TEST_EXISTS);
+}
+
 static const char *gap_of_module(Dwfl_Module *module)
 {
     GElf_Addr bias;
-    const char *gap = why_unreadable(dwfl_module_getelf(module, &bias)), *separate = NULL;
-    dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, &separate);
+    Elf *binary = dwfl_module_getelf(module, &bias);
+    const char *gap = why_unreadable(binary), *path = NULL, *separate = NULL;
+    dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, &path, &separate);
+    if (!gap && !separate && has_linked_file_beside(binary, path))
+        return GAP_UNMATCHED;
     int fd = !gap && separate ? open(separate, O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0)
         return gap;
     Elf *elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
-    gap = why_unreadable(elf);
+    /* A file that is cut short has lost its list of sections. */
+    gap = elf_nextscn(elf, NULL) ? why_unreadable(elf) : GAP_UNMATCHED;
     elf_end(elf);
     close(fd);
     return gap;

@@ -1,6 +1,7 @@
 #include "symbols/unwind/call_frames.h"
 
 #include "support/pool.h"
+#include "symbols/elf_sections.h"
 
 #include <elfutils/libdw.h>
 #include <gelf.h>
@@ -12,9 +13,11 @@ struct call_frames {
     char *image; /* of an ELF file in memory, or NULL */
     Elf *elf;
     Dwarf_CFI *information;
-    GArray *segments;  /* of GElf_Phdr */
-    struct pool *pool; /* many addresses have equal rules */
-    GHashTable *rules; /* by offset */
+    struct call_frames *wrapped_debug_frame; /* for code that .eh_frame lacks; or NULL */
+    Dwarf *debug;                            /* of that */
+    GArray *segments;                        /* of GElf_Phdr */
+    struct pool *pool;                       /* many addresses have equal rules */
+    GHashTable *rules;                       /* by offset */
 };
 
 static struct call_frames *call_frames_new(Elf *elf, char *image)
@@ -23,23 +26,13 @@ static struct call_frames *call_frames_new(Elf *elf, char *image)
     *frames = (struct call_frames){image,
                                    elf,
                                    dwarf_getcfi_elf(elf),
-                                   g_array_new(FALSE, FALSE, sizeof(GElf_Phdr)),
-                                   pool_new(NULL),
-                                   g_hash_table_new(NULL, NULL)};
+                                   .segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr)),
+                                   .pool = pool_new(NULL),
+                                   .rules = g_hash_table_new(NULL, NULL)};
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
         if (segment.p_type == PT_LOAD)
             g_array_append_val(frames->segments, segment);
-    return frames;
-}
-
-/* It is read and not mapped, since a file that is then overwritten would raise SIGBUS. */
-struct call_frames *call_frames_of_file(int fd)
-{
-    elf_version(EV_CURRENT);
-    struct call_frames *frames = call_frames_new(elf_begin(fd, ELF_C_READ, NULL), NULL);
-    elf_cntl(frames->elf, ELF_C_FDDONE);
-    close(fd);
     return frames;
 }
 
@@ -59,7 +52,7 @@ struct call_frames *call_frames_of_vdso(void)
 }
 
 /* libdw takes nothing but ELF files. */
-struct call_frames *call_frames_of_section(struct span section, uint64_t address)
+static struct call_frames *wrap_section(const char *name, struct span section, uint64_t address)
 {
     extern const Elf64_Ehdr __ehdr_start;
     struct wrapping {
@@ -73,7 +66,8 @@ struct call_frames *call_frames_of_section(struct span section, uint64_t address
           .sh_offset = offsetof(struct wrapping, names),
           .sh_size = sizeof wrapping.names},
          {1, SHT_PROGBITS, SHF_ALLOC, address, sizeof wrapping, .sh_size = section.length}},
-        "\0.eh_frame"};
+        ""};
+    g_strlcpy(wrapping.names + 1, name, sizeof wrapping.names - 1);
     wrapping.header.e_phoff = wrapping.header.e_phnum = 0;
     wrapping.header.e_shoff = offsetof(struct wrapping, sections);
     wrapping.header.e_shnum = G_N_ELEMENTS(wrapping.sections);
@@ -83,10 +77,46 @@ struct call_frames *call_frames_of_section(struct span section, uint64_t address
     return call_frames_of_image(g_string_free(image, FALSE), sizeof wrapping + section.length);
 }
 
+struct call_frames *call_frames_of_section(struct span section, uint64_t address)
+{
+    return wrap_section(".eh_frame", section, address);
+}
+
+/* Alone, since libdw would read all the other debug sections too. Go's is passed over: its frame
+ * pointers also lead across its changes of stack. */
+static void read_debug_frame(struct call_frames *frames)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = elf_section_named(frames->elf, ".gopclntab", &header)
+                           ? NULL
+                           : elf_section_named(frames->elf, ".debug_frame", &header);
+    if (!section || ((header.sh_flags & SHF_COMPRESSED) && elf_compress(section, 0, 0) < 0))
+        return;
+    const Elf_Data *data = elf_getdata(section, NULL);
+    if (!data || !data->d_buf)
+        return;
+    frames->wrapped_debug_frame =
+        wrap_section(".debug_frame", (struct span){data->d_buf, data->d_size}, 0);
+    frames->debug = dwarf_begin_elf(frames->wrapped_debug_frame->elf, DWARF_C_READ, NULL);
+}
+
+/* It is read and not mapped, since a file that is then overwritten would raise SIGBUS. */
+struct call_frames *call_frames_of_file(int fd)
+{
+    elf_version(EV_CURRENT);
+    struct call_frames *frames = call_frames_new(elf_begin(fd, ELF_C_READ, NULL), NULL);
+    read_debug_frame(frames);
+    elf_cntl(frames->elf, ELF_C_FDDONE);
+    close(fd);
+    return frames;
+}
+
 static void clear(gpointer data)
 {
     struct call_frames *frames = data;
     g_clear_pointer(&frames->information, dwarf_cfi_end);
+    dwarf_end(frames->debug);
+    g_clear_pointer(&frames->wrapped_debug_frame, call_frames_release);
     elf_end(frames->elf);
     g_free(frames->image);
     g_array_unref(frames->segments);
@@ -135,7 +165,8 @@ static const struct rule_step *rule_at(const struct call_frames *frames, uint64_
     g_autofree Dwarf_Frame *frame = NULL;
     Dwarf_Op *operations;
     size_t count;
-    if (dwarf_cfi_addrframe(frames->information, address, &frame) != 0 ||
+    if ((dwarf_cfi_addrframe(frames->information, address, &frame) != 0 &&
+         dwarf_cfi_addrframe(dwarf_getcfi(frames->debug), address, &frame) != 0) ||
         dwarf_frame_cfa(frame, &operations, &count) != 0)
         return NULL;
     g_autoptr(GArray) rule = g_array_new(FALSE, FALSE, sizeof(struct rule_step));
@@ -165,7 +196,7 @@ static uint64_t address_of(const struct call_frames *frames, uint64_t offset)
 const struct rule_step *call_frames_find(struct call_frames *frames, uint64_t offset)
 {
     gpointer rule = NULL;
-    if (frames->information &&
+    if ((frames->information || frames->debug) &&
         !g_hash_table_lookup_extended(frames->rules, GSIZE_TO_POINTER(offset), NULL, &rule)) {
         rule = (gpointer)rule_at(frames, address_of(frames, offset));
         g_hash_table_insert(frames->rules, GSIZE_TO_POINTER(offset), rule);

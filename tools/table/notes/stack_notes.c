@@ -33,7 +33,8 @@ static void note_unwound(struct report *report, const struct sample_reader *read
     report_add_note(report, "cut stacks", false,
                     "%s of the stacks are cut, and begin with " CUT_FRAME
                     ": they are deeper than %g KiB, are in "
-                    "code that cannot be unwound, or were taken as a program began or ended%s%s",
+                    "code that cannot be unwound or runs on another stack, or were taken as a "
+                    "program began or ended%s%s",
                     share, (double)reader->least_stack_bytes / 1024,
                     reader->least_stack_bytes < MOST_STACK_BYTES
                         ? "; with more locked memory (`ulimit -l`), up to 32 KiB are read"

@@ -14,6 +14,8 @@ static const char *const causes[][2] = {
                "use elfutils 0.189 or later, or build with -gz=zlib"},
     {GAP_UNREADABLE, "binaries whose debug data libdw cannot read: it is damaged, or of a newer "
                      "kind; use a later elfutils, or build with -gdwarf-4"},
+    {GAP_UNMATCHED, "binaries whose debug file is damaged or of another build; put the one from "
+                    "this build beside them, and merge the records"},
     {GAP_NO_LINE, "code that has debug data, but for which the compiler gave no line; "
                   "--by symbol names it"},
     {GAP_SPLIT,
@@ -46,6 +48,9 @@ char *unknown_code_cause(const struct code_place *place, const struct table *tab
     bool is_known = wanted == WANTS_SYMBOL ? place->symbol != NULL
                     : wanted == WANTS_LINE ? place->file != NULL
                                            : place->inlined || (place->file && !place->gap);
+    if (!is_known && g_strcmp0(place->module, "[vdso]") == 0)
+        return g_strdup("the kernel's vDSO, which has no names and serves calls such as "
+                        "clock_gettime; --stacks shows who made them");
     if (is_known || !place->module || place->module[0] == '[')
         return NULL;
     bool gap_explains = wanted != WANTS_SYMBOL || !place->file;
