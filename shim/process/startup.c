@@ -129,7 +129,7 @@ static void describe_program(const char *path, char *const *argv, char *const *e
 
     text = arena_text(&self.arena);
     line_add_program(&text, &self.machine, exe, path, argv, &self.settings);
-    line_add_left_out(&text, self.handoff.left_out);
+    line_add_left_out(&text, self.handoff.left_out, &self.settings);
     self.handoff.left_out = NULL;
     self.program = arena_keep(&self.arena, &text);
 
@@ -177,10 +177,9 @@ static void start(char **argv, char **envp)
     const char *path = find_path(argv);
     self.admitted = !error && !self.handoff.sandboxed &&
                     settings_admit(&self.settings, path_base_name(path), envp);
-    if (!settings_on(&self.settings, SETTING_ARGS))
-        self.handoff.left_out = NULL;
-    else if (!self.admitted && argv && settings_have_filter(&self.settings))
-        self.handoff.left_out = left_out_extend(&self.arena, self.handoff.left_out, argv);
+    if (!self.admitted && !self.handoff.sandboxed && argv && settings_have_filter(&self.settings))
+        self.handoff.left_out = left_out_extend(self.handoff.left_out, path_base_name(path), argv,
+                                                envp, &self.settings);
     if (self.admitted && self.handoff.simulated)
         self.admitted = simulation_enter(argv, envp);
     if (self.admitted) {

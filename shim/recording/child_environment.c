@@ -150,8 +150,13 @@ static char **map_copy(size_t words)
     return mapped.copy;
 }
 
-int child_environment_launch(char *const *envp, int (*launch)(char *const *envp, void *context),
-                             void *context)
+static bool is_too_big(int result)
+{
+    return (result < 0 ? errno : result) == E2BIG;
+}
+
+static int launch_with_changes(char *const *envp, int (*launch)(char *const *envp, void *context),
+                               void *context)
 {
     struct changes changes = changes_for(envp);
     if (changes.words == 0)
@@ -166,7 +171,22 @@ int child_environment_launch(char *const *envp, int (*launch)(char *const *envp,
     if (!on_stack)
         unmap_copy();
     /* What we added may have been the few bytes too many. */
-    return (result < 0 ? errno : result) == E2BIG ? launch(envp, context) : result;
+    return is_too_big(result) ? launch(envp, context) : result;
+}
+
+int child_environment_launch(char *const *envp, int (*launch)(char *const *envp, void *context),
+                             void *context)
+{
+    int result = launch_with_changes(envp, launch, context);
+    char *end =
+        self.handoff.left_out && is_too_big(result) ? handoff_optional_end(run_entry.data) : NULL;
+    if (!end)
+        return result;
+    /* One byte, so that another thread's launch finds a whole value either way. */
+    *end = '\0';
+    result = launch_with_changes(envp, launch, context);
+    *end = ';';
+    return result;
 }
 
 /* Another thread may still be reading a copy, so none is ever unmapped; the last is reused. */

@@ -11,7 +11,7 @@ struct host_process {
     pid_t pid;
     /* False in a privileged program: every hook then passes straight through. */
     bool loaded;
-    /* By the filter. Without it we make no system call, and only pass the run on. */
+    /* By the filter. Without it we count nothing, and only pass the run on. */
     bool admitted;
     bool simulated;      /* it runs on Callgrind, for a `run --simulate` */
     bool forked;         /* and has not exec'd since */

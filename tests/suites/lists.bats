@@ -45,15 +45,33 @@ configure_meson() {
     assert_contains "${lines[0]}" "Passed: 1 same, 1 new"
 }
 
-@test "only the last programs that were left out are recorded, and none with args = off" {
-    local word deep=()
-    for word in {1..9}; do deep+=(env "LONG=$word$(printf %0300d 0)"); done
-    counted --exclude env -- "${deep[@]}" sh -c '/bin/true; :'
-    assert_equal "$(jq -sc 'map(select(.type == "start" and .origin == "exec")) | sort_by(.time_us)
-        | map([.left_out[]?.args[1][5:6]] | add)' pretally.out/*)" '["456789",null]'
-    PRETALLY_ARGS=off counted -o private --exclude env -- "${deep[@]}" true
-    assert_contains "$(cat private/*)" '"exe":"true"'
-    assert_lacks "$(cat private/*)" LONG
+@test "long commands that were left out do not push out the one that names the test" {
+    write_script long.sh 'env A=1 env B=1 env "LONG=$(printf %03500d 0)" $PAGES 10000'
+    configure_cmake 'add_test(NAME long COMMAND ${CMAKE_SOURCE_DIR}/long.sh)'
+    counted --include pages -- ctest --test-dir build -R long
+    assert_tests "long=1"
+}
+
+@test "a test that was left out is known by its own folder, and only below its runner" {
+    mkdir x y
+    write_script moves.sh 'cd ../y && $PAGES 10000'
+    configure_cmake 'foreach(name x y)' 'add_test(NAME ${name} COMMAND ${CMAKE_SOURCE_DIR}/moves.sh
+        WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}/${name})' 'endforeach()'
+    counted --include pages -- sh -c '$PAGES 10000; ctest --test-dir build -R "^[xy]$"'
+    assert_tests "x=1, y=1"
+}
+
+@test "with args = off, no record has the arguments of a program that was left out" {
+    counted --exclude env -- env SECRET=1 true
+    assert_contains "$(cat pretally.out/true.*)" SECRET
+    counted -o private --exclude env -- env SECRET=1 PRETALLY_ARGS=off true
+    assert_contains "$(cat private/true.*)" '"exe":"true"'
+    assert_lacks "$(cat private/true.*)" SECRET
+}
+
+@test "a command at the limit of its length still starts from a program that was left out" {
+    counted --exclude env,xargs -- sh -c 'ulimit -s 512; seq -f %0200g 2000 | xargs env true'
+    assert_between "$(report_value '.rows[] | select(.key.exe == "true").processes.total')" 3 9
 }
 
 @test "CTest: below make, and the names survive merging and the build's removal" {

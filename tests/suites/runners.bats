@@ -132,7 +132,7 @@ END
         'AC_CONFIG_FILES([Makefile lib/Makefile])' AC_OUTPUT >configure.ac
     printf '%s\n' 'SUBDIRS = lib' 'TESTS = small.sh sub/large.sh' >Makefile.am
     write_script small.sh '$PAGES 10000'
-    write_script lib/small.sh '$PAGES 10000'
+    write_script lib/small.sh 'cd /; $PAGES 10000'
     echo 'TESTS = small.sh' >lib/Makefile.am
     write_script sub/large.sh '$PAGES 10000 & $PAGES 10000; wait'
     aclocal && automake --add-missing && autoconf && ./configure
@@ -148,6 +148,15 @@ END
     echo 'use v5.10; system $ENV{PAGES}, 20000; say for qw(1..1 ok)' >t/large.t
     counted -- prove -j2 t/small.t ./t/large.t
     assert_tests "t/large.t=2, t/small.t=1"
+    counted --include pages -- prove -j2 t/small.t ./t/large.t
+    assert_tests "t/large.t=2, t/small.t=1"
+}
+
+@test "an outer runner that the filter leaves out still names the work" {
+    write_script t/a.sh '$PAGES 10000; echo 1..1; echo ok'
+    counted --include pages -- sh -c 'PYTEST_CURRENT_TEST="outer (call)" prove --ext .sh --exec sh t'
+    assert_tests "outer=1"
+    KEY=test=inner assert_tests "t/a.sh=1"
 }
 
 @test "prove: tests in any language, with arguments or by an absolute path" {

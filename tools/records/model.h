@@ -54,14 +54,20 @@ struct spawn {
     bool failed; /* it takes back the line with the same time */
 };
 
+/* A program that the filter left out. */
+struct left_out {
+    const char *exe, *cwd;
+    const char *const *arguments;
+    const struct variable *variables;
+};
+
 /* What many programs have in common, and so is interned. */
 struct traits {
     const char *origin, *path, *cpu_model, *label, *test_variables, *split, *problem;
     const char *wrapper; /* a program that ran just before it in its process, and left no record */
     const char *source_file, *output_file; /* of a build tool whose arguments hide them */
-    /* The arguments of the programs that the filter left out before it, or NULL. Those of each end
-     * with NULL, and one more NULL follows the last. Only with NEEDS_ARGUMENTS. */
-    const char *const *left_out;
+    /* Since the last recorded program, or NULL. A NULL `exe` ends it. Only with NEEDS_ARGUMENTS. */
+    const struct left_out *left_out;
     uint64_t more_source_files;
     uint64_t epoch_us;
     uint32_t repeat, interval_ms;

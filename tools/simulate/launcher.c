@@ -146,7 +146,7 @@ static char *describe_start(struct launcher *launcher)
     TEXT_ON_STACK(program, LINE_SIZE);
     line_add_program(&program, &machine, path_base_name(launcher->command[0]), launcher->command[0],
                      launcher->command, &launcher->settings);
-    line_add_left_out(&program, g_steal_pointer(&handoff->left_out));
+    line_add_left_out(&program, g_steal_pointer(&handoff->left_out), &launcher->settings);
     TEXT_ON_STACK(variables, RECORD_MOST_VARIABLE_BYTES);
     line_add_variables(&variables, launcher->environment, &launcher->settings);
     struct start_line start = {{handoff->id, handoff->next_program++},

@@ -49,9 +49,9 @@ char *silent_runner_advice(const struct dataset *dataset, const char *const *com
     for (guint i = 0; !runner && i < dataset->programs->len; i++) {
         const struct program *program = dataset->programs->pdata[i];
         runner = runner_of(program->exe, program->arguments);
-        for (const char *const *words = program->traits->left_out; !runner && words && *words;
-             words += g_strv_length((char **)words) + 1)
-            runner = runner_of(path_base_name(words[0]), words);
+        for (const struct left_out *each = program->traits->left_out; !runner && each && each->exe;
+             each++)
+            runner = runner_of(each->exe, each->arguments);
     }
     return runner ? g_strdup_printf("the tests of %s have no names here; for a row for each, %s",
                                     runner->name, runner->advice)

@@ -13,7 +13,7 @@ const char *const listing_runner_names[RUNNER_COUNT] = {NULL, "ctest", "meson"};
 struct test_lists {
     struct pool *pool;
     GHashTable *names;       /* for each command's key, a tree of them, with their whole commands */
-    GHashTable *runner_runs; /* in which a runner itself was recorded */
+    GHashTable *runner_runs; /* whose records show the runner itself */
 };
 
 const char *argument_after(const char *const *arguments, const char *option)
@@ -118,6 +118,14 @@ static void add_test(struct test_lists *lists, uint64_t run, const json_t *test)
         add_name(lists, command_key(run, directory, words, count), name, whole);
 }
 
+static bool follows_left_out_runner(const struct program *program)
+{
+    for (const struct left_out *each = program->traits->left_out; each && each->exe; each++)
+        if (listing_runner_named(each->exe))
+            return true;
+    return false;
+}
+
 struct test_lists *test_lists_new(const struct dataset *dataset)
 {
     struct test_lists *lists = g_new(struct test_lists, 1);
@@ -133,7 +141,7 @@ struct test_lists *test_lists_new(const struct dataset *dataset)
     }
     for (guint i = 0; json_array_size(lines) > 0 && i < dataset->programs->len; i++) {
         const struct program *program = dataset->programs->pdata[i];
-        if (listing_runner_of(program))
+        if (listing_runner_of(program) || follows_left_out_runner(program))
             g_hash_table_add(lists->runner_runs, GSIZE_TO_POINTER(program->run));
     }
     return lists;

@@ -1,6 +1,5 @@
 #include "suites/test_names.h"
 
-#include "core/base/files.h"
 #include "records/process_tree.h"
 #include "suites/test_files.h"
 
@@ -106,25 +105,6 @@ static struct test choose(const struct test_names *names, struct test outer, str
     return inner_counts && test_is_known(inner) ? inner : outer;
 }
 
-/* Their variables are not known, and their folder is taken to be the program's. */
-static struct test test_of_left_out(const struct test_names *names, const struct program *program,
-                                    const struct program *launcher)
-{
-    struct test test = {0};
-    struct program earlier, left_out = *program;
-    const char *const *words = program_is_fork(program) ? NULL : program->traits->left_out;
-    for (; words && *words; words += g_strv_length((char **)words) + 1) {
-        left_out.exe = path_base_name(words[0]);
-        left_out.arguments = words;
-        struct test_clues clues = {names->pool, names->lists, &left_out, launcher,
-                                   .arguments = words};
-        test = choose(names, test, new_test(clues, NULL));
-        earlier = left_out;
-        launcher = &earlier;
-    }
-    return test;
-}
-
 static struct test test_during(const struct test_names *names, const struct program *program,
                                const struct variable *variables)
 {
@@ -151,15 +131,52 @@ static bool standings_equal(const struct standing *left, const struct standing *
            left->source == right->source && left->left_source_us == right->left_source_us;
 }
 
+/* `before` is the launcher's variables. Without a launcher, the program is the top of its tree. */
+static void enter(const struct test_names *names, struct standing *standing,
+                  const struct program *program, const struct program *launcher,
+                  const struct variable *before)
+{
+    struct test_clues clues = {names->pool, names->lists,       program,
+                               launcher,    program->variables, NULL};
+    clues.arguments = program_is_fork(program) ? NULL : program->arguments;
+    if (launcher) {
+        standing->test = choose(names, standing->test, new_test(clues, before));
+        return;
+    }
+    standing->tree->around = new_test(clues, NULL);
+    /* A list is the run's own, so what is on it is no runner around the run. */
+    if (clues.arguments)
+        standing->test.name = test_lists_match(names->lists, program, NULL);
+}
+
+/* The programs that the filter left out name a test as if they had been recorded. */
+static void enter_past_left_out(const struct test_names *names, struct standing *standing,
+                                const struct program *program, const struct program *launcher,
+                                const struct variable *before)
+{
+    struct program earlier;
+    const struct left_out *each = program_is_fork(program) ? NULL : program->traits->left_out;
+    for (; each && each->exe; each++) {
+        struct program left_out = {.run = program->run,
+                                   .exe = each->exe,
+                                   .cwd = each->cwd,
+                                   .traits = program->traits,
+                                   .arguments = each->arguments,
+                                   .variables = each->variables};
+        enter(names, standing, &left_out, launcher, before);
+        earlier = left_out;
+        launcher = &earlier;
+        before = each->variables;
+    }
+    enter(names, standing, program, launcher, before);
+}
+
 /* Its launcher's is known, and most programs share it. */
 static void add_standing(struct test_names *names, const struct program *program,
                          const struct program *launcher)
 {
     struct standing *standing = &(struct standing){0};
     const struct standing *above = g_hash_table_lookup(names->standings, launcher);
-    struct test_clues clues = {names->pool, names->lists,       program,
-                               launcher,    program->variables, NULL};
-    clues.arguments = program_is_fork(program) ? NULL : program->arguments;
     standing->marked = test_marked(program, program->variables);
     for (size_t i = 0; i < program->reading_count; i++)
         standing->has_phases |= program->readings[i]->variables != NULL;
@@ -171,20 +188,15 @@ static void add_standing(struct test_names *names, const struct program *program
         standing->left_source_us = is_source ? program_launch_us(program) : above->left_source_us;
         const struct variable *whole =
             with_lost_variable(names, launcher, program_launch_us(program), before);
-        struct test outer = choose(
+        standing->test = choose(
             names, test_during(names, launcher, whole),
             test_of_thread(names->pool, launcher, program->spawn ? program->spawn->test : NULL));
-        outer = choose(names, outer, test_of_left_out(names, program, launcher));
-        standing->test = choose(names, outer, new_test(clues, before));
+        enter_past_left_out(names, standing, program, launcher, before);
         if (!standing->marked && !variable_value(program->variables, "PRETALLY_TEST"))
             standing->marked = marked_during(names, launcher, before);
     } else {
         standing->tree = pool_take(names->own_pool, sizeof *standing->tree);
-        standing->tree->around = new_test(clues, NULL);
-        /* A list is the run's own, so what is on it is no runner around the run. */
-        struct test listed = {
-            .name = clues.arguments ? test_lists_match(names->lists, program, NULL) : NULL};
-        standing->test = choose(names, test_of_left_out(names, program, NULL), listed);
+        enter_past_left_out(names, standing, program, NULL, NULL);
     }
     const struct standing *kept =
         above && standings_equal(standing, above)

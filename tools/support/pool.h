@@ -18,5 +18,11 @@ void *pool_take(struct pool *pool, size_t size);
 void *pool_copy(struct pool *pool, const void *bytes, size_t size);
 /* Equal bytes give equal pointers. */
 const void *pool_intern(struct pool *pool, const void *bytes, size_t size);
+
+static inline const void *pool_intern_list(struct pool *pool, GArray *list)
+{
+    return pool_intern(pool, list->data, (size_t)list->len * g_array_get_element_size(list));
+}
+
 /* NULL gives NULL. */
 const char *pool_intern_string(struct pool *pool, const char *string);

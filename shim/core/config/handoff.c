@@ -7,6 +7,7 @@
 /* "v1;run=1f;dir=/out;@dir=9c": numbers are hex, "@" marks the hash of a variable already
  * applied, and "~3b" is an escaped byte. No shell or Dockerfile treats "~" in quotes specially. */
 #define VERSION_FIELD "v1"
+#define LEFT_OUT_FIELD "left_out"
 
 static const struct {
     char name[16];
@@ -65,7 +66,6 @@ void handoff_encode(struct text *text, const struct handoff *handoff,
     put_string(text, "cpu", handoff->cpu_model);
     put_string(text, "record", handoff->record);
     put_string(text, "plan", handoff->plan);
-    put_string(text, "left_out", handoff->left_out);
     put_number(text, "@", "config", settings->seen_config);
     for (size_t i = 0; i < SETTING_COUNT; i++) {
         if (setting_definitions[i].tool_only)
@@ -73,6 +73,15 @@ void handoff_encode(struct text *text, const struct handoff *handoff,
         put_string(text, setting_definitions[i].key, settings->values[i]);
         put_number(text, "@", setting_definitions[i].key, settings->seen[i]);
     }
+    put_string(text, LEFT_OUT_FIELD, handoff->left_out);
+}
+
+char *handoff_optional_end(char *value)
+{
+    for (; (value = strchr(value, ';')); value++)
+        if (span_skip(&(struct span){value, strlen(value)}, ";" LEFT_OUT_FIELD "="))
+            return value;
+    return NULL;
 }
 
 static const char *unescape(struct arena *arena, struct span value)
@@ -112,7 +121,7 @@ static const char **string_named(struct span name, struct handoff *handoff,
         return &handoff->record;
     if (span_is(name, "plan"))
         return &handoff->plan;
-    if (span_is(name, "left_out"))
+    if (span_is(name, LEFT_OUT_FIELD))
         return &handoff->left_out;
     for (size_t i = 0; i < SETTING_COUNT; i++)
         if (span_is(name, setting_definitions[i].key))

@@ -36,6 +36,9 @@ struct handoff {
 void handoff_encode(struct text *text, const struct handoff *handoff,
                     const struct settings *settings);
 
+/* Where the value can be cut at the cost of `left_out` alone; NULL if it has none. */
+char *handoff_optional_end(char *value);
+
 /* Fills both from the value. False, with both untouched, if it is not one of ours. */
 bool handoff_decode(const char *value, struct handoff *handoff, struct settings *settings);
 

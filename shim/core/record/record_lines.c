@@ -56,7 +56,7 @@ bool line_add_arguments(struct text *text, char *const *argv)
 }
 
 /* It finds a runner's list of tests, and tells apart tests that have the same command. */
-static void add_working_folder(struct text *text)
+void line_add_working_folder(struct text *text)
 {
     TEXT_ON_STACK(folder, PATH_MAX);
     if (path_add_absolute(&folder, ".") == 0)
@@ -69,7 +69,7 @@ void line_add_program(struct text *text, const struct machine *machine, const ch
     json_put_string(text, "exe", exe);
     json_put_string(text, "path", path);
     if (argv && settings_on(settings, SETTING_ARGS)) {
-        add_working_folder(text);
+        line_add_working_folder(text);
         bool are_cut = line_add_arguments(text, argv);
         line_add_build_files(text, exe, argv, are_cut);
     }

@@ -15,6 +15,7 @@ enum place {
     IN_LEFT_OUT,
     IN_LEFT_OUT_PROGRAM,
     IN_LEFT_OUT_ARGUMENTS,
+    IN_LEFT_OUT_VARIABLES,
     IN_OTHER,
     IN_SAMPLES /* and one more for each of their arrays */
 };
@@ -45,6 +46,7 @@ struct field_walk {
     const struct field *guesses[IN_OTHER][256]; /* what a key that looked like this was before */
     const char *variable;
     struct item item;
+    GArray *left_out_arguments, *left_out_variables;
 };
 
 #define LINE(member) offsetof(struct line_fields, member)
@@ -109,7 +111,13 @@ static const struct field line_keys[] = {
     {.key = ""},
 };
 
-static const struct field left_out_keys[] = {{"args", ARRAY, IN_LEFT_OUT_ARGUMENTS}, {.key = ""}};
+static const struct field left_out_keys[] = {
+    {"exe", STRING, LINE(left_out.exe)},
+    {"cwd", STRING, LINE(left_out.cwd)},
+    {"args", ARRAY, IN_LEFT_OUT_ARGUMENTS},
+    {"vars", OBJECT, IN_LEFT_OUT_VARIABLES},
+    {.key = ""},
+};
 
 static const struct field item_keys[] = {
     {"event", STRING, ITEM(event)},
@@ -171,7 +179,7 @@ static int on_key(void *context, const unsigned char *key, size_t length)
     struct field_walk *walk = reader->walk;
     enum place place = place_of(reader);
     walk->field = find_field(walk, place, key, length);
-    if (place == IN_VARIABLES)
+    if (place == IN_VARIABLES || place == IN_LEFT_OUT_VARIABLES)
         walk->variable = keep_string(walk, key, length, true);
     return 1;
 }
@@ -257,10 +265,12 @@ static int on_string(void *context, const unsigned char *text, size_t length)
         g_array_append_val(reader->arguments, argument);
     } else if (place_of(reader) == IN_LEFT_OUT_ARGUMENTS && walk->wanted & PARSE_ARGUMENTS) {
         const char *argument = keep_string(walk, text, length, true);
-        g_array_append_val(reader->left_out, argument);
-    } else if (place_of(reader) == IN_VARIABLES) {
+        g_array_append_val(walk->left_out_arguments, argument);
+    } else if (place_of(reader) == IN_VARIABLES || place_of(reader) == IN_LEFT_OUT_VARIABLES) {
         struct variable variable = {walk->variable, keep_string(walk, text, length, true)};
-        g_array_append_val(reader->variables, variable);
+        g_array_append_val(place_of(reader) == IN_VARIABLES ? reader->variables
+                                                            : walk->left_out_variables,
+                           variable);
     }
     const struct field *field = take_field(reader, STRING);
     if (field && field->shape == ID)
@@ -285,6 +295,8 @@ static int enter(struct field_reader *reader, enum shape shape)
         walk->item = (struct item){.value = RECORD_UNKNOWN};
     } else if (shape == OBJECT && outer == IN_LEFT_OUT) {
         inner = IN_LEFT_OUT_PROGRAM;
+        reader->fields.left_out = (struct left_out){0};
+        walk->left_out_arguments->len = walk->left_out_variables->len = 0;
     }
     if (walk->depth == LINE_DEEPEST_NESTING)
         return 0;
@@ -324,15 +336,24 @@ static void add_count(GArray *counts, const struct item *item)
     last->enabled_ns = MIN(last->enabled_ns, count.enabled_ns);
 }
 
+static void add_left_out(struct field_reader *reader)
+{
+    const struct field_walk *walk = reader->walk;
+    struct left_out program = reader->fields.left_out;
+    if (!program.exe || !(walk->wanted & PARSE_ARGUMENTS))
+        return;
+    program.arguments = pool_intern_list(walk->pool, walk->left_out_arguments);
+    program.variables = pool_intern_list(walk->pool, walk->left_out_variables);
+    g_array_append_val(reader->left_out, program);
+}
+
 static int on_end(void *context)
 {
     struct field_reader *reader = context;
     const struct item *item = &reader->walk->item;
     bool was_item = place_of(reader) == IN_ITEM;
-    GArray *left_out = reader->left_out;
-    if (place_of(reader) == IN_LEFT_OUT_PROGRAM && left_out->len > 0 &&
-        g_array_index(left_out, const char *, left_out->len - 1))
-        g_array_append_vals(left_out, &(const char *){NULL}, 1);
+    if (place_of(reader) == IN_LEFT_OUT_PROGRAM)
+        add_left_out(reader);
     reader->walk->depth--;
     if (was_item && !item->event)
         reader->fields.misshapen = true;
@@ -376,13 +397,15 @@ static void restart(struct field_reader *reader)
 void field_reader_init(struct field_reader *reader, struct pool *pool, unsigned wanted)
 {
     reader->arguments = g_array_new(FALSE, FALSE, sizeof(const char *));
-    reader->left_out = g_array_new(FALSE, FALSE, sizeof(const char *));
+    reader->left_out = g_array_new(FALSE, FALSE, sizeof(struct left_out));
     reader->variables = g_array_new(FALSE, FALSE, sizeof(struct variable));
     reader->events = g_array_new(FALSE, FALSE, sizeof(struct event));
     reader->counts = g_array_new(FALSE, FALSE, sizeof(struct count));
     for (size_t i = 0; i < SAMPLE_ARRAY_COUNT; i++)
         reader->samples[i] = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     reader->walk = g_new0(struct field_walk, 1);
+    reader->walk->left_out_arguments = g_array_new(FALSE, FALSE, sizeof(const char *));
+    reader->walk->left_out_variables = g_array_new(FALSE, FALSE, sizeof(struct variable));
     reader->walk->pool = pool;
     reader->walk->wanted = wanted;
     for (size_t i = 0; i < USAGE_FIELD_COUNT; i++) {
@@ -403,6 +426,8 @@ void field_reader_clear(struct field_reader *reader)
     for (size_t i = 0; i < SAMPLE_ARRAY_COUNT; i++)
         g_array_unref(reader->samples[i]);
     json_stream_free(reader->walk->json);
+    g_array_unref(reader->walk->left_out_arguments);
+    g_array_unref(reader->walk->left_out_variables);
     g_free(reader->walk);
 }
 

@@ -16,6 +16,7 @@ struct line_fields {
     struct program start;
     struct traits traits;
     struct usage usage;
+    struct left_out left_out; /* the one that is being read */
 };
 
 struct field_reader {

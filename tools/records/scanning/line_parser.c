@@ -30,11 +30,6 @@ void line_parser_free(struct line_parser *parser)
     g_free(parser);
 }
 
-static const void *intern_list(struct pool *pool, GArray *list)
-{
-    return pool_intern(pool, list->data, (size_t)list->len * g_array_get_element_size(list));
-}
-
 static int small_number(uint64_t number)
 {
     return number == RECORD_UNKNOWN ? -1 : (int)MIN(number, INT32_MAX);
@@ -45,7 +40,7 @@ static const char *const *keep_arguments(struct line_parser *parser)
 {
     GArray *arguments = parser->reader.arguments;
     if (parser->reader.fields.repeat > 0)
-        return intern_list(parser->pool, arguments);
+        return pool_intern_list(parser->pool, arguments);
     return pool_copy(parser->pool, arguments->data, arguments->len * sizeof(const char *));
 }
 
@@ -68,11 +63,11 @@ static struct program *make_program(struct line_parser *parser)
     traits.repeat = (uint32_t)small_number(fields->repeat);
     traits.interval_ms = (uint32_t)small_number(fields->interval_ms);
     if (reader->left_out->len > 0)
-        traits.left_out = intern_list(parser->pool, reader->left_out);
+        traits.left_out = pool_intern_list(parser->pool, reader->left_out);
     program->traits = pool_intern(parser->pool, &traits, sizeof traits);
     program->usage = usage_pack(parser->pool, &fields->usage);
-    program->variables = intern_list(parser->pool, reader->variables);
-    program->events = intern_list(parser->pool, reader->events);
+    program->variables = pool_intern_list(parser->pool, reader->variables);
+    program->events = pool_intern_list(parser->pool, reader->events);
     if (fields->has_arguments && parser->wanted & PARSE_ARGUMENTS)
         program->arguments = keep_arguments(parser);
     return program;
@@ -103,7 +98,7 @@ static struct reading *make_reading(struct line_parser *parser)
         reading->thread = thread;
     }
     if (fields->has_variables)
-        reading->variables = intern_list(parser->pool, reader->variables);
+        reading->variables = pool_intern_list(parser->pool, reader->variables);
     if (fields->has_usage)
         reading->usage = usage_pack(parser->pool, &fields->usage);
     return reading;
