@@ -161,6 +161,16 @@ write_suite() {
     [[ ${lines[3]} == a\ *wall_ns*worse ]]
 }
 
+@test "a test that swings far more than the others may be off in a whole run" {
+    local name steady=()
+    for name in {b..f}; do steady+=("$name $FAULTS_OF_FIVE cpu_ms=100,101,99,100,102"); done
+    write_run base "$(timed - 50)" "a $FAULTS_OF_FIVE cpu_ms=100,130,80,110,90" "${steady[@]}"
+    write_run new "$(timed - 50)" "a $FAULTS_OF_FIVE cpu_ms=210,270,170,230,190" "${steady[@]}"
+    assert_notable 0 "a cpu_ns uncertain"
+    write_run new "$(timed - 50)" "a $FAULTS_OF_FIVE cpu_ms=320,410,260,350,290" "${steady[@]}"
+    assert_notable 1 "a cpu_ns worse"
+}
+
 @test "a slower CPU is not taken for work that a test gained, so it hides no sleep" {
     write_run base "$(timed - 50)" "$(timed a 100)" "$(timed b 100)" "$(timed c 100)"
     write_run new "$(timed - 100)" "$(timed a 200 380)" "$(timed b 200)" "$(timed c 200)"

@@ -8,6 +8,8 @@
 
 /* A harness that does less than this shows the cost of starting a process, and little else. */
 static const double LEAST_HARNESS_NS = 2e6;
+/* Five repeats often vary this many times as much as the typical row's by chance. */
+static const double USUAL_SPREADS = 2;
 
 double machine_slowdown(const GArray *changes, const struct table *base, const struct gate *gate)
 {
@@ -64,11 +66,21 @@ double machine_gained_work(const GArray *gates, const struct side *base, const s
     return fmax(gained, 0) * fmin(median_of(base->measure, base, before) / cpu_before, 1);
 }
 
+/* A test that swings far more than the others depends on something that they do not, such as a
+ * cache that other machines share. That outlasts a repeat too, and the harness does not show it. */
+static double own_drift(const struct readings *readings)
+{
+    struct series series = series_without_spikes(readings);
+    double usual = USUAL_SPREADS * readings->typical_spread;
+    return usual > 0 ? fmax(sqrt(series.variance) / series.mean - usual, 0) : 0;
+}
+
 struct estimate estimate_without_slowdown(const struct gate *gate, struct readings base,
                                           struct readings new, double gained_work,
                                           double error_rate)
 {
-    base.drift = new.drift = 0;
+    base.drift = own_drift(&base);
+    new.drift = own_drift(&new);
     bool may_sleep = gate->base->kind == OF_WALL;
     double expected = gate->slowdown * series_without_spikes(&base).mean +
                       fmax(gate->slowdown - 1, 0) * gained_work;
