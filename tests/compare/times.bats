@@ -171,6 +171,16 @@ write_suite() {
     assert_notable 1 "a cpu_ns worse"
 }
 
+@test "a threefold rise fails although the CPU ran at half speed in two of its repeats" {
+    local name steady=()
+    for name in {b..t}; do steady+=("$name $FAULTS_OF_FIVE cpu_ms=100,101,99,100,102"); done
+    write_run base "$(timed - 50)" "a $FAULTS_OF_FIVE cpu_ms=11,12,11,12,11" "${steady[@]}"
+    write_run new "$(timed - 50)" "a $FAULTS_OF_FIVE cpu_ms=32,33,66,64,34" "${steady[@]}"
+    assert_notable 1 "a cpu_ns worse"
+    write_run new "$(timed - 50)" "a $FAULTS_OF_FIVE cpu_ms=22,23,44,43,23" "${steady[@]}"
+    assert_notable 0 "a cpu_ns uncertain"
+}
+
 @test "a slower CPU is not taken for work that a test gained, so it hides no sleep" {
     write_run base "$(timed - 50)" "$(timed a 100)" "$(timed b 100)" "$(timed c 100)"
     write_run new "$(timed - 100)" "$(timed a 200 380)" "$(timed b 200)" "$(timed c 200)"

@@ -10,6 +10,7 @@
 static const double LEAST_HARNESS_NS = 2e6;
 /* Five repeats often vary this many times as much as the typical row's by chance. */
 static const double USUAL_SPREADS = 2;
+enum { LEAST_REPEATS_FOR_BOUND = 5 };
 
 double machine_slowdown(const GArray *changes, const struct table *base, const struct gate *gate)
 {
@@ -75,6 +76,17 @@ static double own_drift(const struct readings *readings)
     return usual > 0 ? fmax(sqrt(series.variance) / series.mean - usual, 0) : 0;
 }
 
+/* Noise adds to a CPU time, so however the repeats swing, the fastest bounds the true one. NAN if
+ * they are too few for that. */
+static double fastest_of(const struct readings *readings)
+{
+    double fastest = NAN;
+    for (size_t i = 0; i < readings->count; i++)
+        fastest = fmin(fastest, readings->values[i]);
+    return series_of(readings->values, readings->count).count >= LEAST_REPEATS_FOR_BOUND ? fastest
+                                                                                         : NAN;
+}
+
 struct estimate estimate_without_slowdown(const struct gate *gate, struct readings base,
                                           struct readings new, double gained_work,
                                           double error_rate)
@@ -91,6 +103,8 @@ struct estimate estimate_without_slowdown(const struct gate *gate, struct readin
     double measured = estimate.new - estimate.base, by_machine = expected - estimate.base;
     double scale = 1 / (may_sleep ? fmin(gate->slowdown, 1) : gate->slowdown);
     estimate.low = fmin((estimate.low - by_machine) * scale, measured);
+    if (!may_sleep)
+        estimate.low = fmax(estimate.low, fastest_of(&new) / gate->most_slowdown - estimate.base);
     estimate.high = fmax((estimate.high - by_machine) * scale, measured);
     return estimate;
 }
