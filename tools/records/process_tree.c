@@ -1,11 +1,9 @@
 #include "records/process_tree.h"
 
-#include "records/runs.h"
+#include "records/nested_runs.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { LONGEST_EXEC_US = 10000000 };
 
 static int compare_programs(const void *a, const void *b)
 {
@@ -301,62 +299,6 @@ static void add_unrecorded_children(const struct process_tree *tree, guint sorte
     }
 }
 
-static gboolean is_same_place(gconstpointer a, gconstpointer b)
-{
-    const struct program *left = a, *right = b;
-    return left->pid == right->pid && left->host == right->host;
-}
-
-static guint hash_place(gconstpointer program)
-{
-    return (guint)((const struct program *)program)->pid;
-}
-
-/* Both have one pid on one host. So has the program that ran before the missing one's exec. */
-static bool is_record_of(const struct program *program, const struct program *missing)
-{
-    uint64_t date_us = program->date_us;
-    bool came_before =
-        program->end && program->end->reason == REASON_EXEC && date_us <= missing->date_us;
-    return program->id != missing->id && !came_before &&
-           MAX(date_us, missing->date_us) - MIN(date_us, missing->date_us) < LONGEST_EXEC_US;
-}
-
-static void count_cpu_time_once(GArray *runs, const struct program *of_outer,
-                                const struct program *of_inner)
-{
-    const struct run *outer = runs_find(runs, of_outer->run, of_outer->traits->repeat);
-    struct run *inner = (struct run *)runs_find(runs, of_inner->run, of_inner->traits->repeat);
-    if (outer && inner && outer != inner)
-        inner->cpu_us = 0;
-}
-
-/* The command of a nested run knows no parent. If its records were read too, its host, its pid and
- * its date show that it is not missing. */
-static void drop_found_elsewhere(GPtrArray *programs, GArray *runs)
-{
-    g_autoptr(GHashTable) sought = g_hash_table_new(hash_place, is_same_place);
-    for (guint i = 0; i < programs->len; i++)
-        if (((const struct program *)programs->pdata[i])->elsewhere)
-            g_hash_table_add(sought, programs->pdata[i]);
-    if (g_hash_table_size(sought) == 0)
-        return;
-    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < programs->len; i++) {
-        const struct program *program = programs->pdata[i];
-        struct program *missing = program->unrecorded ? NULL : g_hash_table_lookup(sought, program);
-        if (missing && is_record_of(program, missing)) {
-            g_hash_table_add(found, missing);
-            count_cpu_time_once(runs, missing, program);
-        }
-    }
-    guint kept = 0;
-    for (guint i = 0; i < programs->len; i++)
-        if (!g_hash_table_contains(found, programs->pdata[i]))
-            programs->pdata[kept++] = programs->pdata[i];
-    g_ptr_array_set_size(programs, (gint)kept);
-}
-
 static void keep_run(GPtrArray *programs, uint64_t run)
 {
     guint kept = 0;
@@ -455,7 +397,7 @@ void process_tree_build(const struct process_tree *tree, GPtrArray *spawns)
         g_ptr_array_sort(tree->programs, compare_programs);
     if (tree->run)
         keep_run(tree->programs, tree->run);
-    drop_found_elsewhere(tree->programs, tree->runs);
+    nested_runs_join(tree->programs, tree->runs);
 
     gather_processes(tree);
     for (guint i = 0; i < tree->processes->len; i++) {

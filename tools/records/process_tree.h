@@ -9,7 +9,7 @@ struct process_tree {
     GPtrArray *programs, *readings;
     GArray *processes; /* starts empty */
     uint64_t run;      /* the only one to keep, or 0 */
-    GArray *runs;      /* a nested one loses its CPU time, which the outer one has too */
+    GArray *runs;      /* for nested_runs_join() */
 };
 
 /* Sorts the programs and readings, drops those given twice, adds the programs that were
