@@ -193,6 +193,7 @@ d page-faults same, a page-faults better"
     run -1 counted -o failed -- false
     run -0 pretally compare failed failed
     assert_contains "${lines[0]}" "warning: NEW's command failed"
+    assert_contains "$output" "NEW: the command failed"
 }
 
 @test "without tests, rows are matched by program" {

@@ -17,6 +17,13 @@ write_suite() {
     write_run "$1" "$(timed - "$2" 100)" "$(timed a "$3" 100)" "$(timed b "$4" 100)" "$(timed c "$5" 100)"
 }
 
+# write_among_steady FILE A_MS NAME...: test a has these five CPU times, and the others hardly vary.
+write_among_steady() {
+    local name steady=()
+    for name in "${@:3}"; do steady+=("$name $FAULTS_OF_FIVE cpu_ms=100,101,99,100,102"); done
+    write_run "$1" "$(timed - 50)" "a $FAULTS_OF_FIVE cpu_ms=$2" "${steady[@]}"
+}
+
 @test "three times the CPU in one test fails, and a fifth more does not" {
     write_suite base 50 100 100 100
     write_suite new 50 300 120 100
@@ -162,22 +169,18 @@ write_suite() {
 }
 
 @test "a test that swings far more than the others may be off in a whole run" {
-    local name steady=()
-    for name in {b..f}; do steady+=("$name $FAULTS_OF_FIVE cpu_ms=100,101,99,100,102"); done
-    write_run base "$(timed - 50)" "a $FAULTS_OF_FIVE cpu_ms=100,130,80,110,90" "${steady[@]}"
-    write_run new "$(timed - 50)" "a $FAULTS_OF_FIVE cpu_ms=210,270,170,230,190" "${steady[@]}"
+    write_among_steady base 100,130,80,110,90 {b..f}
+    write_among_steady new 210,270,170,230,190 {b..f}
     assert_notable 0 "a cpu_ns uncertain"
-    write_run new "$(timed - 50)" "a $FAULTS_OF_FIVE cpu_ms=320,410,260,350,290" "${steady[@]}"
+    write_among_steady new 320,410,260,350,290 {b..f}
     assert_notable 1 "a cpu_ns worse"
 }
 
 @test "a threefold rise fails although the CPU ran at half speed in two of its repeats" {
-    local name steady=()
-    for name in {b..t}; do steady+=("$name $FAULTS_OF_FIVE cpu_ms=100,101,99,100,102"); done
-    write_run base "$(timed - 50)" "a $FAULTS_OF_FIVE cpu_ms=11,12,11,12,11" "${steady[@]}"
-    write_run new "$(timed - 50)" "a $FAULTS_OF_FIVE cpu_ms=32,33,66,64,34" "${steady[@]}"
+    write_among_steady base 11,12,11,12,11 {b..t}
+    write_among_steady new 32,33,66,64,34 {b..t}
     assert_notable 1 "a cpu_ns worse"
-    write_run new "$(timed - 50)" "a $FAULTS_OF_FIVE cpu_ms=22,23,44,43,23" "${steady[@]}"
+    write_among_steady new 22,23,44,43,23 {b..t}
     assert_notable 0 "a cpu_ns uncertain"
 }
 

@@ -9,8 +9,7 @@ char *words_grouped(double number, int decimals);
 char *words_for_value(double value, enum unit unit);
 /* The same, but in seconds where the column's `largest` time is long, unless it would read 0. */
 char *words_among(double value, enum unit unit, double largest);
-/* What stands before an event's value: ">" if it lacks parts, "~" if it is scaled. Not new, and
- * empty for NULL. */
+/* What stands before a value: ">" if it lacks parts, "~" if it is scaled. Not new. */
 const char *words_for_marks(const struct measure *measure, const struct sums *sums);
 /* Not yet made safe for any output: it is the user's own text. */
 char *words_for_key(const struct key_field *field, const struct key_value *value);

@@ -38,6 +38,7 @@ void line_add_program(struct text *text, const struct machine *machine, const ch
 /* One of those keys, for a program whose working folder is not the caller's. Returns whether the
  * arguments were cut. */
 bool line_add_arguments(struct text *text, char *const *argv);
+/* The key "cwd", unless the folder is gone. */
 void line_add_working_folder(struct text *text);
 
 /* The test and rank variables, as an object. */

@@ -180,7 +180,7 @@ static const struct rule_step *rule_at(const struct call_frames *frames, uint64_
         add_step(g_array_set_size(rule, 0), RULE_FINDS_NOTHING, 0, 0);
     else
         add_step(rule, is_signal_frame ? RULE_FINDS_INTERRUPTED : RULE_FINDS_CALLER, 0, 0);
-    return pool_intern(frames->pool, rule->data, rule->len * sizeof(struct rule_step));
+    return pool_intern_list(frames->pool, rule);
 }
 
 static uint64_t address_of(const struct call_frames *frames, uint64_t offset)
